@@ -1,0 +1,1 @@
+"""Adaptive operator selection."""

@@ -1,0 +1,1 @@
+"""The compiled machinery that every policy stands on."""

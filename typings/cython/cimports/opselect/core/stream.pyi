@@ -1,0 +1,1 @@
+from opselect.core.stream import *  # noqa: F403
