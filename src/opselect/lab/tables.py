@@ -1,0 +1,168 @@
+"""One table value that goes to HTML, LaTeX, plain text and CSV, with its text left as text."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Any, Self
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from rich.cells import cell_len
+
+TEMPLATES = Environment(
+    loader=PackageLoader("opselect.lab"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_LATEX = str.maketrans(
+    {sign: "\\" + sign for sign in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    # At the start of a row, these would be read as arguments of the line break before them.
+    | {"[": "{[}", "]": "{]}", "*": "{*}"}
+    | {"α": r"$\alpha$", "β": r"$\beta$", "δ": r"$\delta$", "λ": r"$\lambda$", "Δ": r"$\Delta$"}
+    | {"±": r"$\pm$", "×": r"$\times$", "≤": r"$\leq$", "≥": r"$\geq$", "−": "$-$"}
+)
+
+
+def printable(text: object) -> str:
+    r"""Spell out control characters, which would steer a terminal or break an SVG.
+
+    >>> print(printable("two\nlines"))
+    two\nlines
+    """
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def spreadsheet_safe(cell: object) -> object:
+    """Put an apostrophe before text that a spreadsheet would run as a formula.
+
+    >>> spreadsheet_safe("=1+1"), spreadsheet_safe(-2)
+    ("'=1+1", -2)
+    """
+    if cell is None or isinstance(cell, Real):
+        return cell
+    text = printable(cell)
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of text and numbers under named columns.
+
+    Attributes:
+        columns: The headings.
+        rows: One sequence of cells a row. `None` is an empty cell.
+        caption: A sentence that says what the table shows.
+        formats: For some headings, the format of the numbers under it, such as `".1%"`.
+            CSV ignores them and keeps every digit.
+
+    >>> print(Table(["policy", "score"], [["uniform", 1520.5], ["auto", 0.25]]))
+    policy   score
+    -------  -----
+    uniform  1,520
+    auto      0.25
+    """
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    caption: str = ""
+    formats: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for number, row in enumerate(self.rows, 1):
+            if len(row) != len(self.columns):
+                raise ValueError(
+                    f"Row {number} has {len(row)} cells for {len(self.columns)} columns. "
+                    "Give None for an empty cell."
+                )
+
+    @classmethod
+    def from_records(
+        cls,
+        records: Iterable[Mapping[str, Any]],
+        caption: str = "",
+        formats: Mapping[str, str] | None = None,
+    ) -> Self:
+        """Build a table from one mapping a row, with columns in the order of first appearance."""
+        records = list(records)
+        columns = list(dict.fromkeys(key for record in records for key in record))
+        rows = [[record.get(column) for column in columns] for record in records]
+        return cls(columns, rows, caption, formats or {})
+
+    def headings(self) -> list[str]:
+        """The headings as they are shown."""
+        return [printable(column) for column in self.columns]
+
+    def cells(self) -> list[list[str]]:
+        """The rows as they are shown."""
+        specs = [self.formats.get(column) for column in self.columns]
+        return [list(map(_shown, row, specs)) for row in self.rows]
+
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds numbers and so aligns to the right."""
+        return [
+            any(isinstance(row[column], Real) for row in self.rows)
+            for column in range(len(self.columns))
+        ]
+
+    def to_html(self) -> str:
+        """A `<table>` element."""
+        return TEMPLATES.get_template("table.html").render(table=self)
+
+    def to_latex(self) -> str:
+        """A `table` environment, which needs the package `booktabs`."""
+        heading, *body = (
+            " & ".join(cell.translate(_LATEX) for cell in row) + r" \\"
+            for row in [self.headings(), *self.cells()]
+        )
+        alignment = "".join("r" if right else "l" for right in self.numeric())
+        lines = [r"\begin{table}", r"\centering"]
+        if self.caption:
+            lines.append(rf"\caption{{{printable(self.caption).translate(_LATEX)}}}")
+        lines += [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", heading, r"\midrule", *body]
+        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""])
+
+    def to_text(self) -> str:
+        """Aligned columns for a terminal, under the caption."""
+        rows = [self.headings(), *self.cells()]
+        widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+        rows.insert(1, ["-" * width for width in widths])
+        numeric = self.numeric()
+        lines = ["  ".join(map(_padded, row, widths, numeric)).rstrip() for row in rows]
+        return "\n".join([printable(self.caption), *lines] if self.caption else lines)
+
+    def to_csv(self) -> str:
+        """Comma-separated values with every digit, safe to open in a spreadsheet."""
+        text = io.StringIO()
+        # Quoted, so that a spreadsheet which splits at semicolons finds no formula inside a label.
+        writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerows(map(spreadsheet_safe, row) for row in [self.columns, *self.rows])
+        return text.getvalue()
+
+    __str__ = to_text
+    _repr_html_ = to_html
+
+
+def _shown(cell: Any, spec: str | None) -> str:
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    if not isinstance(cell, Real):
+        return "" if cell is None else printable(cell)
+    if isinstance(cell, Integral):
+        return format(cell, spec or ",")
+    if math.isnan(cell):
+        return "n/a"
+    return format(cell, spec or (",.0f" if 1e3 <= abs(float(cell)) < 1e12 else ".4g"))
+
+
+def _padded(text: str, width: int, right: bool) -> str:
+    space = " " * (width - cell_len(text))
+    return space + text if right else text + space

@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+
+from opselect.lab import plots
+from opselect.lab.page import Chart, Page, Section, versions
+from opselect.lab.tables import Table
+
+MARKUP = '"><script>document.title = "ran"</script><b>$x^$ 交换\x1b'
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    wide = Table([MARKUP, *"abcdefghijkl"], [[MARKUP, *np.arange(12) * 1e4]], MARKUP)
+    chart = Chart(plots.curves({MARKUP: [1, 2, 3]}), MARKUP)
+    sections = [Section(MARKUP, [MARKUP, "w" * 200, wide, chart]), Section("More", ["x"], True)]
+    page = Page("Study", MARKUP, sections, {MARKUP: "9" * 200} | versions())
+    return page.write(tmp_path_factory.mktemp("page") / "new folder" / "report.html")
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_page_fits_the_window_and_shows_its_images(report, open_page, width):
+    page = open_page(report, width)
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True]
+    tops = [page.locator(part).first.bounding_box()["y"] for part in (".verdict", "table", "dl")]
+    assert tops == sorted(tops)
+
+
+def test_markup_stays_text(report, open_page):
+    page = open_page(report)
+    assert page.title() == "Study"
+    assert page.locator("script, b").count() == 0
+    assert page.locator(".verdict").text_content() == MARKUP
+    assert page.locator("img").get_attribute("alt") == MARKUP
+
+
+def test_a_folded_section_opens_on_a_click(report, open_page):
+    page = open_page(report)
+    assert not page.locator("details p").is_visible()
+    page.locator("summary").click()
+    assert page.locator("details p").is_visible()
+
+
+def test_the_same_data_give_the_same_bytes():
+    first, second = (Chart(plots.shares({"a": [1, 2], "b": [2, 1]}), "") for _ in range(2))
+    assert first.data_url() == second.data_url()
