@@ -1,1 +1,29 @@
-"""Adaptive operator selection."""
+"""Adaptive operator selection: which operator should the search apply next?"""
+
+from opselect import credit, policies
+from opselect.core.choice import Choice, UnknownChoice
+from opselect.core.policy import Policy
+from opselect.core.state import State
+from opselect.credit import *  # noqa: F403
+from opselect.measures import alns_score, improvement, relative_improvement
+from opselect.policies import *  # noqa: F403
+from opselect.policies.page_hinkley import PageHinkley
+from opselect.selector import Selector
+from opselect.summary import Summary
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Choice",
+    "PageHinkley",
+    "Policy",
+    "Selector",
+    "State",
+    "Summary",
+    "UnknownChoice",
+    "alns_score",
+    "improvement",
+    "relative_improvement",
+]
+__all__ += credit.__all__
+__all__ += policies.__all__

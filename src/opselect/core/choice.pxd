@@ -1,0 +1,16 @@
+cimport cython
+
+
+@cython.final
+@cython.freelist(8)
+cdef class Choice:
+    cdef readonly object operator
+    cdef readonly str name
+    cdef readonly Py_ssize_t index
+    cdef readonly long long id
+    cdef unsigned long long token
+
+
+cpdef Choice make_choice(
+    object operator, str name, Py_ssize_t index, long long id, unsigned long long token
+)

@@ -1,0 +1,90 @@
+"""The ticket that `select` hands out and `update` takes back."""
+
+import io
+import pickle
+from dataclasses import dataclass
+from typing import Any, NoReturn, Self
+
+import cython
+
+
+class UnknownChoice(ValueError):
+    """The choice was answered already, or belongs to another selector."""
+
+
+@dataclass(frozen=True)
+class AbsentOperator:
+    """Stands in for an operator that could not come along, and says why when it is called."""
+
+    reason: str
+
+    def __call__(self, *args: object, **kwargs: object) -> NoReturn:
+        raise TypeError(self.reason)
+
+
+class Choice:
+    """One pick of an operator. A copy, or the `id` alone, answers as well as the original.
+
+    Attributes:
+        operator: The operator, as it was given to the selector.
+        name: Its name.
+        index: Its position, which adding and removing other operators never changes.
+        id: The number of this pick, below 2**53.
+    """
+
+    def __init__(self) -> None:
+        self.operator: Any = None
+        self.name, self.index, self.id, self.token = "", 0, 0, 0
+        raise TypeError("a Choice comes from Selector.select()")
+
+    def __repr__(self) -> str:
+        return f"Choice(name={self.name!r}, index={self.index}, id={self.id})"
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Choice):
+            return NotImplemented
+        that: Choice = other
+        return (self.token, self.id, self.index) == (that.token, that.id, that.index)
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        operator = self.operator
+        try:
+            _Trial(io.BytesIO()).dump(operator)
+        except Exception:
+            operator = AbsentOperator(
+                f"operator {self.name!r} does not pickle, so it stayed behind: "
+                "look it up by choice.name or choice.index"
+            )
+        return make_choice, (None, self.name, self.index, self.id, self.token), (operator,)
+
+    def __setstate__(self, state: tuple[Any]) -> None:
+        (self.operator,) = state
+
+
+class _Trial(pickle.Pickler):
+    """Tries an operator, which may itself hold choices: say, a method of the user's solver."""
+
+    def persistent_id(self, value: object) -> str | None:
+        return "choice" if isinstance(value, Choice) else None
+
+
+def make_choice(
+    operator: object,
+    name: str,
+    index: cython.Py_ssize_t,
+    id: cython.longlong,
+    token: cython.ulonglong,
+) -> Choice:
+    choice: Choice = Choice.__new__(Choice)
+    choice.operator, choice.name, choice.index = operator, name, index
+    choice.id, choice.token = id, token
+    return choice

@@ -1,0 +1,283 @@
+"""The base of every rule: scale, masks, drawing and ties, so that a rule is only its formula."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import INFINITY
+from numpy.typing import ArrayLike, NDArray
+
+from opselect.core.scale import Scale
+from opselect.core.stream import Stream
+from opselect.core.table import Column, Table
+
+# Sums over 100,000 operators, and products with ratios of costs, stay finite below this.
+LARGEST_REWARD = cython.declare(cython.double, 1e230)
+SAMPLES = 2000
+
+
+class State(Table):
+    """What a policy has learned for one selector. Rows are the live operators.
+
+    A rule names its `columns`, and writes `learn` and either `weights` or `scores`. A compiled
+    rule writes `weigh` or `score` instead, and may return `out`, which has room for the result.
+
+    Attributes:
+        policy: The policy that started this state.
+        size: The number of live operators, K.
+        random: The selector's random stream: `uniform()`, `below(n)` and `normal()`.
+        tries: How many rewards each operator has had; in `learn`, this one included.
+        waiting: How many of each operator's recent choices are pending or were discarded.
+        cost: In `learn`, the outcome's cost. Equal costs are exactly 1.
+        fitness: In `learn`, the `fitness` given to `update`, or NaN.
+        chance: In `learn`, the probability with which a sampling rule drew the operator.
+
+    These switches may be set in `configure`:
+
+    Attributes:
+        normalised: Rewards are divided by the size of recent successes. On by default.
+        bounded: Rewards lie in [0, 1]; unless normalised, that stands for [`low`, `high`]. On.
+        averages_cost: The rule divides by `cost` itself, so rewards are not per cost. Off.
+        opening: Operators that were never tried come first. On.
+        needs_fitness: An update without `fitness` is refused. Off.
+    """
+
+    def __init__(self, policy: Any) -> None:
+        self.policy = policy
+        self.normalised = self.bounded = self.opening = True
+        self.averages_cost = self.needs_fitness = False
+        self.interpreted = hasattr(self, "__dict__")
+        self.low, self.high = 0.0, 1.0
+
+    def learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
+        """Take in one reward of the operator in `row`."""
+
+    def conclude(self) -> cython.void:
+        """A generation has ended: one `update_many`, or a single `update`."""
+
+    def weights(self) -> ArrayLike | None:
+        """For a sampling rule: numbers to which the operators' probabilities are proportional."""
+        return None
+
+    def scores(self) -> ArrayLike | None:
+        """For a maximising rule: the operator with the largest is chosen.
+
+        A sampling rule that pursues one operator gives these too. When a mask hides its favourite,
+        the allowed operator with the largest score then takes the favourite's place.
+        """
+        return None
+
+    def estimates(self) -> tuple[ArrayLike, ArrayLike] | None:
+        """For summaries: each operator's recent reward per cost, and its standard error."""
+        return None
+
+    def weigh(self) -> cython.p_double:
+        return self.adopt(self.weights(), True) if self.interpreted else cython.NULL
+
+    def score(self) -> cython.p_double:
+        return self.adopt(self.scores(), False) if self.interpreted else cython.NULL
+
+    def open(self, random: Stream, names: Sequence[str], indices: Sequence[int]) -> None:
+        """Make the table for the operators at `indices` of `names`; the others were removed."""
+        self.random, self.names, self.indices = random, names, indices
+        self.allocate(len(indices))
+        self.scale = Scale()
+        self.scale.allocate(self.size)
+        tries: Column = self.keep("tries", self.size)
+        self.tries: Any = tries.data
+        # The choices of removed operators wait in one more place, past the last row.
+        self.scratch = Column((3, self.size + 1))
+        self.out = self.scratch.data
+        self.work = self.out + (self.size + 1)
+        self.waiting: Any = self.work + (self.size + 1)
+        if hasattr(self, "__dict__"):
+            vars(self).update(tries=tries.array, waiting=self.scratch.array[2, :-1])
+
+    def clear(self) -> cython.void:
+        self.all_tried = False
+        Table.clear(self)
+
+    def restart(self) -> cython.void:
+        """Forget the scale of rewards and costs too."""
+        self.scale.clear()
+        self.clear()
+
+    def inherit(self, old: Any, kept: Sequence[int]) -> None:
+        self.scale.inherit(cython.cast(State, old).scale, kept)
+        Table.inherit(self, old, kept)
+
+    def snapshot(self) -> dict[str, Any]:
+        return {"rule": Table.snapshot(self), "scale": self.scale.snapshot()}
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        self.scale.restore(saved["scale"])
+        Table.restore(self, saved["rule"])
+
+    def feed(
+        self, row: cython.Py_ssize_t, reward: float, cost: float, fitness: float, chance: float
+    ) -> cython.void:
+        """Bring a valid outcome to the form that the rule asked for, and have it learned."""
+        self.cost = self.scale.relative_cost(row, cost)
+        self.fitness, self.chance = fitness, chance
+        reward = min(reward, LARGEST_REWARD)
+        if not self.averages_cost:
+            reward *= self.scale.mean_cost / self.scale.costs.data[row]
+        if self.normalised:
+            reward = self.scale.relative_reward(reward, self.bounded)
+        elif self.bounded:
+            reward = min(max((reward - self.low) / (self.high - self.low), 0.0), 1.0)
+        self.tries[row] += 1.0
+        self.learn(row, reward)
+
+    def pick(self, allowed: cython.p_uchar) -> cython.Py_ssize_t:
+        """Choose a row among those `allowed` (NULL for all), and set `chance`."""
+        self.allowed = allowed
+        try:
+            weights: cython.p_double = self.odds()
+            if weights != cython.NULL:
+                return self.draw(weights)
+            scores: cython.p_double = self.score()
+            if scores == cython.NULL:
+                raise TypeError(f"{type(self).__name__} must define weights() or scores()")
+            self.chance = 1.0
+            return self.argmax(scores)
+        finally:
+            self.allowed = cython.NULL
+
+    def probabilities(self) -> NDArray[np.float64]:
+        """Of the next pick, by row. The random stream is left where it was."""
+        position = self.random.position
+        total = np.zeros(self.size)
+        try:
+            for _sample in range(SAMPLES):
+                weights: cython.p_double = self.odds()
+                if weights == cython.NULL:
+                    weights = self.work
+                    self.scratch.array[1] = 0.0
+                    scores: cython.p_double = self.score()
+                    if scores != cython.NULL:
+                        self.favour(scores, 1.0)
+                sample = np.array([weights[row] for row in range(self.size)])
+                total += sample / sample.sum() if 0 < sample.sum() < INFINITY else 1 / self.size
+                if self.random.position == position or _sample * self.size > 1000 * SAMPLES:
+                    break
+        finally:
+            self.random.position = position
+        total /= total.sum()
+        return total
+
+    def odds(self) -> cython.p_double:
+        """The weights of the next pick, or NULL if it goes to the largest score."""
+        row: cython.Py_ssize_t
+        if self.opening and not self.all_tried:
+            untried: float = 0.0
+            self.all_tried = True
+            for row in range(self.size):
+                self.work[row] = 0.0
+                if self.tries[row] == 0.0:
+                    self.all_tried = False
+                    if self.waiting[row] == 0.0 and (not self.allowed or self.allowed[row]):
+                        self.work[row] = 1.0
+                        untried += 1.0
+            if untried:
+                return self.work
+        weights: cython.p_double = self.weigh()
+        if weights == cython.NULL or not self.allowed:
+            return weights
+        floor: float = INFINITY
+        surplus: float = 0.0
+        for row in range(self.size):
+            floor = min(floor, weights[row])
+        for row in range(self.size):
+            self.work[row] = weights[row] if self.allowed[row] else 0.0
+            surplus += 0.0 if self.allowed[row] else weights[row] - floor
+        scores: cython.p_double = self.score()
+        if scores != cython.NULL:
+            self.favour(scores, surplus)
+        return self.work
+
+    def draw(self, weights: cython.p_double) -> cython.Py_ssize_t:
+        row: cython.Py_ssize_t
+        total: float = 0.0
+        for row in range(self.size):
+            total += weights[row]
+        if not 0.0 < total < INFINITY:
+            total = 0.0
+            weights = self.work
+            for row in range(self.size):
+                weights[row] = 1.0 if not self.allowed or self.allowed[row] else 0.0
+                total += weights[row]
+        point: float = self.random.uniform() * total
+        passed: float = 0.0
+        drawn: cython.Py_ssize_t = 0
+        # Counting has no branch to mispredict, as stopping at the point would.
+        for row in range(self.size - 1):
+            passed += weights[row]
+            drawn += passed <= point
+        while drawn and not weights[drawn] > 0.0:
+            drawn -= 1
+        self.chance = weights[drawn] / total
+        return drawn
+
+    def largest(self, values: cython.p_double) -> float:
+        """The largest of the allowed operators' `values`."""
+        row: cython.Py_ssize_t
+        top: float = -INFINITY
+        for row in range(self.size):
+            if not self.allowed or self.allowed[row]:
+                top = max(top, values[row])
+        return top
+
+    def argmax(self, values: cython.p_double) -> cython.Py_ssize_t:
+        """The allowed row with the largest value; a random one of them in a tie."""
+        row: cython.Py_ssize_t
+        top: float = State.largest(self, values)
+        best: cython.Py_ssize_t = 0
+        ties: cython.Py_ssize_t = 0
+        for row in range(self.size):
+            tied: cython.bint = values[row] == top and (not self.allowed or self.allowed[row] != 0)
+            ties += tied
+            best += row * tied
+        if ties == 1:
+            return best
+        for row in range(self.size):
+            self.work[row] = 0.0
+        self.favour(values, 1.0)
+        chance: float = self.chance
+        best = self.draw(self.work)
+        self.chance = chance
+        return best
+
+    def favour(self, values: cython.p_double, amount: float) -> cython.void:
+        """Split `amount` of weight in `work` over the allowed rows with the largest value."""
+        row: cython.Py_ssize_t
+        top: float = self.largest(values)
+        ties: float = 0.0
+        for row in range(self.size):
+            ties += values[row] == top and (not self.allowed or self.allowed[row] != 0)
+        for row in range(self.size):
+            if values[row] == top and (not self.allowed or self.allowed[row]):
+                self.work[row] += amount / ties
+
+    def adopt(self, values: object, weights: cython.bint) -> cython.p_double:
+        """Check what a plain-Python rule returned, and copy it to `out`."""
+        if values is not None:
+            array = np.asarray(values, dtype=float)
+            if array.shape == (self.size,):
+                self.scratch.array[0, :-1] = array
+                valid: cython.bint = True
+                row: cython.Py_ssize_t
+                for row in range(self.size):
+                    value: float = self.out[row]
+                    valid &= 0.0 <= value < INFINITY if weights else value == value
+                if valid:
+                    return self.out
+            hook, wanted = (
+                ("weights", "finite and not negative") if weights else ("scores", "not NaN")
+            )
+            raise ValueError(
+                f"{type(self).__name__}.{hook}() returned {values!r}: "
+                f"return {self.size} numbers, one for each operator, that are {wanted}"
+            )
+        return cython.cast(cython.p_double, cython.NULL)

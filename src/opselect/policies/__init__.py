@@ -1,0 +1,18 @@
+"""The selection rules. What is exported here is also known to specs and to saved selectors."""
+
+from opselect.policies.adaptive_pursuit import AdaptivePursuit
+from opselect.policies.auto import Auto
+from opselect.policies.baselines import Fixed, Uniform
+from opselect.policies.dmab import DMAB
+from opselect.policies.probability_matching import ProbabilityMatching
+from opselect.policies.ucb1 import UCB1
+
+__all__ = [
+    "DMAB",
+    "UCB1",
+    "AdaptivePursuit",
+    "Auto",
+    "Fixed",
+    "ProbabilityMatching",
+    "Uniform",
+]

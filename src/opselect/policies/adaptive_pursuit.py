@@ -1,0 +1,77 @@
+"""Adaptive Pursuit: Thierens, "An Adaptive Pursuit Strategy for Allocating Operator
+Probabilities", GECCO 2005.
+
+    Q_a ← Q_a + α (r − Q_a)
+    P_b ← P_b + β (p_max − P_b)      for b = argmax Q, with p_max = 1 − (K − 1) p_min
+    P_i ← P_i + β (p_min − P_i)      for i ≠ b
+"""
+
+from dataclasses import dataclass
+
+import cython
+from cython.cimports.opselect.core.table import Column
+from cython.cimports.opselect.policies.quality import QualityState
+
+from opselect.core.policy import Policy, check_number
+from opselect.core.state import State
+from opselect.policies.quality import check_quality
+
+
+@dataclass(frozen=True)
+class AdaptivePursuit(Policy):
+    """Moves the probabilities toward the operator with the best recent reward.
+
+    Args:
+        p_min: The least probability of any operator, at most 1/K. The default is 0.25/K.
+        alpha: The weight of a new reward in the estimate Q.
+        beta: How far the probabilities move in a step.
+        initial: The start of Q; the paper's is 1. By default the rule has no scale.
+    """
+
+    p_min: float | None = None
+    alpha: float = 0.1
+    beta: float = 0.3
+    initial: float | None = None
+
+    def __post_init__(self) -> None:
+        check_quality(self)
+        check_number(self, "beta", above=0, most=1)
+
+    def start(self) -> State:
+        return PursuitState(self)
+
+
+@cython.cclass
+class PursuitState(QualityState):
+    columns = (*QualityState.columns, "probability")
+    probability = cython.declare(Column, visibility="public")
+    beta: float
+
+    def configure(self) -> None:
+        QualityState.configure(self)
+        self.beta = self.policy.beta
+
+    @cython.ccall
+    def start(self, row: cython.Py_ssize_t) -> cython.void:
+        QualityState.start(self, row)
+        self.probability.data[row] = 1.0 / self.size
+
+    @cython.ccall
+    def learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
+        QualityState.learn(self, row, reward)
+        probability, beta = self.probability.data, self.beta
+        floor: float = max(self.p_min, 1e-300)  # Subnormal numbers are slow.
+        p_max: float = 1.0 - (self.size - 1) * self.p_min
+        best = self.argmax(self.value.data)
+        pursued: float = probability[best] + beta * (p_max - probability[best])
+        for other in range(self.size):
+            probability[other] += beta * (floor - probability[other])
+        probability[best] = pursued
+
+    @cython.cfunc
+    def weigh(self) -> cython.p_double:
+        return self.probability.data
+
+    @cython.cfunc
+    def score(self) -> cython.p_double:
+        return self.value.data

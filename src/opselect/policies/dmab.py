@@ -1,0 +1,70 @@
+"""The dynamic bandit: the D-MAB of Da Costa, Fialho, Schoenauer and Sebag, "Adaptive Operator
+Selection with Dynamic Multi-Armed Bandits", GECCO 2008.
+
+UCB1, and for each operator a Page-Hinkley test on its unscaled rewards. An alarm on any operator
+restarts them all.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import cython
+from cython.cimports.opselect.core.table import Column
+from cython.cimports.opselect.policies.page_hinkley import shortfall
+from cython.cimports.opselect.policies.ucb1 import UCB1State
+
+from opselect.core.policy import Policy, check_number
+from opselect.core.state import State
+from opselect.policies.ucb1 import check_scaling
+
+
+@dataclass(frozen=True)
+class DMAB(Policy):
+    """UCB1 that starts afresh when an operator's rewards drop.
+
+    With none of `scale`, `threshold` and `delta`, rewards are normalised and the rule has no scale.
+    With any of them, the others take the paper's values: S = 1, λ = 15 and δ = 0.15.
+
+    Args:
+        scale: The factor S of `UCB1`.
+        threshold: λ of the Page-Hinkley test.
+        delta: δ of the Page-Hinkley test.
+        scaling: "multiplicative", or "affine", for which S must be at least 1/K.
+    """
+
+    scale: float | None = None
+    threshold: float | None = None
+    delta: float | None = None
+    scaling: Literal["multiplicative", "affine"] = "multiplicative"
+
+    def __post_init__(self) -> None:
+        check_scaling(self)
+        check_number(self, "threshold", above=0, optional=True)
+        check_number(self, "delta", least=0, optional=True)
+
+    def start(self) -> State:
+        return DMABState(self)
+
+
+@cython.cclass
+class DMABState(UCB1State):
+    columns = (*UCB1State.columns, "drop")
+    drop = cython.declare(Column, visibility="public")
+    threshold: float
+    delta: float
+
+    def has_scale(self) -> bool:
+        return (self.policy.scale, self.policy.threshold, self.policy.delta) != (None, None, None)
+
+    def configure(self) -> None:
+        UCB1State.configure(self)
+        self.threshold = self.policy.threshold or (4.0 if self.normalised else 15.0)
+        self.delta = 0.15 if self.policy.delta is None else self.policy.delta
+
+    @cython.ccall
+    def learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
+        UCB1State.learn(self, row, reward)
+        drop = self.drop.data
+        drop[row] = shortfall(drop[row], reward, self.mean.data[row], self.delta)
+        if drop[row] > self.threshold:
+            self.clear()

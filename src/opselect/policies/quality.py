@@ -1,0 +1,52 @@
+"""The running estimate that Probability Matching and Adaptive Pursuit share (Thierens 2005).
+
+    Q_a ← Q_a + α (r − Q_a)
+
+Without `initial` there is no starting Q to assume a scale: every operator is tried once, rewards
+are normalised, and the step is 1/n until that falls below α.
+"""
+
+from typing import ClassVar
+
+import cython
+
+from opselect.core.policy import Policy, check_number
+from opselect.core.state import State
+from opselect.core.table import Column
+
+
+def check_quality(policy: Policy) -> None:
+    check_number(policy, "p_min", least=0, most=1, optional=True)
+    check_number(policy, "alpha", above=0, most=1)
+    check_number(policy, "initial", least=0, optional=True)
+
+
+class QualityState(State):
+    columns: ClassVar[tuple[str, ...]] = ("quality", "price", "value")
+
+    def configure(self) -> None:
+        policy = self.policy
+        self.quality = self.price = self.value = Column(0)
+        self.alpha, self.initial = policy.alpha, policy.initial or 0.0
+        self.p_min = 0.25 / self.size if policy.p_min is None else policy.p_min
+        self.normalised = self.opening = policy.initial is None
+        self.bounded, self.averages_cost = False, True
+        if self.p_min > 1.0 / self.size:
+            raise ValueError(
+                f"{type(policy).__name__}: p_min={policy.p_min} is more than 1/K for "
+                f"K={self.size} operators: give at most {1.0 / self.size:.4g}, or leave it out"
+            )
+
+    def start(self, row: cython.Py_ssize_t) -> cython.void:
+        self.quality.data[row] = self.value.data[row] = self.initial
+
+    def learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
+        quality, price = self.quality.data, self.price.data
+        step: float = self.alpha
+        if self.normalised and self.tries[row] * step < 1.0:
+            step = 1.0 / self.tries[row]
+        quality[row] += step * (reward - quality[row])
+        if quality[row] < 1e-300:  # Subnormal numbers are slow, and never reach 0.
+            quality[row] = 0.0
+        price[row] = price[row] + step * (self.cost - price[row]) if price[row] else self.cost
+        self.value.data[row] = quality[row] / price[row] if price[row] != 1.0 else quality[row]

@@ -1,0 +1,94 @@
+"""UCB1 with scaled rewards: the MAB-M and MAB-A of Da Costa, Fialho, Schoenauer and Sebag,
+"Adaptive Operator Selection with Dynamic Multi-Armed Bandits", GECCO 2008.
+
+Each untried operator is played first, then, with n_i uses and mean reward m_i,
+
+    argmax  q_i + sqrt(2 ln(Σ n) / n_i)
+
+    multiplicative:  q_i = S m_i
+    affine:          q_i = 1/K + (S − 1/K) (m_i − mean m) / (max m − mean m)
+
+Without S, rewards are normalised, and q_i = 3 m_i / max m, or the affine form with S = 1.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import cython
+from cython.cimports.libc.math import log, sqrt
+
+from opselect.core.policy import Policy, check_number, check_option
+from opselect.core.state import State
+from opselect.core.table import Column
+
+
+@dataclass(frozen=True)
+class UCB1(Policy):
+    """Plays the operator whose mean reward could plausibly be the largest. It never forgets.
+
+    Args:
+        scale: The factor S. By default the rule has no scale.
+        scaling: "multiplicative", or "affine", for which S must be at least 1/K.
+    """
+
+    scale: float | None = None
+    scaling: Literal["multiplicative", "affine"] = "multiplicative"
+
+    def __post_init__(self) -> None:
+        check_scaling(self)
+
+    def start(self) -> State:
+        return UCB1State(self)
+
+
+def check_scaling(policy: Policy) -> None:
+    check_number(policy, "scale", above=0, optional=True)
+    check_option(policy, "scaling", "multiplicative", "affine")
+
+
+class UCB1State(State):
+    columns: ClassVar[tuple[str, ...]] = ("mean", "price", "value")
+
+    def has_scale(self) -> bool:
+        return self.policy.scale is not None
+
+    def configure(self) -> None:
+        policy = self.policy
+        self.mean = self.price = self.value = Column(0)
+        self.affine = policy.scaling == "affine"
+        self.normalised = not self.has_scale()
+        self.bounded, self.averages_cost = False, True
+        self.factor = policy.scale or (3.0 if self.normalised and not self.affine else 1.0)
+        if self.affine and self.factor < 1.0 / self.size:
+            raise ValueError(
+                f"{type(policy).__name__}: scale={policy.scale} is below 1/K for K={self.size} "
+                f"operators, so affine scaling would prefer the worst: give {1.0 / self.size:.4g} "
+                "or more"
+            )
+
+    def learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
+        mean, price = self.mean.data, self.price.data
+        mean[row] += (reward - mean[row]) / self.tries[row]
+        price[row] += (self.cost - price[row]) / self.tries[row]
+        self.value.data[row] = mean[row] / price[row]
+
+    def score(self) -> cython.p_double:
+        value = self.value.data
+        top: float = self.largest(value)
+        plays: float = 0.0
+        for row in range(self.size):
+            plays += self.tries[row] + self.waiting[row]
+        # Adding the same number to every q changes no choice, so q is measured from the top.
+        slope: float = self.factor * self.scale.mean_cost
+        if self.affine:
+            lead: float = 0.0
+            for row in range(self.size):
+                lead += max(top - value[row], 0.0) / self.size
+            slope = (self.factor - 1.0 / self.size) / lead if lead > 1e-300 else 0.0
+        elif self.normalised:
+            slope = self.factor / top if top > 1e-300 else 0.0
+        radius: float = 2.0 * log(plays)
+        for row in range(self.size):
+            bonus: float = sqrt(radius / (self.tries[row] + self.waiting[row]))
+            self.out[row] = slope * (value[row] - top) + bonus
+        return self.out

@@ -1,0 +1,113 @@
+"""What each operator did, as rows, as a text table and as HTML for a notebook."""
+
+import html
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from opselect.core.ledger import Ledger
+from opselect.core.state import State
+from opselect.core.table import Table
+
+# Key, heading and format of each column. The optional ones are shown if any row has them.
+ALWAYS = (
+    ("uses", "uses", ","),
+    ("share", "share", ".1%"),
+    ("successes", "successes", ","),
+    ("success_rate", "rate", ".1%"),
+    ("gain", "gain", ".4g"),
+    ("gain_per_cost", "gain/cost", ".3g"),
+)
+OPTIONAL = (
+    ("value", "recent value", ".3g"),
+    ("uncertainty", "+/-", ".2g"),
+    ("discards", "discards", ","),
+    ("pending", "pending", ","),
+)
+
+
+def operator_rows(state: State, totals: Table, ledger: Ledger) -> list[dict[str, Any]]:
+    """A row for each operator of one selector, removed ones included."""
+    total = totals.snapshot()
+    all_uses = sum(total["uses"])
+    pending = Counter(index for _, index in ledger.listing())
+    probability = dict(zip(state.indices, state.probabilities().tolist(), strict=True))
+    estimates = state.estimates()
+    known = {}
+    if estimates is not None:
+        pairs = zip(state.indices, np.column_stack(estimates).tolist(), strict=True)
+        known = {index: pair for index, pair in pairs if np.isfinite(pair).all()}
+    rows = []
+    for index, name in enumerate(state.names):
+        uses, successes, gain, cost, discards = (total[key][index] for key in totals.columns)
+        value, uncertainty = known.get(index, (None, None))
+        rows.append(
+            {
+                "selector": "",
+                "name": name,
+                "uses": int(uses),
+                "share": uses / all_uses if uses else 0.0,
+                "successes": int(successes),
+                "success_rate": successes / uses if uses else None,
+                "gain": gain,
+                "cost": cost,
+                "gain_per_cost": gain / cost if cost else None,
+                "value": value,
+                "uncertainty": uncertainty,
+                "discards": int(discards),
+                "pending": pending[index],
+                "probability": probability.get(index, 0.0),
+                "removed": index not in probability,
+            }
+        )
+    return rows
+
+
+def printable(text: str) -> str:
+    """`text` with line ends and terminal escapes spelled out."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+class Summary:
+    """What each operator did. Print it, show it in a notebook, or take its `rows`."""
+
+    def __init__(self, rows: list[dict[str, Any]]) -> None:
+        self._rows = rows
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A dict for each operator. A figure that is not yet defined is `None`.
+
+        `selector` is "" or the name given to `spawn`. `uses`, `share`, `successes`,
+        `success_rate`, `gain`, `cost`, `gain_per_cost` and `discards` cover the whole run.
+        `value` is the policy's estimate of the reward per cost now, and `uncertainty` its standard
+        error, where the policy has them. The others are `name`, `pending`, `probability` (of being
+        chosen next) and `removed`.
+        """
+        return [dict(row) for row in self._rows]
+
+    def _cells(self) -> list[list[str]]:
+        shown = [*ALWAYS, *(c for c in OPTIONAL if any(row[c[0]] for row in self._rows))]
+        lines = [["operator", *(heading for _, heading, _ in shown)]]
+        for row in self._rows:
+            label = f"{row['selector']}: {row['name']}" if row["selector"] else row["name"]
+            figures = (
+                "-" if row[key] is None else format(row[key], form) for key, _, form in shown
+            )
+            lines.append([printable(label) + " (removed)" * row["removed"], *figures])
+        return lines
+
+    def __repr__(self) -> str:
+        lines = self._cells()
+        first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
+        return "\n".join(
+            "  ".join([label.ljust(first), *map(str.rjust, figures, widths)])
+            for label, *figures in lines
+        )
+
+    def _repr_html_(self) -> str:
+        rows = []
+        for number, line in enumerate(self._cells()):
+            tag = "td" if number else "th"
+            rows.append("".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in line))
+        return "<table>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</table>"

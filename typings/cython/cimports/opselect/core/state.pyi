@@ -1,0 +1,1 @@
+from opselect.core.state import *  # noqa: F403

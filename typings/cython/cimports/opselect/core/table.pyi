@@ -1,0 +1,1 @@
+from opselect.core.table import *  # noqa: F403

@@ -1,0 +1,1 @@
+from opselect.policies.page_hinkley import *  # noqa: F403

@@ -1,0 +1,1 @@
+from opselect.policies.quality import *  # noqa: F403

@@ -1,0 +1,1 @@
+from opselect.policies.ucb1 import *  # noqa: F403
