@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import signal
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
@@ -84,6 +84,10 @@ class Problem(ABC):
     def solution_text(self, result: Result) -> str:
         """The content of the format's own solution file; by default one line of numbers."""
         return " ".join(map(str, result.solution)) + "\n"
+
+    def optimal_operators(self, objectives: Sequence[float]) -> list[str] | None:
+        """The name of the best operator at each of these objectives, where theory knows it."""
+        return None
 
     @property
     def score_goal(self) -> Literal["min", "max"]:

@@ -104,7 +104,7 @@ class Run:
         return perf_counter() - self._started
 
     def keep(self, objective: float, solution: Any) -> None:
-        """Note the first solution, or a new best one. The search must not alter it for the worse."""
+        """Note the first solution or a better one. It is not copied: do not spoil it later."""
         self.best = self.current = objective
         self.solution = solution
         self.reached = self._sign * objective <= self._target

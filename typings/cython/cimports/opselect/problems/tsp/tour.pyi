@@ -1,0 +1,1 @@
+from opselect.problems.tsp.tour import Tour as Tour
