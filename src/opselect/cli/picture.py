@@ -4,18 +4,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
 from numpy.typing import NDArray
 
 from opselect.cli.terminal import plain
 from opselect.lab import plots
 from opselect.problems import Problem, Result
 from opselect.selector import Selector
-
-# isort: split
-# `opselect.lab` comes first: if Matplotlib is missing, it names the install command.
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
 
 FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 PERIODS = 60

@@ -11,6 +11,7 @@ import click
 from opselect import problems
 from opselect.cli.outputs import check_outputs
 from opselect.cli.terminal import plain, print_table, progress_bar
+from opselect.extras import require
 from opselect.problems import Budget, Problem, Result, Run
 from opselect.problems.control import UNITS, Unit
 from opselect.selector import Selector
@@ -83,6 +84,7 @@ def run(
     selector = Selector(problem.operators, policy, seed=seed)
     picture = None
     if plot:
+        require("lab", "matplotlib")
         from opselect.cli.picture import Picture  # Matplotlib takes a second to import
 
         picture = Picture(plot, problem, selector)

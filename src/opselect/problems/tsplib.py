@@ -100,6 +100,8 @@ def parse(path: Path, check: Callable[[Document], None] = lambda document: None)
                 values = _numbers(line, number)
                 sections[section].extend(values)
                 document._lines[section].extend((number, len(values)))
+            elif line and sections:
+                raise ValueError(f"line {number} is in no section: is there text above it?")
     if not sections:
         check(document)
     for name, stream in sections.items():
