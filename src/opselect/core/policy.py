@@ -3,6 +3,7 @@
 import math
 import numbers
 from abc import ABC, abstractmethod
+from typing import ClassVar
 
 from opselect.core.state import State
 
@@ -11,7 +12,14 @@ class Policy(ABC):
     """A way to choose operators. Subclasses are frozen dataclasses of parameters.
 
     A policy learns nothing itself, so one object can serve any number of selectors.
+
+    Attributes:
+        adapts: The policy claims to favour the better operators.
+        follows_change: It also claims to find an operator that becomes the best in mid-run.
     """
+
+    adapts: ClassVar[bool] = True
+    follows_change: ClassVar[bool] = True
 
     @abstractmethod
     def start(self) -> State:

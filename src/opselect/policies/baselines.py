@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import cython
 from cython.cimports.opselect.core.state import State
@@ -14,6 +15,9 @@ from opselect.core.policy import Policy
 @dataclass(frozen=True)
 class Uniform(Policy):
     """Every operator is equally likely."""
+
+    adapts: ClassVar[bool] = False
+    follows_change: ClassVar[bool] = False
 
     def start(self) -> State:
         return FixedState(self)
@@ -29,6 +33,9 @@ class Fixed(Policy):
     """
 
     probabilities: Iterable[float] | Mapping[str, float]
+
+    adapts: ClassVar[bool] = False
+    follows_change: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         given = self.probabilities

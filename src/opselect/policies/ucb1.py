@@ -34,6 +34,8 @@ class UCB1(Policy):
     scale: float | None = None
     scaling: Literal["multiplicative", "affine"] = "multiplicative"
 
+    follows_change: ClassVar[bool] = False
+
     def __post_init__(self) -> None:
         check_scaling(self)
 
