@@ -9,6 +9,7 @@ import click
 from opselect.cli.terminal import plain
 
 COMMANDS = [
+    "reproduce",
     "run",
 ]
 
