@@ -34,7 +34,8 @@ def onemax_gains(size: int, mutations: Sequence[int]) -> Array:
 def best_of(gains: Array, offspring: int) -> Array:
     """The same probabilities for the best of several independent children."""
     at_least = np.minimum(np.cumsum(gains[..., ::-1], axis=-1)[..., ::-1], 1.0)
-    return np.diff((1 - at_least) ** offspring, axis=-1, append=1.0)
+    below: Array = (1 - at_least) ** offspring
+    return np.diff(below, axis=-1, append=1.0)
 
 
 def optimal_schedule(gains: Array) -> tuple[NDArray[np.intp], float]:
