@@ -1,0 +1,85 @@
+# cython: infer_types=True
+"""The four strategies of differential evolution, with F = 0.5 and CR = 1 (trial = mutant).
+
+For the parent x, the `best` member, and distinct random members a to e other than x:
+
+    rand/1               a + F (b - c)
+    rand/2               a + F (b - c) + F (d - e)
+    rand-to-best/2       a + F (best - a) + F (b - c) + F (d - e)
+    current-to-rand/1    x + F (a - x) + F (b - c)
+
+Gong, Fialho and Cai 2010, "Adaptive Strategy Selection in Differential Evolution".
+"""
+
+from collections.abc import Sequence
+
+import cython
+import numpy as np
+from cython.cimports.opselect.core.stream import Stream
+from numpy.typing import NDArray
+
+STRATEGIES = {"rand/1": 0, "rand/2": 1, "rand-to-best/2": 2, "current-to-rand/1": 3}
+
+
+def mutants(
+    population: NDArray[np.float64],
+    best: cython.Py_ssize_t,
+    first: cython.Py_ssize_t,
+    strategies: Sequence[int],
+    stream: Stream,
+) -> NDArray[np.float64]:
+    """One mutant for each of `strategies`, whose parents are the members from `first` on."""
+    population = np.ascontiguousarray(population, dtype=np.float64)
+    size: cython.Py_ssize_t = population.shape[0]
+    width: cython.Py_ssize_t = population.shape[1]
+    count: cython.Py_ssize_t = len(strategies)
+    if size < 6 or not 0 <= best < size or not 0 <= first <= size - count or stream is None:
+        raise ValueError("mutation needs a stream and 6 members, with best and parents among them")
+    result = np.empty((count, width))
+    members: cython.p_double = _data(population)
+    top: cython.p_double = members + best * width
+    out: cython.p_double = _data(result)
+    scale: cython.double = 0.5
+    for index in range(count):
+        strategy: cython.int = strategies[index]
+        x: cython.p_double = members + (first + index) * width
+        a: cython.p_double = _other(stream, members, size, width, x, x, x, x, x)
+        b: cython.p_double = _other(stream, members, size, width, x, a, a, a, a)
+        c: cython.p_double = _other(stream, members, size, width, x, a, b, b, b)
+        d: cython.p_double = _other(stream, members, size, width, x, a, b, c, c)
+        e: cython.p_double = _other(stream, members, size, width, x, a, b, c, d)
+        for i in range(width):
+            if strategy == 0:
+                out[i] = a[i] + scale * (b[i] - c[i])
+            elif strategy == 1:
+                out[i] = a[i] + scale * (b[i] - c[i] + d[i] - e[i])
+            elif strategy == 2:
+                out[i] = a[i] + scale * (top[i] - a[i] + b[i] - c[i] + d[i] - e[i])
+            else:
+                out[i] = x[i] + scale * (a[i] - x[i] + b[i] - c[i])
+        out = out + width
+    return result
+
+
+@cython.cfunc
+def _data(array: NDArray[np.float64]) -> cython.p_double:
+    return cython.cast(cython.p_double, cython.cast(cython.size_t, array.ctypes.data))
+
+
+@cython.cfunc
+def _other(
+    stream: Stream,
+    members: cython.p_double,
+    size: cython.Py_ssize_t,
+    width: cython.Py_ssize_t,
+    x: cython.p_double,
+    a: cython.p_double,
+    b: cython.p_double,
+    c: cython.p_double,
+    d: cython.p_double,
+) -> cython.p_double:
+    """A random member that is none of x to d."""
+    while True:
+        member: cython.p_double = members + stream.below(size) * width
+        if member != x and member != a and member != b and member != c and member != d:
+            return member

@@ -1,0 +1,169 @@
+"""Flow-shop files: a line `jobs machines`, then the processing times in one of three layouts.
+
+- Taillard: a row for each machine. The first line goes on with a seed and two bounds.
+- OR-Library: a row for each job, of pairs `machine time`.
+- A row of times for each job.
+
+Lines of text are captions. A file may hold several instances.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from opselect.problems.flowshop.search import FlowShop
+
+MAX_JOBS, MAX_MACHINES = 1000, 100
+MAX_TIME = 10**12  # keeps every makespan exact as a float
+
+_NO_SIZE = (
+    "a bare matrix is ambiguous, since its rows could be jobs or machines: "
+    "put a line with the numbers of jobs and machines, such as `20 5`, above it"
+)
+
+
+class _Row(NamedTuple):
+    line: int
+    numbers: list[float]
+    caption: str  # the last line of text since the previous row
+
+
+def read(path: str | os.PathLike[str], instance: int | None = None) -> FlowShop:
+    """Read a flow-shop file, or the `instance`-th one in it, counting from 1.
+
+    Raises:
+        ValueError: The file is damaged, ambiguous, too large or another kind of problem.
+    """
+    path = Path(path)
+    found = list(_instances(_rows(path)))
+    if not found:
+        raise ValueError("there is no line of numbers alone: is this a flow-shop file?")
+    if instance is None and len(found) > 1:
+        raise ValueError(
+            f"the file holds {len(found)} instances: choose one, as in {path.name}#1 for the first"
+        )
+    if instance is None:
+        return FlowShop(found[0], path.stem)
+    if not 1 <= instance <= len(found):
+        raise ValueError(f"there is no instance {instance}: choose from 1 to {len(found)}")
+    return FlowShop(found[instance - 1], f"{path.stem}#{instance}")
+
+
+def _rows(path: Path) -> Iterator[_Row]:
+    caption = ""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        for line, text in enumerate(file, 1):
+            if "\0" in text:
+                raise ValueError("this is not UTF-8 text: unpack it, or save it as UTF-8")
+            words = re.findall(r'[^\s,;|"]+', text.partition("#")[0])
+            numbers = [float(w) for w in words if re.fullmatch(r"[-+]?\d+\.?\d*([eE][-+]?\d+)?", w)]
+            if len(numbers) == len(words) > 0:
+                yield _Row(line, numbers, caption)
+                caption = ""
+            elif len(numbers) > max(2, 0.75 * len(words)):
+                raise ValueError(f"line {line} should hold numbers only: {text.strip()[:60]!r}")
+            elif words:
+                caption = text.strip().lower()
+
+
+def _instances(rows: Iterator[_Row]) -> Iterator[NDArray[np.int64]]:
+    head, first = next(rows, None), True
+    while head:
+        jobs, machines = _size(head, first)
+        body: list[_Row] = []
+        following = None
+        for row in rows:
+            if body and (row.caption or len(row.numbers) != len(body[0].numbers)):
+                following = row
+                break
+            body.append(row)
+            if len(body) > max(MAX_JOBS, MAX_MACHINES):
+                break
+        yield _times(jobs, machines, head, body, following)
+        head, first = following, False
+
+
+def _size(head: _Row, first: bool) -> tuple[int, int]:
+    if "machine seed" in head.caption:
+        raise ValueError("this is a job shop or an open shop; only flow shops are modelled")
+    size = head.numbers[:2]
+    if not (2 <= len(head.numbers) <= 5 and all(n >= 1 and n.is_integer() for n in size)):
+        if first:
+            raise ValueError(f"line {head.line} is not `jobs machines`, and {_NO_SIZE}")
+        raise ValueError(
+            f"line {head.line} follows a complete instance and starts no new one: "
+            "set-up times, due dates and other further data are not modelled"
+        )
+    if re.search(r"machines.*jobs", head.caption) and not re.search(r"\d", head.caption):
+        size.reverse()
+    jobs, machines = map(int, size)
+    if jobs > MAX_JOBS or machines > MAX_MACHINES:
+        raise ValueError(
+            f"line {head.line} gives {jobs:,} jobs and {machines:,} machines; "
+            f"the limit is {MAX_JOBS:,} jobs and {MAX_MACHINES} machines"
+        )
+    return jobs, machines
+
+
+def _times(
+    jobs: int, machines: int, head: _Row, body: list[_Row], following: _Row | None
+) -> NDArray[np.int64]:
+    """The matrix under `head`, with a row for each job."""
+    size = f"line {head.line} gives {jobs} jobs and {machines} machines"
+    if not body:
+        raise ValueError(f"{size}, but no times follow: is the file cut short?")
+    table = np.array([row.numbers for row in body])
+    rows, width = table.shape
+    headless = width == len(head.numbers) and not body[0].caption
+    if headless and width > 2:
+        raise ValueError(_NO_SIZE)
+    # Judged by content too: half a file of pairs has the shape of a whole one of Taillard's.
+    pairs = width == 2 * machines and _names_machines(table[:, ::2])
+    pairs = pairs and (machines > 1 or rows == jobs)
+    if pairs and rows == jobs:
+        if (np.diff(table[:, ::2]) < 0).any():
+            raise ValueError(
+                "the jobs do not all visit the machines in rising order: "
+                "this is a job shop, and only flow shops are modelled"
+            )
+        table = table[:, 1::2]
+    elif pairs or table.shape not in ((jobs, machines), (machines, jobs)):
+        cure = "the file is cut short or that line is wrong"
+        if following and not following.caption:
+            cure = f"line {following.line} has {len(following.numbers)}"
+        elif headless:
+            cure += f". If it holds times, {_NO_SIZE}"
+        raise ValueError(f"{size}, but {rows} rows of {width} numbers follow: {cure}")
+    elif jobs != machines:
+        table = table if rows == jobs else table.T
+    elif not _square_has_job_rows(table, head, body[0]):
+        table = table.T
+    wrong = table[(table < 0) | (table > MAX_TIME // jobs // machines) | (table != np.floor(table))]
+    if len(wrong):
+        raise ValueError(
+            f"a processing time under line {head.line} is {wrong[0]:g}: times must be whole "
+            f"numbers from 0 to {MAX_TIME // jobs // machines:,}, so change their unit"
+        )
+    return np.ascontiguousarray(table, dtype=np.int64)
+
+
+def _names_machines(columns: NDArray[np.float64]) -> bool:
+    """Whether each row names every machine once, counting from 0 or from 1."""
+    numbers = np.sort(columns) - np.arange(columns.shape[1])
+    return bool((numbers == 0).all() or (numbers == 1).all())
+
+
+def _square_has_job_rows(table: NDArray[np.float64], head: _Row, first: _Row) -> bool:
+    if said := re.search(r"row (?:for each|per) (job|machine)", f"{head.caption} {first.caption}"):
+        return said[1] == "job"
+    if len(head.numbers) == 5 or (table == table.T).all():  # five numbers: Taillard's layout
+        return False
+    raise ValueError(
+        f"with {len(table)} jobs and as many machines the rows are ambiguous: write "
+        f"`one row per job` or `one row per machine` on a line under line {head.line}"
+    )

@@ -1,0 +1,99 @@
+"""Iterated greedy for the makespan of a permutation flow shop (Ruiz and Stützle 2007).
+
+Each step perturbs the order, with or without a descent afterwards. A worse order is accepted with
+probability exp(-increase / T), where T = 0.4 · mean processing time / 10 stays constant.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from opselect.core.stream import Stream
+from opselect.problems.base import Problem
+from opselect.problems.control import Budget, Run
+from opselect.problems.flowshop.schedule import Schedule
+
+if TYPE_CHECKING:
+    from opselect.selector import Selector
+
+# What the loop itself takes, in units of work. Without it the cheap moves would look free.
+STEP_WORK = 2000
+
+
+@dataclass(frozen=True)
+class Perturbation:
+    """A method of `Schedule` with its arguments, and whether a descent follows."""
+
+    move: str
+    arguments: tuple[int, ...] = ()
+    descent: bool = False
+
+    def __call__(self, schedule: Schedule) -> None:
+        getattr(schedule, self.move)(*self.arguments)
+        if self.descent:
+            schedule.descend()
+
+
+PERTURBATIONS: dict[str, Callable[[Schedule], None]] = {
+    "shift": Perturbation("shift"),
+    "swap": Perturbation("swap", (1,)),
+    "rebuild 4": Perturbation("rebuild", (4,)),
+    "rebuild 2 + descent": Perturbation("rebuild", (2,), descent=True),
+    "rebuild 4 + descent": Perturbation("rebuild", (4,), descent=True),
+    "rebuild 8 + descent": Perturbation("rebuild", (8,), descent=True),
+    "rebuild block + descent": Perturbation("rebuild", (4, True), descent=True),
+    "swap 3 + descent": Perturbation("swap", (3,), descent=True),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class FlowShop(Problem):
+    """Jobs that pass all machines in one common order.
+
+    Attributes:
+        times: Whole processing times, a row for each job and a column for each machine.
+    """
+
+    times: NDArray[np.int64]
+    name: str = "flow shop"
+
+    objective_name = "makespan"
+    work_unit = "completion times"
+
+    @property
+    def operators(self) -> Mapping[str, Callable[[Schedule], None]]:
+        return PERTURBATIONS
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(min(80_000 * self.times.size * len(self.times), 4_000_000_000), "work")
+
+    def search(self, selector: Selector, run: Run) -> None:
+        schedule, stream = Schedule(self.times, run.seed), Stream(run.seed, "acceptance")
+        temperature = 0.4 * float(self.times.mean()) / 10
+        current = schedule.makespan
+        run.keep(current, schedule.order())
+        while run.continues():
+            choice = selector.select()
+            work = schedule.work
+            choice.operator(schedule)
+            after = schedule.makespan
+            accepted = after <= current - temperature * math.log(1 - stream.uniform())
+            reward, cost = run.step(current, after, schedule.work - work + STEP_WORK, accepted)
+            selector.update(choice, reward, cost, fitness=after)
+            if after < run.best:
+                run.keep(after, schedule.order())
+            if accepted:
+                schedule.keep()
+                current = after
+            else:
+                schedule.undo()
+
+    def export(self, solution: list[int]) -> list[int]:
+        return [job + 1 for job in solution]

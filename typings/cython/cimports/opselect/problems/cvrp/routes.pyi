@@ -1,0 +1,1 @@
+from opselect.problems.cvrp.routes import Routes as Routes
