@@ -7,7 +7,6 @@ import platform
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from importlib import metadata
 from pathlib import Path
 
 import matplotlib
@@ -16,6 +15,7 @@ import scipy
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+import opselect
 from opselect.lab.tables import TEMPLATES, Table
 
 
@@ -82,9 +82,7 @@ class Page:
 def versions() -> dict[str, str]:
     """The versions that results depend on, for a page's `facts`."""
     return {
-        "opselect": next(
-            (found.version for found in metadata.distributions(name="opselect")), "not installed"
-        ),
+        "opselect": opselect.__version__,
         "Python": platform.python_version(),
         "NumPy": numpy.__version__,
         "SciPy": scipy.__version__,

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from opselect import Auto, Uniform
+from opselect import Auto, Policy, Uniform
 from opselect.lab.factorial import analyse
 from opselect.lab.page import Page, Section, versions
 from opselect.lab.reproduce import design
 from opselect.lab.reproduce.conclusions import conclusions
 from opselect.lab.reproduce.dacosta_report import (
+    Key,
     curve_charts,
     differences_chart,
     effects_table,
@@ -18,6 +19,7 @@ from opselect.lab.reproduce.dacosta_report import (
 from opselect.lab.reproduce.design import CELLS, METHODS
 from opselect.lab.reproduce.result import Reproduction, published
 from opselect.lab.reproduce.sweep import Job, Progress, Sweeper
+from opselect.lab.simulator import Simulation
 from opselect.lab.table_scenario import whole
 from opselect.lab.tables import Table
 
@@ -25,7 +27,7 @@ TOLERANCE = 1.25  # published standard deviations
 SURFACE_CELL = "boolean 200"
 
 
-def paper() -> dict[tuple[str, str], dict[str, Any]]:
+def paper() -> dict[Key, dict[str, Any]]:
     """The published setting and figures of each (cell, method)."""
     rows = published("dacosta-2008")
     return {(f"{row['scenario']} {row['epoch']:g}", row["method"]): row for row in rows}
@@ -49,12 +51,14 @@ def reproduce(
         workers: How many processes to use; by default one for each core.
         progress: Called with the work done in a stage, its total, and the stage's name.
     """
-    runs, sweep, rows = whole("runs", runs), Sweeper(seed, workers, progress), paper()
+    if whole("runs", runs) < 2:
+        raise ValueError("runs must be at least 2: the analysis needs a variance")
+    sweep, rows = Sweeper(seed, workers, progress), paper()
     grids = {(c, method): design.grid(c, method, full) for c in CELLS for method in METHODS}
     scores = design.totals(sweep, "tuning", grids, runs)
     analyses = {key: analyse(grids[key], scores[key]) for key in grids}
 
-    def fresh(stage: str, policies: dict[tuple[str, str], Any]) -> Any:
+    def fresh(stage: str, policies: dict[Key, Policy]) -> dict[Key, Simulation]:
         jobs = {key: Job(policy, CELLS[key[0]], 10 * runs, 250) for key, policy in policies.items()}
         return sweep(stage, jobs)
 
@@ -66,8 +70,9 @@ def reproduce(
         | {(cell, "Auto"): Auto() for cell in CELLS},
     )
 
-    # The surfaces are never coarse, so that the verdict on robustness does not depend on `full`.
+    # The surfaces have even grids of their own, so `full` changes no verdict on robustness.
     planes = {(SURFACE_CELL, m): design.grid(SURFACE_CELL, m) for m in ("D-MAB-A", "AP")}
+    del planes[SURFACE_CELL, "D-MAB-A"]["scale"][1::2]
     planes[SURFACE_CELL, "AP"]["beta"] = [rows[SURFACE_CELL, "AP"]["beta"]]
     surfaces = {k: v.mean(-1) for k, v in design.totals(sweep, "surfaces", planes, runs).items()}
 
@@ -92,15 +97,18 @@ def reproduce(
         f"standard deviations; the largest difference is {errors[cell, method]:+.2f} ({method}, "
         f"{cell}). Of the paper's {len(claims)} conclusions, {held} hold in full."
     )
+    over_time = {(cell, "uniform"): tuned[cell, "uniform"] for cell in CELLS} | ours
     gain = "A method's gain is its total reward, at our best setting, less that of uniform choice."
+    verdicts = Table(["conclusion", "verdict"], [claim[:2] for claim in claims])
+    evidence = [f"{claim}? {figures}" for claim, _, figures in claims]
     sections = [
-        Section("The paper's conclusions", [gain, *("{}: {}. {}".format(*c) for c in claims)]),
+        Section("The paper's conclusions", [verdicts, gain, *evidence]),
         Section("The published totals", [tables["totals"], differences_chart(differences)]),
         Section("Every method in every cell", [tables["methods"]]),
         Section("Which parameters matter", [tables["effects"]], folded=True),
         Section("Response surfaces", surface_charts(planes, surfaces)),
-        Section("p_best over time", curve_charts(ours | _uniform(tuned), "p_best")),
-        Section("Reward over time", curve_charts(ours | _uniform(tuned), "reward"), folded=True),
+        Section("p_best over time", curve_charts(over_time, "p_best")),
+        Section("Reward over time", curve_charts(over_time, "reward"), folded=True),
     ]
     settings = sum(array.size for array in scores.values()) // runs
     facts = {
@@ -115,7 +123,3 @@ def reproduce(
     }
     page = Page("Da Costa et al. (2008), reproduced", verdict, sections, facts | versions())
     return Reproduction("dacosta-full" if full else "dacosta", within == len(rows), tables, page)
-
-
-def _uniform(results: dict[tuple[str, str], Any]) -> dict[tuple[str, str], Any]:
-    return {(cell, "uniform"): results[cell, "uniform"] for cell in CELLS}

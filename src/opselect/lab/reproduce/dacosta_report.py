@@ -18,7 +18,7 @@ Paper = Mapping[Key, Mapping[str, Any]]
 Arrays = Mapping[Key, NDArray[np.float64]]
 
 FORMATS = (
-    dict.fromkeys(["total", "paper", "sd", "sd paper", "± 95%"], ",.0f")
+    dict.fromkeys(["total", "paper", "sd", "sd paper", "95% margin"], ",.0f")
     | dict.fromkeys(["p_best", "p_best paper"], ".2f")
     | {"diff./sd": "+z.2f", "p": ".2g"}
 )
@@ -58,8 +58,8 @@ def methods_table(
                     "cell": cell,
                     "method": method,
                     "total": totals.mean(),
-                    "± 95%": _margin(totals),
                     "paper": paper[key]["total_reward"] if key in paper else None,
+                    "95% margin": _margin(totals),
                     "p_best": tuned[key].p_best.mean(),
                     "our setting": describe(method, analyses[key].setting)
                     if key in analyses
