@@ -11,6 +11,9 @@ from opselect.cli.terminal import plain
 COMMANDS = [
     "reproduce",
     "run",
+    "compare",
+    "tune",
+    "report",
 ]
 
 

@@ -2,13 +2,59 @@
 
 # ruff: noqa: E402
 
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
 from opselect.extras import require
 
-require("lab", "filelock", "jinja2", "joblib", "matplotlib", "rich", "scipy")
+require("lab", "cloudpickle", "filelock", "jinja2", "joblib", "matplotlib", "rich", "scipy")
 
+from opselect.lab.inputs import Case
+from opselect.lab.runs import SearchError
 from opselect.lab.scenario import Scenario
 from opselect.lab.shapes import shapes
 from opselect.lab.simulator import Simulation, simulate
 from opselect.lab.table_scenario import TableScenario
 
-__all__ = ["Scenario", "Simulation", "TableScenario", "shapes", "simulate"]
+if TYPE_CHECKING:
+    from opselect.lab.comparison import Comparison, compare
+    from opselect.lab.loading import load
+    from opselect.lab.statistics import Difference
+    from opselect.lab.tuning import Tuning, tune
+
+__all__ = [
+    "Case",
+    "Comparison",
+    "Difference",
+    "Scenario",
+    "SearchError",
+    "Simulation",
+    "TableScenario",
+    "Tuning",
+    "compare",
+    "load",
+    "shapes",
+    "simulate",
+    "tune",
+]
+
+# Every worker imports this package, and needs neither SciPy nor Matplotlib, which take a second.
+_ON_DEMAND = {
+    "Comparison": "comparison:Comparison",
+    "Difference": "statistics:Difference",
+    "Tuning": "tuning:Tuning",
+    "compare": "comparison:compare",
+    "load": "loading:load",
+    "plots": "plots",
+    "tune": "tuning:tune",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _ON_DEMAND:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return resolve_name(f"{__name__}.{_ON_DEMAND[name]}")
+
+    def __dir__() -> list[str]:
+        return [*globals(), *_ON_DEMAND]

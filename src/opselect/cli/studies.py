@@ -1,0 +1,172 @@
+"""The options and the output that `compare`, `tune` and `report` share."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import json
+import math
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+import numpy as np
+
+from opselect import problems
+from opselect.cli.outputs import check_outputs
+from opselect.cli.terminal import plain
+from opselect.problems.control import UNITS
+
+if TYPE_CHECKING:
+    from opselect.lab import Comparison, Tuning
+
+Command = Callable[..., None]
+FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+COUNT = click.IntRange(1, 10**18)
+
+_OUTPUT = [
+    click.option("--html", type=FILE, help="Write the report page to this file."),
+    click.option("--latex", type=FILE, help="Write the tables to this file."),
+    click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."),
+]
+_STUDY = [
+    click.argument("targets", metavar="TARGET...", nargs=-1, required=True),
+    click.option(
+        "--runs",
+        type=COUNT,
+        metavar="N",
+        default=30,
+        show_default=True,
+        help="For each policy and target.",
+    ),
+    click.option("--seed", type=int, default=0, show_default=True, help="One seed, one result."),
+    click.option("--workers", type=COUNT, metavar="N", help="Processes.  [default: one a core]"),
+    click.option(
+        "--out",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="Save runs and the report here; the same command resumes.",
+    ),
+    click.option(
+        "--work", type=COUNT, metavar="N", help="End a run after N units of counted work."
+    ),
+    click.option(
+        "--steps", type=COUNT, metavar="N", help="End it after N steps, whatever they cost."
+    ),
+    click.option(
+        "--time", "seconds", type=float, metavar="SECONDS", help="End it after this time."
+    ),
+    click.option(
+        "--measure",
+        type=click.Choice(list(problems.MEASURES), case_sensitive=False),
+        help="How an outcome becomes a reward.  [default: the problem's own]",
+    ),
+    click.option(
+        "--operators",
+        metavar="NAME|K",
+        help="For your function: their variable in its module, or their number.  "
+        "[default: OPERATORS or operators]",
+    ),
+    click.option(
+        "--goal",
+        type=click.Choice(["min", "max"], case_sensitive=False),
+        help="For your function: which score is best.  [default: min]",
+    ),
+]
+
+
+def output_options(command: Command) -> Command:
+    """Add the options that `show` takes."""
+    return functools.reduce(lambda inner, option: option(inner), reversed(_OUTPUT), command)
+
+
+def study_options(command: Command) -> Command:
+    """Add the options that `conduct` takes."""
+    inner = output_options(command)
+    return functools.reduce(lambda inner, option: option(inner), reversed(_STUDY), inner)
+
+
+def conduct(study: Callable[..., Comparison | Tuning], options: dict[str, Any]) -> None:
+    """Call `lab.compare` or `lab.tune` on the targets, and show the result."""
+    from opselect.cli.targets import read_targets
+    from opselect.lab import SearchError
+
+    amounts = {unit: options[unit] for unit in UNITS if options[unit] is not None}
+    if len(amounts) > 1:
+        raise click.UsageError("give only one of --steps, --work and --time")
+    budget = next((problems.Budget(amount, unit) for unit, amount in amounts.items()), None)
+    out, files = options["out"], [options["html"], options["latex"]]
+    sources = [problems.source_file(re.sub(r"(?<=\.py):\w+$", "", t)) for t in options["targets"]]
+    protect(files, out, sources)
+    try:
+        cases = read_targets(
+            options["targets"], budget, options["measure"], options["operators"], options["goal"]
+        )
+        shared = {name: options[name] for name in ("runs", "seed", "workers", "out")}
+        result = study(None, None, instances=cases, **shared)
+    except SearchError as error:
+        for line in "\n".join(getattr(error, "__notes__", [])).splitlines():
+            click.echo(plain(line), err=True)
+        cure = "" if out else " With --out, they would be saved."
+        message = str(error).replace(" are in this error's `finished`.", " were not saved.")
+        raise click.ClickException(plain(message + cure)) from None
+    except TypeError as error:
+        raise click.ClickException(plain(error)) from None
+    show(result, out, options["html"], options["latex"], options["as_json"])
+
+
+def protect(files: list[Path | None], folder: Path | None, sources: list[Path | None]) -> None:
+    """Refuse, before any run, outputs that cannot be written or would replace an input."""
+    from opselect.lab.formats import MANIFEST, RUNS, USAGE
+
+    inside = [
+        file for file in files if file and folder and file.parent.resolve() == folder.resolve()
+    ]
+    if taken := [file for file in inside if file.name in (MANIFEST, RUNS, USAGE)]:
+        raise ValueError(f"{taken[0]} is part of the study: choose another name")
+    for source in sources:
+        check_outputs([file for file in files if file not in inside], source)
+
+
+def show(
+    result: Comparison | Tuning,
+    folder: Path | None,
+    html: Path | None,
+    latex: Path | None,
+    as_json: bool,
+) -> None:
+    """Print a result, then write its files."""
+    from opselect.lab.formats import PAGE
+
+    click.echo(json.dumps(_plain_data(_summary(result))) if as_json else result)
+    if latex:
+        latex.write_text(result.to_latex(), encoding="utf-8")
+    if page := html or (folder and folder / PAGE):
+        click.echo(f"\nReport: {plain(result.to_html(page))}", err=True)
+
+
+def _summary(result: Any) -> dict[str, Any]:
+    names = ["verdict", "reused", "scores", "differences"]
+    if result.record.plan.kind == "tune":
+        own = {"best": result.best, "setting": result.analysis.setting, "score": result.score}
+        return {name: getattr(result, name) for name in names} | own
+    names += ["baseline", "verdicts", "ranks", "leave_one_out"]
+    by_instance = {
+        name: {"scores": own.scores, "verdicts": own.verdicts, "differences": own.differences}
+        for name, own in result.by_instance.items()
+    }
+    return {name: getattr(result, name) for name in names} | {"by_instance": by_instance}
+
+
+def _plain_data(value: Any) -> Any:
+    """JSON has no infinity, and null would lose its sign: it becomes "inf" or "-inf"."""
+    if hasattr(value, "verdict"):
+        value = dataclasses.asdict(value) | {"verdict": value.verdict}
+    if isinstance(value, dict):
+        return {key: _plain_data(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray):
+        return [_plain_data(item) for item in value.tolist()]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(value)
+    return value if isinstance(value, int | str | None) else repr(value)

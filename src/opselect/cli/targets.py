@@ -1,0 +1,164 @@
+"""From what a user types after `compare` or `tune` to the arguments of a study."""
+
+import importlib
+import importlib.util
+import os
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from opselect import Selector, lab, problems
+from opselect.lab.inputs import check_search
+from opselect.lab.scenario import KINDS
+from opselect.problems.loading import GENERATED, READERS
+from opselect.specs import closest
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    """A built-in problem's own search. `None` leaves a setting to the problem."""
+
+    budget: problems.Budget | None = None
+    measure: str | None = None
+
+    def __call__(self, selector: Selector, seed: int, problem: problems.Problem) -> float:
+        return problem.score(
+            problem.solve(selector, seed, budget=self.budget, measure=self.measure)
+        )
+
+    def __repr__(self) -> str:
+        budget = f"{self.budget.amount:,.12g} {self.budget.unit}" if self.budget else "its own"
+        return f"built in; budget {budget}; measure {self.measure or 'its own'}"
+
+
+@dataclass(frozen=True)
+class OwnFunction:
+    """The user's `search(selector, seed)`, among instances that it has no use for."""
+
+    function: Any
+
+    def __call__(self, selector: Selector, seed: int, _: None) -> Any:
+        return self.function(selector, seed)
+
+    def __repr__(self) -> str:
+        return str(getattr(self.function, "__name__", type(self.function).__name__))
+
+
+def read_targets(
+    texts: Sequence[str],
+    budget: problems.Budget | None,
+    measure: str | None,
+    operators: str | None,
+    goal: str | None,
+) -> dict[str, lab.Case]:
+    """Name → case. A name does not depend on the other targets, since the seeds depend on it."""
+    cases: dict[str, lab.Case] = {}
+    for text in texts:
+        if scenario := _scenario(text):
+            name, case = scenario.name, lab.Case(scenario)
+        elif _is_function(text):
+            name, case = Path(text).name, _function(text, operators, goal)
+        else:
+            problem = _problem(text)
+            search = BuiltIn(budget or problem.budget, measure or problem.measure)
+            file = problems.source_file(text)
+            name = Path(text).name if file else text
+            case = lab.Case(
+                problem, problem.operators, problem.score_goal, search, problem.score_name
+            )
+        if name in cases:
+            raise ValueError(f"two targets are called {name!r}: give each once, or rename a file")
+        cases[name] = case
+    searches = {type(case.search) for case in cases.values()}
+    if (budget or measure) and BuiltIn not in searches:
+        raise ValueError("--steps, --work, --time and --measure are for built-in problems only")
+    if (operators or goal) and OwnFunction not in searches:
+        raise ValueError("--operators and --goal are for a function of your own only")
+    return cases
+
+
+def _scenario(text: str) -> lab.TableScenario | None:
+    kind, _, options = text.lower().removeprefix("scenario:").partition(":")
+    if kind in KINDS:
+        values: dict[str, Any] = {}
+        for option in filter(str.strip, options.split(",")):
+            match = re.fullmatch(r"\s*(epoch|epochs|operators)\s*=\s*(\d+)\s*", option)
+            if not match:
+                raise ValueError(f"{kind}: write {option!r} as epoch=N, epochs=N or operators=N")
+            values[match[1]] = int(match[2])
+        scenario = lab.Scenario(kind, **values)
+        scenario.name += "".join(
+            f", {values[key]} {key}" for key in sorted(values.keys() - {"epoch"})
+        )
+        return scenario
+    if not text.lower().startswith("scenario:"):
+        return None
+    shapes, name = lab.shapes(), text.lower().removeprefix("scenario:")
+    if name not in shapes:
+        near = closest(name, [*KINDS, *shapes])
+        raise ValueError(f"there is no scenario {name!r}; did you mean scenario:{near}?")
+    return shapes[name]
+
+
+def _problem(text: str) -> problems.Problem:
+    if text.endswith(".py"):
+        raise ValueError(f"say which function is the search: {text}:search")
+    if not os.path.exists(text) and (near := get_close_matches(text.partition(":")[0], KINDS, 1)):
+        raise ValueError(f"there is no scenario or file {text!r}; did you mean {near[0]}?")
+    return problems.load(text)
+
+
+def _is_function(text: str) -> bool:
+    where, _, name = text.rpartition(":")
+    dotted = all(part.isidentifier() for part in where.split("."))
+    built_in = where.lower() in GENERATED or where.lower() in READERS
+    return name.isidentifier() and (where.endswith(".py") or dotted) and not built_in
+
+
+def _function(text: str, operators: str | None, goal: str | None) -> lab.Case:
+    where, _, name = text.rpartition(":")
+    members = vars(_import(where))
+
+    def member(name: str, cure: str) -> Any:
+        if name not in members:
+            near = get_close_matches(name, members, 1)
+            raise ValueError(
+                f"{where} has no {name!r}: {f'did you mean {near[0]}?' if near else cure}"
+            )
+        return members[name]
+
+    function = member(name, "name the function search(selector, seed)")
+    if operators and operators.isdecimal():
+        given = int(operators)
+    else:
+        default = "OPERATORS" if "OPERATORS" in members else "operators"
+        given = member(operators or default, "name your list of operators with --operators")
+    check_search(function, with_instance=False)
+    return lab.Case(None, given, goal or "min", OwnFunction(function))
+
+
+def _import(where: str) -> ModuleType:
+    """Import as `python` would, with the file's neighbours or the working directory in reach."""
+    file = Path(where).resolve(strict=True) if where.endswith(".py") else None
+    sys.path.insert(0, str(file.parent) if file else os.getcwd())
+    try:
+        if file is None:
+            return importlib.import_module(where)
+        found = importlib.util.find_spec(file.stem) if file.stem.isidentifier() else None
+        if found and found.origin == str(file):
+            return importlib.import_module(file.stem)
+        # Another module has the file's name, or it is no name for one.
+        name = "opselect_target_" + re.sub(r"\W", "_", file.stem)
+        spec = importlib.util.spec_from_file_location(name, file)
+        assert spec is not None
+        assert spec.loader is not None
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+    except (Exception, SystemExit) as error:
+        raise ValueError(f"importing {where} raised {type(error).__name__}: {error}") from error
+    return module

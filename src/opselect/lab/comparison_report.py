@@ -1,0 +1,130 @@
+"""The verdict, tables and page of a comparison."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from opselect.lab import reporting, statistics
+from opselect.lab.page import Chart, Page, Section
+from opselect.lab.reporting import columns, counted, difference_table, listed
+from opselect.lab.statistics import BETTER, UNDECIDED, WORSE
+from opselect.lab.tables import Table
+
+if TYPE_CHECKING:
+    from opselect.lab.comparison import Comparison
+
+
+def verdict(result: Comparison) -> str:
+    """Who did better than the baseline, who did worse, and what is still open."""
+    plan, found, baseline = result.record.plan, result.differences, result.baseline
+    score = plan.instances[result.instances[0]]["score"]
+    scope = f"In {counted(plan.runs, 'run')}"
+    if len(result.instances) > 1:
+        scope += f" on each of {len(result.instances)} instances"
+    better, worse, undecided = (
+        [label for label in _by_rank(result) if result.verdicts.get(label) == word]
+        for word in (BETTER, WORSE, UNDECIDED)
+    )
+    if better:
+        size = reporting.size(found[better[0]], score)
+        size = f"; {better[0]} did so {size}" if better[1:] else f", {size}"
+        sentences = [f"{scope}, {listed(better)} did better than {baseline}{size}."]
+    elif found:
+        sentences = [f"{scope}, no policy was found to do better than {baseline}."]
+    else:
+        sentences = [f"{scope}, only {baseline} was run."]
+    if worse:
+        sentences.append(f"Worse than {baseline}: {listed(worse)}.")
+    if undecided:
+        missed = reporting.missed((found[label] for label in undecided), score)
+        sentences.append(f"No difference was found for {listed(undecided)}; {missed}.")
+    for word, opening in ((BETTER, "Dropping {} helped."), (WORSE, "Dropping {} did harm.")):
+        if paths := [path for path, d in result.leave_one_out.items() if d.verdict == word]:
+            sentences.append(opening.format("any one of " * (len(paths) > 1) + listed(paths)))
+    return " ".join(sentences)
+
+
+def tables(result: Comparison) -> list[Table]:
+    """The policies, then the instances and the dropped operators, where there are any."""
+    return [_policies(result), *_instances(result), *_dropped(result)]
+
+
+def page(result: Comparison) -> Page:
+    """The whole report."""
+    plan, several = result.record.plan, len(result.instances) > 1
+    overview: list[Table | Chart] = [_policies(result), *_effects(result)]
+    if not several:
+        overview += _distributions(result)
+    sections = [Section("Policies", overview)]
+    if dropped := _dropped(result):
+        caption = "Right of the line, the search did better without the operator."
+        charts = reporting.effect_charts(result.leave_one_out, "advantage of dropping", caption)
+        sections.append(Section("Which operators can go?", [*dropped, *charts]))
+    if several:
+        sections.append(Section("Instances", _instances(result)))
+        charted = max(1, reporting.MAX_SHARE_CHARTS // len(result.instances))
+        for name, own in result.by_instance.items():
+            blocks = [_policies(own), *_distributions(own), *_operators(own, charted)]
+            sections.append(Section(name, blocks, folded=True))
+    elif operators := _operators(result, reporting.MAX_SHARE_CHARTS):
+        sections.append(Section("Operators over time", operators))
+    sections.append(reporting.setup_section(plan, plan.policies, result.instances))
+    title = f"Policies compared on {reporting.subject(plan, result.instances)}"
+    return Page(title, result.verdict, sections, reporting.facts(plan))
+
+
+def _by_rank(result: Comparison) -> list[str]:
+    return sorted(result.scores, key=result.ranks.__getitem__)
+
+
+def _policies(result: Comparison) -> Table:
+    rows, several = [], len(result.instances) > 1
+    for label in _by_rank(result):
+        scores = result.scores[label]
+        figures: dict[str, Any] = {"mean": statistics.mean(scores), "sd": statistics.sd(scores)}
+        if several:
+            figures = {"mean rank": result.ranks[label]}
+        tested = columns(result.differences.get(label))
+        rows.append({"policy": label, "verdict": tested["verdict"], **figures, **tested})
+    what = "rank by mean score on each instance (1 is best)"
+    if not several:
+        what = reporting.score_axis(result.record.plan, result.instances[0])
+    return difference_table(rows, f"Against {result.baseline}: {what}.")
+
+
+def _instances(result: Comparison) -> list[Table]:
+    if len(result.instances) == 1:
+        return []
+    labels, rows = _by_rank(result), []
+    for name, own in result.by_instance.items():
+        means = {label: statistics.mean(own.scores[label]) for label in labels}
+        spec = reporting.telling_apart(means.values())
+        marks = {label: {BETTER: " +", WORSE: " −"}.get(v, "") for label, v in own.verdicts.items()}
+        cells = [format(mean, spec) + marks.get(label, "") for label, mean in means.items()]
+        rows.append([name, result.record.plan.instances[name]["goal"], *cells])
+    caption = f"Mean scores: + is better than {result.baseline}, − is worse."
+    return [Table(["instance", "goal", *labels], rows, caption)]
+
+
+def _dropped(result: Comparison) -> list[Table]:
+    rows = [{"without": path, **columns(found)} for path, found in result.leave_one_out.items()]
+    caption = f"{result.record.plan.leave_one_out} without one operator, against having them all."
+    return [difference_table(rows, caption)] if rows else []
+
+
+def _effects(result: Comparison) -> list[Chart]:
+    ordered = {label: d for label in _by_rank(result) if (d := result.differences.get(label))}
+    caption = f"Right of the line is better than {result.baseline}."
+    return reporting.effect_charts(ordered, "advantage", caption)
+
+
+def _distributions(result: Comparison) -> list[Chart]:
+    scores = {label: result.scores[label] for label in _by_rank(result)}
+    return reporting.distribution_charts(scores, result.record.plan, result.instances[0])
+
+
+def _operators(result: Comparison, charted: int) -> list[Table | Chart]:
+    # Uniform choice has flat shares, so it is the first to go without a chart.
+    flat = {label: text == "Uniform()" for label, text in result.record.plan.policies.items()}
+    labels = {label: label for label in sorted(_by_rank(result), key=flat.__getitem__)}
+    return reporting.operator_blocks(result.record, labels, result.instances[0], charted)

@@ -1,0 +1,211 @@
+"""The sentences, tables and charts that the reports of `compare` and `tune` share."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import scipy
+
+from opselect.lab import plots
+from opselect.lab.page import Chart, Section
+from opselect.lab.record import OperatorUse, Plan, Record, operator_path
+from opselect.lab.statistics import LEVEL, UNDECIDED, Difference, Floats
+from opselect.lab.tables import Table
+
+MAX_SHARE_CHARTS = 24
+
+METHOD = (
+    "Runs are paired by seed. An advantage is positive when it is an improvement, whatever the "
+    "goal. On one instance it is the mean difference in score (paired t test). Over several, each "
+    "difference is first divided by the standard deviation of its instance's scores. With infinite "
+    "scores, or one run an instance, it is the share of unequal pairs won less the share lost "
+    "(sign test). Intervals and p-values are corrected by Bonferroni's method, and a verdict needs "
+    f"p < {LEVEL}: once for the main verdicts, and once for all tests on single instances and "
+    "dropped operators. So the intervals hold together with at least 95% confidence. "
+    "“Could miss” is the smallest true effect that the runs would find four times in five."
+)
+
+
+def number(value: float) -> str:
+    """Three significant digits, or all those before the point."""
+    return format(value, ",.0f" if 100 <= abs(value) < 1e9 else ".3g")
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun: "1 run", "30 runs"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(names: Iterable[str]) -> str:
+    """Names in a sentence: "a, b and c". Past six, only how many more."""
+    *others, last = names
+    if len(others) > 5:
+        others, last = others[:5], f"{len(others) - 4} more"
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def amount(value: float, found: Difference, score: str) -> str:
+    """A figure with its unit."""
+    return f"{number(value)} {'in ' + score if found.unit == 'score' else found.unit}"
+
+
+def size(found: Difference, score: str) -> str:
+    """How large a difference is, whichever its direction."""
+    low, high = sorted((abs(found.low), abs(found.high)))
+    return (
+        f"by {amount(abs(found.estimate), found, score)} (interval {number(low)} to {number(high)})"
+    )
+
+
+def missed(differences: Iterable[Difference], score: str) -> str:
+    """What "no difference found" leaves open, to follow a semicolon."""
+    unequal = [found for found in differences if found.wins or found.losses]
+    if not unequal:
+        return "the scores were equal on every seed"
+    widest = max(unequal, key=lambda found: found.detectable)
+    if math.isinf(widest.detectable):
+        return "there are too few runs to find one of any size"
+    return f"one smaller than {amount(widest.detectable, widest, score)} could have been missed"
+
+
+def columns(found: Difference | None) -> dict[str, Any]:
+    """A difference as cells of a row. `None` stands for the baseline."""
+    if found is None:
+        return {"verdict": "baseline"}
+    return {
+        "verdict": found.verdict,
+        "advantage": found.estimate,
+        "unit": found.unit,
+        "interval": f"[{number(found.low)}, {number(found.high)}]",
+        "p": found.p_value,
+        "could miss": found.detectable if found.verdict == UNDECIDED else None,
+    }
+
+
+def difference_table(rows: list[dict[str, Any]], caption: str) -> Table:
+    """Rows made with `columns`. A unit that they share moves to the caption."""
+    units = {row["unit"] for row in rows if "unit" in row}
+    if len(units) == 1:
+        rows = [{key: cell for key, cell in row.items() if key != "unit"} for row in rows]
+        caption += f" Advantages are in {units.pop().replace('score', 'units of score')}."
+    table = Table.from_records(rows, caption)
+    kept = [at for at in range(len(table.columns)) if any(r[at] is not None for r in table.rows)]
+    cells = [[row[at] for at in kept] for row in table.rows]
+    formats = {"p": ".2g", "mean rank": ".2f"}
+    formats["mean"] = telling_apart(row["mean"] for row in rows if "mean" in row)
+    return Table([table.columns[at] for at in kept], cells, caption, formats)
+
+
+def telling_apart(figures: Iterable[float]) -> str:
+    """A format with enough digits to show how the figures differ."""
+    values = [figure for figure in figures if math.isfinite(figure)] or [0]
+    largest, spread = max(map(abs, values)), max(values) - min(values)
+    if not 1e-3 < largest < 1e12 or not spread:
+        return ",.6g"
+    return f",.{min(12, max(0, 2 - math.floor(math.log10(spread))))}f"
+
+
+def effect_charts(differences: Mapping[str, Difference], xlabel: str, caption: str) -> list[Chart]:
+    """The bounded intervals, in a chart for each unit."""
+    charts = []
+    for unit in dict.fromkeys(found.unit for found in differences.values()):
+        intervals = {
+            label: (found.estimate, found.low, found.high)
+            for label, found in differences.items()
+            if found.unit == unit and math.isfinite(found.high - found.low)
+        }
+        if intervals:
+            axes = plots.effects(intervals, xlabel=f"{xlabel} ({unit})")
+            charts.append(Chart(axes, f"{caption} A filled dot is a difference found."))
+    return charts
+
+
+def distribution_charts(scores: Mapping[str, Floats], plan: Plan, instance: str) -> list[Chart]:
+    """The scores of each run on one instance."""
+    finite = {label: runs[np.isfinite(runs)] for label, runs in scores.items()}
+    caption = "A dot is a run, the box holds the middle half, and the diamond is the mean."
+    if infinite := [
+        f"{len(scores[label]) - len(runs)} of {label}"
+        for label, runs in finite.items()
+        if len(runs) < len(scores[label])
+    ]:
+        caption += f" Infinite scores are not drawn: {', '.join(infinite)}."
+    drawn = {label: runs for label, runs in finite.items() if len(runs)}
+    axis = score_axis(plan, instance)
+    return [Chart(plots.distributions(drawn, xlabel=axis), caption)] if drawn else []
+
+
+def score_axis(plan: Plan, instance: str) -> str:
+    """What a score is, and which way is up."""
+    direction = "higher" if plan.sign(instance) > 0 else "lower"
+    return f"{plan.instances[instance]['score']} ({direction} is better)"
+
+
+def operator_blocks(
+    record: Record, labels: Mapping[str, str], instance: str, charted: int, stage: str = "main"
+) -> list[Table | Chart]:
+    """Shares over time for the first `charted` policies, then each operator's totals.
+
+    `labels` maps the name to show to the policy's label.
+    """
+    charts, rows = [], []
+    for place, (shown, label) in enumerate(labels.items()):
+        runs = record.uses(label, instance, stage)
+        uses = [use for run in runs for use in run]
+        for selector in list(dict.fromkeys(use["selector"] for use in uses))[:4]:
+            shares = record.shares(label, instance, selector, stage)
+            if place < charted and np.sum(list(shares.values())):
+                percent = np.linspace(0, 100, len(next(iter(shares.values()))))
+                axes = plots.shares(shares, percent, xlabel="% of the run's choices")
+                whose = f"{shown}, selector {selector}" if selector else shown
+                charts.append(Chart(axes, f"{whose}: mean of {counted(len(runs), 'run')}."))
+        rows += [{"policy": shown, **row} for row in _operator_rows(uses)]
+    formats = {"share": ".1%", "success rate": ".1%"}
+    table = Table.from_records(rows, "What each operator did, over the same runs.", formats)
+    return [*charts, table] if rows else []
+
+
+def _operator_rows(uses: list[OperatorUse]) -> Iterator[dict[str, Any]]:
+    groups: defaultdict[str, list[OperatorUse]] = defaultdict(list)
+    steps: Counter[str] = Counter()
+    for use in uses:
+        groups[operator_path(use)].append(use)
+        steps[use["selector"]] += use["uses"]
+    for path, own in groups.items():
+        count, cost = sum(use["uses"] for use in own), sum(use["cost"] for use in own)
+        yield {
+            "operator": path,
+            "share": count / steps[own[0]["selector"]] if count else 0.0,
+            "success rate": sum(use["successes"] for use in own) / count if count else None,
+            "gain per cost": sum(use["gain"] for use in own) / cost if cost else None,
+        }
+
+
+def subject(plan: Plan, instances: list[str]) -> str:
+    """What a study was run on."""
+    if len(instances) > 3:
+        return f"{len(instances)} instances"
+    return listed(name or plan.instances[name]["search"] for name in instances)
+
+
+def setup_section(plan: Plan, labels: Iterable[str], instances: list[str]) -> Section:
+    """The method, and the parameters of each policy and instance."""
+    policies = Table(["label", "policy"], [[label, plan.policies[label]] for label in labels])
+    rows = [
+        {
+            **({"instance": name} if name else {}),
+            "search": plan.instances[name]["search"],
+            "score": score_axis(plan, name),
+            "operators": listed(plan.instances[name]["operators"]),
+        }
+        for name in instances
+    ]
+    return Section("Method and parameters", [METHOD, policies, Table.from_records(rows)])
+
+
+def facts(plan: Plan) -> dict[str, object]:
+    """The seed and the versions."""
+    analysis = {"SciPy (analysis)": scipy.__version__}
+    return {"seed": plan.seed, "runs": plan.runs, **plan.software, **analysis}

@@ -1,0 +1,160 @@
+"""Is a policy better than a baseline, by how much, and what could have been missed?
+
+Runs are paired by seed. If two policies do not differ, their paired differences are symmetric
+about 0 however skewed the scores are, which is what keeps the t test's level here.
+
+- One instance: the paired t test, in units of score.
+- Several: the same test, on differences divided by the spread of their instance's scores.
+- Infinite scores, or instances with one run each: the exact sign test.
+
+Bonferroni's correction widens the intervals exactly as it raises the p-values, so a verdict is
+"better" or "worse" precisely when its interval leaves out 0.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import stats
+
+Floats = NDArray[np.float64]
+Unit = Literal["score", "standard deviations", "net wins"]
+
+BETTER, WORSE, UNDECIDED = "better", "worse", "no difference found"
+
+# A study has two families of tests: its verdicts, and its details (single instances, dropped
+# operators). At 2% each, they leave room under 5% for the t test being approximate.
+LEVEL = 0.02
+POWER = 0.8
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A policy against a baseline. Positive figures favour the policy, whatever the goal.
+
+    Attributes:
+        estimate: The mean advantage over paired runs.
+        low: The lower end of its interval, which holds together with the study's others.
+        high: The upper end.
+        p_value: Corrected for the number of comparisons.
+        detectable: The smallest true effect that these runs would find four times in five.
+        unit: "score"; "standard deviations" of each instance's scores; or "net wins", the share
+            of unequal pairs won less the share lost.
+        wins: Pairs of runs in which the policy did better.
+        losses: Those in which it did worse.
+        ties: Those with equal scores.
+    """
+
+    estimate: float
+    low: float
+    high: float
+    p_value: float
+    detectable: float
+    unit: Unit
+    wins: int
+    losses: int
+    ties: int
+
+    @property
+    def verdict(self) -> str:
+        """One of "better", "worse" and "no difference found"."""
+        return BETTER if self.low > 0 else WORSE if self.high < 0 else UNDECIDED
+
+
+def difference(scores: ArrayLike, baseline: ArrayLike, comparisons: int = 1) -> Difference:
+    """Test paired scores, of which higher is better.
+
+    Args:
+        scores: One entry a run, or one row of them an instance.
+        baseline: The same for the baseline, on the same seeds.
+        comparisons: How many tests share the level.
+
+    >>> difference([5, 7, 6, 9, 7], [1, 2, 2, 3, 2]).verdict
+    'better'
+    """
+    pair = np.array([np.atleast_2d(scores), np.atleast_2d(baseline)], dtype=float)
+    instances, runs = pair.shape[1:]
+    # The same terms added in another order differ in the last digits, and that is a tie.
+    equal = np.isclose(pair[0], pair[1], rtol=1e-15, atol=0)
+    wins, ties = int((~equal & (pair[0] > pair[1])).sum()), int(equal.sum())
+    losses = equal.size - wins - ties
+    level = LEVEL / comparisons
+
+    unit: Unit
+    if not np.isfinite(pair).all() or (instances > 1 and runs == 1):
+        unit, size = "net wins", 1.0
+        *figures, p_value = _sign_test(wins, losses, level)
+    else:
+        sizes = _nonzero(np.abs(pair).max(axis=(0, 2), keepdims=True))
+        pair /= 2 ** np.floor(np.log2(sizes))  # exact, and squares stay in range
+        unit, size = "score", float(2 ** np.floor(np.log2(sizes.item(0))))
+        if instances > 1:
+            # Both policies' scores give the spread, so that it favours neither.
+            pair /= _nonzero(pair.std(axis=(0, 2), keepdims=True))
+            unit, size = "standard deviations", 1.0
+        *figures, p_value = _t_test(np.where(equal, 0, pair[0] - pair[1]).ravel(), level)
+    estimate, low, high, detectable = (float(figure) * size for figure in figures)
+    p_value = min(1.0, float(p_value) * comparisons)
+    return Difference(estimate, low, high, p_value, detectable, unit, wins, losses, ties)
+
+
+def mean(scores: Floats) -> float:
+    """The mean; NaN, without a warning, of scores that are infinite in both directions."""
+    with np.errstate(all="ignore"):
+        return float(scores.mean())
+
+
+def sd(scores: Floats) -> float:
+    """The standard deviation; NaN, without a warning, of one run or of infinite scores."""
+    with np.errstate(all="ignore"):
+        return float(scores.std(ddof=1)) if len(scores) > 1 else math.nan
+
+
+def ranks(samples: Sequence[Floats]) -> Floats:
+    """1 for the sample with the highest mean, and so on; equal ones share their ranks."""
+    keys = [_standing(sample) for sample in samples]
+    order = {key: place for place, key in enumerate(sorted(keys, reverse=True))}
+    return np.asarray(stats.rankdata([order[key] for key in keys]), dtype=float)
+
+
+def _standing(scores: Floats) -> tuple[float, float]:
+    """Infinite scores decide first, by their number; then the mean of the others."""
+    finite = np.isfinite(scores)
+    return float(np.sign(scores[~finite]).sum()), mean(scores[finite]) if finite.any() else 0
+
+
+def _nonzero(divisors: Floats) -> Floats:
+    return np.where(divisors > 0, divisors, 1.0)
+
+
+def _t_test(gains: Floats, level: float) -> tuple[Any, ...]:
+    """Estimate, interval, detectable effect and p-value."""
+    count, mean = len(gains), float(gains.mean())
+    if count > 1 and not gains.any():
+        return 0, 0, 0, 0, 1
+    if np.ptp(gains) <= 1e-12 * abs(mean):
+        # No spread to judge by. Two draws from one distribution differ by a given amount at most
+        # one time in four, so a few such pairs are chance and many are not.
+        p_value = 2 * 0.25**count if mean else 1
+        if p_value < level:
+            return mean, mean, mean, 0, p_value
+        return mean, -math.inf, math.inf, math.inf, p_value
+    test = stats.ttest_1samp(gains, 0)
+    low, high = test.confidence_interval(1 - level)
+    margin = stats.t.ppf(POWER, count - 1) * stats.sem(gains)
+    return mean, low, high, (high - low) / 2 + margin, test.pvalue
+
+
+def _sign_test(wins: int, losses: int, level: float) -> tuple[float, ...]:
+    count = wins + losses
+    if not count:
+        return 0, -1, 1, math.inf, 1
+    test = stats.binomtest(wins, count)
+    low, high = test.proportion_ci(1 - level)
+    needed = stats.binom.isf(level / 2, count, 0.5) + 1
+    # The chance of a win at which `needed` wins come four times in five.
+    chance = stats.beta.ppf(POWER, needed, count - needed + 1) if needed <= count else math.inf
+    return (wins - losses) / count, 2 * low - 1, 2 * high - 1, 2 * chance - 1, test.pvalue

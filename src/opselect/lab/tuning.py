@@ -1,0 +1,202 @@
+"""`tune`: a full factorial design over a policy's parameters, and a fresh look at the winner."""
+
+import ast
+import contextlib
+import dataclasses
+import functools
+import inspect
+import itertools
+import math
+from collections.abc import Callable, Iterable, Mapping, Sized
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+import opselect
+from opselect.lab import factorial, inputs, statistics, tuning_report
+from opselect.lab.inputs import Entrant, Search
+from opselect.lab.page import Page
+from opselect.lab.record import Record
+from opselect.lab.result import Result
+from opselect.lab.statistics import Floats
+from opselect.lab.study import Out, Study, describe
+from opselect.lab.tables import Table
+from opselect.specs import closest, parse_policy
+
+UNTUNED = "untuned"
+
+
+def tune(
+    search: Search | None,
+    operators: Any,
+    policy: opselect.Policy | Callable[..., opselect.Policy] | str,
+    grid: Mapping[str, Iterable[Any]],
+    *,
+    runs: int = 30,
+    goal: str = "min",
+    seed: int = 0,
+    workers: int | None = None,
+    out: Out = None,
+    instances: Mapping[str, Any] | None = None,
+) -> "Tuning":
+    """Run every setting in a grid, find the best, and measure it again on fresh seeds.
+
+    The best of many settings owes part of its score to luck, so the score that is reported comes
+    from new runs, beside uniform choice and the untuned policy.
+
+    Args:
+        search: As for `compare`; so are `operators`, `goal`, `seed`, `workers`, `out` and
+            `instances`.
+        policy: A policy or a spec, whose other parameters stay as they are; or a class or a
+            function that makes a policy from keyword arguments.
+        grid: Parameter → the values to try.
+        runs: For each setting and instance, and again for the winner.
+    """
+    runs, seed = inputs.check_whole("runs", runs, 1), inputs.check_whole("seed", seed)
+    cases = inputs.cases(search, operators, goal, instances)
+    make = _maker(parse_policy(policy) if isinstance(policy, str) else policy, grid)
+    values = _values(grid, len(cases), runs)
+    texts = {name: [describe(value) for value in own] for name, own in values.items()}
+    for name, own in texts.items():
+        if len(set(own)) < len(own):
+            raise ValueError(f"grid[{name!r}] holds a value twice, or two that print alike")
+    entrants: dict[str, Entrant] = {}
+    for setting in itertools.product(*values.values()):
+        keywords = dict(zip(values, setting, strict=True))
+        label = ", ".join(f"{name}={describe(keywords[name])}" for name in sorted(keywords))
+        entrants |= inputs.entrants({label: make(**keywords)})
+    settings = list(entrants)
+    with contextlib.suppress(TypeError):  # it has no defaults to compare with
+        entrants[UNTUNED] = Entrant(make())
+    entrants["uniform"] = Entrant(opselect.Uniform())
+
+    study = Study(
+        entrants, cases, workers, kind="tune", seed=seed, runs=runs, baseline="uniform", grid=texts
+    )
+    with study.stored_in(out):
+        study.complete({name: [(label, "") for label in settings] for name in cases})
+        winner = _winner(study.record, _analyse(study.record, values)[1])
+        finalists = [(label, "") for label in [winner, *list(entrants)[len(settings) :]]]
+        study.complete(dict.fromkeys(cases, finalists), stage="fresh", follow=True)
+    return Tuning(study.record, values, entrants[winner].policy)
+
+
+class Tuning(Result):
+    """What `tune` found. It prints as its verdict and tables.
+
+    Attributes:
+        best: Parameter → its value in the best setting.
+        policy: The policy with that setting. `None` if it is the user's own and came from disk.
+        analysis: The ANOVA and pairwise tests; `analysis.setting` has "any" where no effect shows.
+        grid_scores: What was analysed, with an axis a parameter and the runs last: the scores
+            or, with several instances or infinite scores, their ranks among runs on one seed.
+        ranked: Whether `grid_scores` holds ranks.
+        scores: "tuned", "untuned" and "uniform" → one score a run, on fresh seeds.
+        score: The mean of the tuned policy's fresh scores.
+        differences: "untuned" and "uniform" → the tuned policy's advantage, on fresh seeds.
+    """
+
+    def __init__(
+        self,
+        record: Record,
+        values: Mapping[str, list[Any]] | None = None,
+        policy: opselect.Policy | None = None,
+    ) -> None:
+        super().__init__(record)
+        plan = record.plan
+        values = values or {name: list(map(_read, own)) for name, own in plan.grid.items()}
+        self.grid_scores, self.analysis, self.ranked = _analyse(record, values)
+        self.best, self.winner = self.analysis.best, _winner(record, self.analysis)
+        self.policy = policy
+        if policy is None:
+            with contextlib.suppress(ValueError):
+                self.policy = parse_policy(plan.policies[self.winner])
+        self.labels = {"tuned": self.winner}
+        self.labels |= {label: label for label in (UNTUNED, "uniform") if label in plan.policies}
+        fresh = {
+            role: np.array([record.sample(label, name, stage="fresh") for name in plan.instances])
+            for role, label in self.labels.items()
+        }
+        self.scores = {role: rows.ravel() for role, rows in fresh.items()}
+        self.score = statistics.mean(self.scores["tuned"])
+        signs = np.array([[plan.sign(name)] for name in plan.instances])
+        self.differences = {
+            role: statistics.difference(signs * fresh["tuned"], signs * rows, len(fresh) - 1)
+            for role, rows in fresh.items()
+            if role != "tuned"
+        }
+
+    @property
+    def verdict(self) -> str:
+        return tuning_report.verdict(self)
+
+    def tables(self) -> list[Table]:
+        return tuning_report.tables(self)
+
+    def page(self) -> Page:
+        return tuning_report.page(self)
+
+
+def _analyse(
+    record: Record, values: Mapping[str, list[Any]]
+) -> tuple[Floats, factorial.Analysis, bool]:
+    plan, shape = record.plan, tuple(map(len, values.values()))
+    labels = list(plan.policies)[: math.prod(shape)]
+    scores = np.array([[record.sample(label, name) for name in plan.instances] for label in labels])
+    goal = next(iter(plan.instances.values()))["goal"]
+    ranked = len(plan.instances) > 1 or not (np.abs(scores) < 1e150).all()
+    if ranked:
+        signs = np.array([[plan.sign(name)] for name in plan.instances])
+        scores, goal = stats.rankdata(-signs * scores, axis=0), "min"
+    scores = scores.reshape(*shape, -1)
+    return scores, factorial.analyse(values, scores, goal=goal, paired=True), ranked
+
+
+def _winner(record: Record, analysis: factorial.Analysis) -> str:
+    shape = tuple(map(len, record.plan.grid.values()))
+    return list(record.plan.policies)[int(np.ravel_multi_index(analysis.index, shape))]
+
+
+def _maker(policy: Any, grid: Any) -> Callable[..., Any]:
+    if not isinstance(grid, Mapping) or not grid:
+        raise ValueError('grid must map parameters to their values: {"alpha": [0.1, 0.5, 0.9]}')
+    is_value = isinstance(policy, opselect.Policy)
+    if not (is_value or callable(policy)):
+        raise TypeError(f"policy must be a policy, its class or a spec, not {policy!r}")
+    kind = type(policy) if is_value else policy
+    parameters = inspect.signature(kind).parameters
+    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        for name in (name for name in grid if name not in parameters):
+            near = (
+                f"did you mean {closest(str(name), parameters)!r}?" if parameters else "it has none"
+            )
+            raise ValueError(f"{describe(kind)} has no parameter {name!r}; {near}")
+    return functools.partial(dataclasses.replace, policy) if is_value else policy
+
+
+def _values(grid: Mapping[str, Any], instances: int, runs: int) -> dict[str, list[Any]]:
+    sized: dict[str, Any] = {}
+    for name, own in grid.items():
+        if isinstance(own, str) or not isinstance(own, Iterable):
+            raise ValueError(f"grid[{name!r}] must be a list of values, not {own!r}")
+        endless = itertools.islice(own, inputs.MAX_RUNS + 1)
+        sized[name] = own if isinstance(own, Sized) else list(endless)
+        if not len(sized[name]):
+            raise ValueError(f"grid[{name!r}] is empty: give it at least one value")
+    inputs.check_size(math.prod(map(len, sized.values())), "settings", instances, runs)
+    return {
+        name: [
+            value.item() if isinstance(value, np.generic) else value
+            for value in (sorted(own, key=repr) if isinstance(own, set) else own)
+        ]
+        for name, own in sized.items()
+    }
+
+
+def _read(text: str) -> Any:
+    """A stored value as the number or word that it was; anything else stays text."""
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return text

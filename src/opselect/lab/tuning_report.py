@@ -1,0 +1,163 @@
+"""The verdict, tables and page of a tuning study."""
+
+from __future__ import annotations
+
+import itertools
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from opselect.lab import plots, reporting, statistics
+from opselect.lab.page import Chart, Page, Section
+from opselect.lab.reporting import columns, counted, difference_table, listed
+from opselect.lab.statistics import UNDECIDED
+from opselect.lab.tables import Table
+
+if TYPE_CHECKING:
+    from opselect.lab.tuning import Tuning
+
+_RIVALS = {"uniform": "uniform choice", "untuned": "the untuned policy"}
+_ANALYSIS = (
+    "Each parameter gets a one-way ANOVA at 95%, with the seeds as repeated measures. The one with "
+    "the clearest effect goes first, and is held at its best value for the next. Paired t tests "
+    "then give the values that are not found worse than the best. “Any” means that no effect was "
+    "found, not that there is none."
+)
+
+
+def verdict(result: Tuning) -> str:
+    """The best setting, and how it did on fresh seeds."""
+    plan = result.record.plan
+    score = next(iter(plan.instances.values()))["score"]
+    count = counted(result.grid_scores[..., 0].size, "setting")
+    sentences = [f"The best of {count} was {result.winner}."]
+    if idle := [name for name, effect in result.analysis.effects.items() if not effect.matters]:
+        sentences.append(f"No effect was found for {listed(idle)}.")
+    if len(plan.instances) == 1:
+        sentences.append(
+            f"On {counted(plan.runs, 'fresh seed')} its mean {score} was {result.score:,.6g}."
+        )
+    for role, rival in _RIVALS.items():
+        found = result.differences.get(role)
+        if found and found.verdict == UNDECIDED:
+            missed = reporting.missed([found], score)
+            sentences.append(f"No difference from {rival} was found; {missed}.")
+        elif found:
+            sentences.append(
+                f"It did {found.verdict} than {rival}, {reporting.size(found, score)}."
+            )
+    return " ".join(sentences)
+
+
+def tables(result: Tuning) -> list[Table]:
+    """The fresh runs, the parameters, and the best settings."""
+    return [_fresh(result), _parameters(result), _leaders(result)]
+
+
+def page(result: Tuning) -> Page:
+    """The whole report."""
+    record, plan = result.record, result.record.plan
+    caption = "Right of the line, the tuned policy is the better."
+    effects = reporting.effect_charts(result.differences, "advantage", caption)
+    sections = [
+        Section("The winner on fresh seeds", [_fresh(result), *effects]),
+        Section("Parameters", [_ANALYSIS, _parameters(result), _leaders(result)]),
+        Section("Response surfaces", _surfaces(result)),
+    ]
+    for name in plan.instances:
+        scores = {
+            role: record.sample(label, name, stage="fresh") for role, label in result.labels.items()
+        }
+        blocks = [
+            *reporting.distribution_charts(scores, plan, name),
+            *reporting.operator_blocks(record, result.labels, name, 1, "fresh"),
+        ]
+        title = f"Fresh runs on {name}" if name else "Fresh runs"
+        sections.append(Section(title, blocks, folded=len(plan.instances) > 1))
+    sections.append(reporting.setup_section(plan, result.labels.values(), list(plan.instances)))
+    grid = {f"values of {name}": ", ".join(values) for name, values in plan.grid.items()}
+    kind = plan.policies[result.winner].partition("(")[0]
+    title = f"{kind} tuned on {reporting.subject(plan, list(plan.instances))}"
+    return Page(title, result.verdict, sections, grid | reporting.facts(plan))
+
+
+def _measure(result: Tuning) -> tuple[str, str]:
+    """What the grid's figures are, and their goal."""
+    name, about = next(iter(result.record.plan.instances.items()))
+    if result.ranked:
+        return "rank (lower is better)", "min"
+    return reporting.score_axis(result.record.plan, name), about["goal"]
+
+
+def _fresh(result: Tuning) -> Table:
+    rows = []
+    for role, scores in result.scores.items():
+        row = {"policy": role, "mean": statistics.mean(scores), "sd": statistics.sd(scores)}
+        if len(result.record.plan.instances) > 1:
+            row = {"policy": role}
+        if role != "tuned":
+            tested = columns(result.differences[role])
+            row |= {"tuned is": tested.pop("verdict"), **tested}
+        if len(row) > 1:
+            rows.append(row)
+    return difference_table(rows, "The tuned policy against the others, on fresh seeds.")
+
+
+def _parameters(result: Tuning) -> Table:
+    rows = [
+        [
+            name,
+            str(result.analysis.setting[name]),
+            effect.p_value,
+            ", ".join(map(str, effect.as_good)) if effect.matters else "all",
+        ]
+        for name, effect in result.analysis.effects.items()
+    ]
+    caption = "ANOVA, one parameter after another."
+    return Table(["parameter", "best", "p", "not found worse"], rows, caption, {"p": ".2g"})
+
+
+def _leaders(result: Tuning) -> Table:
+    measure, goal = _measure(result)
+    means = result.grid_scores.mean(-1).ravel()
+    places = np.argsort(means if goal == "min" else -means, kind="stable")[:10]
+    labels = list(result.record.plan.policies)
+    rows = [[labels[place], float(means[place])] for place in places]
+    caption = f"The best settings on the tuning seeds, which flatter them: {measure}."
+    return Table(
+        ["setting", "mean"], rows, caption, {"mean": reporting.telling_apart(means[places])}
+    )
+
+
+def _surfaces(result: Tuning) -> list[Chart]:
+    """Each pair of parameters, with the others at their best; the strongest pairs first."""
+    measure, goal = _measure(result)
+    effects, names = result.analysis.effects, list(result.best)
+    varied = [name for name in effects if len(effects[name].values) > 1] or names[:1]
+    means, charts = result.grid_scores.mean(-1), []
+
+    def cut(*free: str) -> statistics.Floats:
+        pairs = zip(names, result.analysis.index, strict=True)
+        return np.asarray(means[tuple(slice(None) if name in free else at for name, at in pairs)])
+
+    if len(varied) == 1:
+        values = effects[varied[0]].values
+        axes = plots.surface(
+            values, [""], [cut(*varied)], xlabel=varied[0], label=measure, goal=goal
+        )
+        return [Chart(axes, "Lighter is better, and the star is the best setting.")]
+    for pair in itertools.islice(itertools.combinations(varied, 2), 6):
+        y, x = sorted(pair, key=names.index)
+        axes = plots.surface(
+            effects[x].values,
+            effects[y].values,
+            cut(x, y),
+            xlabel=x,
+            ylabel=y,
+            label=measure,
+            goal=goal,
+        )
+        held = [f"{name}={result.best[name]}" for name in varied if name not in pair]
+        caption = f"With {listed(held)}. " if held else ""
+        charts.append(Chart(axes, caption + "Lighter is better, and the star is the best setting."))
+    return charts
