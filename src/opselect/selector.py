@@ -5,7 +5,7 @@ import copyreg
 import secrets
 from collections.abc import Mapping, Sequence
 from itertools import count
-from typing import Any, Self
+from typing import Any, Self, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,7 +53,7 @@ class Selector(Engine):
         operators: Operators,
         policy: Policy | None = None,
         *,
-        seed: int | None = None,
+        seed: SupportsIndex | None = None,
         record: bool = False,
     ) -> None:
         if not (policy is None or isinstance(policy, Policy)):
@@ -67,7 +67,7 @@ class Selector(Engine):
         state.restart()
         self._install(state, Totals(len(named)))
 
-    def _begin(self, named: Mapping[str, Any], policy: Policy, seed: int) -> None:
+    def _begin(self, named: Mapping[str, Any], policy: Policy, seed: SupportsIndex) -> None:
         Engine.__init__(self)
         self._stream = Stream(seed, "selector")
         self._policy, self._seed = policy, int(seed)
