@@ -1,6 +1,7 @@
 """Adaptive operator selection: which operator should the search apply next?"""
 
 from opselect import credit, policies
+from opselect.comparisons import Solutions, advance, dominated_share
 from opselect.core.choice import Choice, UnknownChoice
 from opselect.core.policy import Policy
 from opselect.core.state import State
@@ -18,10 +19,13 @@ __all__ = [
     "PageHinkley",
     "Policy",
     "Selector",
+    "Solutions",
     "State",
     "Summary",
     "UnknownChoice",
+    "advance",
     "alns_score",
+    "dominated_share",
     "improvement",
     "relative_improvement",
 ]

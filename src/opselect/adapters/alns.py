@@ -1,0 +1,121 @@
+"""An operator selection scheme for the `alns` package."""
+
+# ruff: noqa: E402
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from opselect.adapters.base import Adapter, Decisions
+from opselect.core.choice import Choice
+from opselect.core.policy import Policy
+from opselect.extras import require
+from opselect.naming import Operators, name_operators
+from opselect.selector import Selector
+
+require("alns", "alns")
+
+from alns.Outcome import Outcome
+from alns.select import OperatorSelectionScheme
+
+
+class Step(NamedTuple):
+    """One iteration, as a reward sees it.
+
+    Attributes:
+        outcome: The verdict of alns, reached before any callback ran.
+        best: The best objective before the iteration.
+        current: The objective of the solution that was destroyed.
+        candidate: The objective of the repaired solution, after callbacks such as `on_best`.
+    """
+
+    outcome: Outcome
+    best: float
+    current: float
+    candidate: float
+
+
+def outcome_score(step: Step) -> float:
+    """3 for a new best, 1 for beating the current solution, else 0.
+
+    The outcome is fixed before callbacks run, so what `on_best` gains is not the operators'.
+    """
+    return {Outcome.BEST: 3.0, Outcome.BETTER: 1.0}.get(step.outcome, 0.0)
+
+
+class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
+    """Chooses a destroy operator, then a repair operator that is coupled to it.
+
+    Args:
+        num_destroy: How many destroy operators there are; or `alns.destroy_operators`, so that
+            the summary shows their names; or a `Selector` of them, in the same order.
+        num_repair: How many repair operators there are, or `alns.repair_operators`.
+        policy: How to choose. The default is `Auto()`.
+        op_coupling: Entry (i, j) tells whether repair operator j may follow destroy operator i.
+        seed: By default it is drawn from the generator that `ALNS` was given.
+
+    Attributes:
+        reward: A function of a `Step`. Assign your own to replace `outcome_score`.
+        clock: If the budget is time, assign `time.perf_counter`: an iteration then costs what it
+            took, not 1, and a seed no longer fixes the run.
+    """
+
+    def __init__(
+        self,
+        num_destroy: Operators | Selector,
+        num_repair: Operators,
+        policy: Policy | None = None,
+        *,
+        op_coupling: ArrayLike | None = None,
+        seed: int | None = None,
+    ) -> None:
+        kinds = {"destroy": _names(num_destroy), "repair": _names(num_repair)}
+        self._decisions = Decisions(kinds, policy, seed)
+        sizes = [len(self._decisions[kind].names) for kind in kinds]
+        OperatorSelectionScheme.__init__(self, *sizes, op_coupling)
+        self.reward: Callable[[Step], float] = outcome_score
+        self.clock: Callable[[], float] | None = None
+        self._open: dict[str, Choice] = {}
+        self._best = self._current = self._began = 0.0
+
+    def __call__(self, rng: Generator, best: Any, curr: Any) -> tuple[int, int]:
+        """The indices of the next destroy and repair operators."""
+        self._decisions.seed_from(lambda: int(rng.integers(2**63)))
+        # Any that are still open are from an iteration that an exception cut short.
+        for kind, choice in self._open.items():
+            self._decisions[kind].discard(choice)
+        self._open = {}
+        # Numbers, not states: operators and callbacks may change a state in place.
+        self._current = curr.objective()
+        self._best = self._current if best is curr else best.objective()
+        destroy = self._open["destroy"] = self._decisions["destroy"].select()
+        coupled = self.op_coupling[destroy.index]
+        repair = self._decisions["repair"].select(None if coupled.all() else coupled)
+        self._open["repair"] = repair
+        self._began = self.clock() if self.clock else 0.0
+        return destroy.index, repair.index
+
+    def update(self, candidate: Any, d_idx: int, r_idx: int, outcome: Outcome) -> None:
+        """Credit both operators with the iteration's reward."""
+        if [choice.index for choice in self._open.values()] != [d_idx, r_idx]:
+            raise ValueError(
+                f"operators ({d_idx}, {r_idx}) are not the pair that awaits an outcome: "
+                "call the scheme for a pair, then update it once with that pair"
+            )
+        cost = self.clock() - self._began if self.clock else 1.0
+        step = Step(outcome, self._best, self._current, candidate.objective())
+        reward = self.reward(step)
+        for kind, choice in self._open.items():
+            self._decisions[kind].update(choice, reward, cost, fitness=step.candidate)
+        self._open = {}
+
+
+def _names(operators: Operators | Selector) -> Operators | Selector:
+    """The names alone: alns calls the operators, and they need not pickle."""
+    if isinstance(operators, Selector):
+        return operators
+    if isinstance(operators, list) and all(isinstance(pair, tuple) for pair in operators):
+        operators = dict(operators)
+    return list(name_operators(operators))

@@ -1,0 +1,77 @@
+"""The crossover that Optuna is given: it hands each trial on to the one that is chosen."""
+
+import warnings
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+import numpy as np
+from optuna.exceptions import ExperimentalWarning
+from optuna.samplers import nsgaii
+from optuna.study import Study
+
+from opselect.comparisons import Floats
+from opselect.core.choice import Choice
+from opselect.selector import Selector
+
+_MOST_TRIES = 20  # Optuna would retry a child that is out of bounds for ever
+
+
+@dataclass
+class Breeding:
+    """What happens within one call of `sample_relative`."""
+
+    selector: Selector
+    choice: Choice | None = None
+    tries: int = 0
+
+
+# Threads share the sampler, and each breeds a trial of its own.
+current_breeding: ContextVar[Breeding | None] = ContextVar("breeding", default=None)
+
+
+class ChosenCrossover(nsgaii.BaseCrossover):
+    """Stands for the crossover of the trial being bred, which is chosen when it is first needed."""
+
+    def __init__(self, most_parents: int) -> None:
+        self._most_parents = most_parents
+
+    @property
+    def n_parents(self) -> int:
+        breeding = current_breeding.get()
+        if breeding is None:
+            return self._most_parents
+        breeding.choice = breeding.choice or breeding.selector.select()
+        return int(breeding.choice.operator.n_parents)
+
+    def crossover(
+        self,
+        parents_params: Floats,
+        rng: np.random.RandomState,
+        study: Study,
+        search_space_bounds: Floats,
+    ) -> Floats:
+        breeding = current_breeding.get()
+        if not (breeding and breeding.choice):
+            raise RuntimeError("this crossover works only inside AdaptiveNSGAIISampler")
+        breeding.tries += 1
+        operator: nsgaii.BaseCrossover = breeding.choice.operator
+        child = operator.crossover(parents_params, rng, study, search_space_bounds)
+        if breeding.tries < _MOST_TRIES:
+            return child
+        # A little inside, for a bound may be rounded outward on its way back from a log scale.
+        lower, upper = search_space_bounds.T
+        margin = 1e-9 * (upper - lower)
+        return np.asarray(np.clip(child, lower + margin, upper - margin))
+
+
+def stock_crossovers(swapping_prob: float = 0.5) -> dict[str, nsgaii.BaseCrossover]:
+    """Optuna's six crossovers, by name, with their default parameters."""
+    with warnings.catch_warnings(action="ignore", category=ExperimentalWarning):
+        return {
+            "uniform": nsgaii.UniformCrossover(swapping_prob),
+            "BLX-alpha": nsgaii.BLXAlphaCrossover(),
+            "SBX": nsgaii.SBXCrossover(),
+            "vSBX": nsgaii.VSBXCrossover(),
+            "SPX": nsgaii.SPXCrossover(),
+            "UNDX": nsgaii.UNDXCrossover(),
+        }

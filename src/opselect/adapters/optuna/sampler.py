@@ -1,0 +1,176 @@
+"""An NSGA-II sampler for Optuna that chooses the crossover of each trial."""
+
+import copy
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from optuna.distributions import BaseDistribution, CategoricalDistribution
+from optuna.samplers import NSGAIISampler, nsgaii
+from optuna.study import Study, StudyDirection
+from optuna.trial import FrozenTrial, TrialState
+
+from opselect.adapters.base import Adapter, Decisions, PopulationReward, judge
+from opselect.adapters.optuna.crossover import (
+    Breeding,
+    ChosenCrossover,
+    current_breeding,
+    stock_crossovers,
+)
+from opselect.comparisons import Solutions, advance
+from opselect.core.choice import Choice
+from opselect.core.policy import Policy
+from opselect.naming import Operators
+from opselect.selector import Selector
+from opselect.summary import Summary
+
+
+class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
+    """`NSGAIISampler`, with a crossover chosen for each trial.
+
+    A trial that fails or is pruned earns 0. Processes that share a study each learn from the
+    trials that they bred, judged against the population that all of them share.
+
+    Args:
+        crossovers: As a list, by name, or as a `Selector`. The default is Optuna's six.
+        policy: How to choose. The default is `Auto()`.
+        seed: Fixes the sampler and the selector.
+        reward: A function of a trial and the population that bred it, both `Solutions`.
+        **options: Those of `NSGAIISampler`, such as `population_size`.
+    """
+
+    def __init__(
+        self,
+        crossovers: Operators | Selector | None = None,
+        policy: Policy | None = None,
+        *,
+        seed: int | None = None,
+        reward: PopulationReward = advance,
+        **options: Any,
+    ) -> None:
+        for option in ("crossover", "child_generation_strategy"):
+            if options.pop(option, None) is not None:
+                raise ValueError(f"{option}= leaves nothing to choose: give crossovers=[...]")
+        if crossovers is None:
+            crossovers = stock_crossovers(options.get("swapping_prob", 0.5))
+        own_seed = None if isinstance(crossovers, Selector) else seed
+        self._decisions = Decisions({"crossover": crossovers}, policy, own_seed)
+        operators = self._decisions.root.operators.values()
+        for operator in operators:
+            if not isinstance(operator, nsgaii.BaseCrossover):
+                raise TypeError(f"crossovers takes instances of BaseCrossover, not {operator!r}")
+        chosen = ChosenCrossover(max(operator.n_parents for operator in operators))
+        NSGAIISampler.__init__(self, crossover=chosen, seed=seed, **options)
+        self.reward = reward
+        self._lock = threading.RLock()
+        self._generation: tuple[str, int] | None = None
+        self._running: dict[tuple[str, int], tuple[Choice, Solutions]] = {}
+        self._ended: list[tuple[Choice, float, float]] = []
+
+    # With the stock sampler's keys, either can continue a study that the other began.
+    @classmethod
+    def _get_generation_key(cls) -> str:
+        return NSGAIISampler._get_generation_key()
+
+    @classmethod
+    def _get_parent_cache_key_prefix(cls) -> str:
+        return NSGAIISampler._get_parent_cache_key_prefix()
+
+    def sample_relative(
+        self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
+    ) -> dict[str, Any]:
+        """Breed a trial's parameters."""
+        generation = self.get_trial_generation(study, trial)
+        kinds = {type(distribution) for distribution in search_space.values()}
+        if generation == 0 and kinds == {CategoricalDistribution}:
+            raise ValueError(
+                "crossovers act on the numerical parameters that all trials share, and this study "
+                "has none, so there is nothing to choose: use NSGAIISampler"
+            )
+        with self._lock:
+            self._decisions.seed_from(lambda: int(np.random.default_rng().integers(2**63)))
+            if self._generation != (study.study_name, generation):
+                self._generation = study.study_name, generation
+                self._collect(study)
+                self._settle()
+        breeding = Breeding(self._decisions.root)
+        token = current_breeding.set(breeding)
+        bred = False
+        try:
+            params = super().sample_relative(study, trial, search_space)
+            # An enqueued trial's parameters are not all the crossover's work.
+            bred = breeding.tries > 0 and not trial.system_attrs.get("fixed_params")
+        finally:
+            current_breeding.reset(token)
+            if breeding.choice and not bred:
+                breeding.selector.discard(breeding.choice)
+        if breeding.choice and bred:
+            parents = self.get_parent_population(study, generation)
+            population = _solutions(study, [parent.values for parent in parents], parents)
+            with self._lock:
+                self._running[study.study_name, trial._trial_id] = breeding.choice, population
+            name = breeding.choice.name
+            study._storage.set_trial_system_attr(trial._trial_id, "opselect:crossover", name)
+        return params
+
+    def after_trial(
+        self, study: Study, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None
+    ) -> None:
+        """Note the trial's reward, to be learned with the rest of its generation."""
+        super().after_trial(study, trial, state, values)
+        with self._lock:
+            self._end(study, trial._trial_id, state, values)
+
+    def summary(self) -> Summary:
+        """What each crossover did. Asking changes no later choice."""
+        with self._lock:
+            selector = copy.deepcopy(self._decisions.root)
+            self._teach(selector)
+        return selector.summary()
+
+    def _collect(self, study: Study) -> None:
+        # `after_trial` misses a trial that another process ended, or that timed out.
+        for name, trial_id in list(self._running):
+            if name == study.study_name:
+                trial = study._storage.get_trial(trial_id)
+                if trial.state.is_finished():
+                    self._end(study, trial_id, trial.state, trial.values)
+
+    def _end(
+        self, study: Study, trial_id: int, state: TrialState, values: Sequence[float] | None
+    ) -> None:
+        key = study.study_name, trial_id
+        if key not in self._running:
+            return
+        choice, population = self._running[key]
+        reward, fitness = 0.0, np.inf
+        if state == TrialState.COMPLETE:
+            # From the storage, which has the constraints that `constraints_func` has just set.
+            child = _solutions(study, [values], [study._storage.get_trial(trial_id)])
+            (reward,), (fitness,) = judge(self.reward, child, population)
+        del self._running[key]
+        self._ended.append((choice, reward, fitness))
+
+    def _teach(self, selector: Selector) -> None:
+        if self._ended:
+            choices, rewards, fitness = zip(*self._ended, strict=True)
+            selector.update_many(choices, rewards, fitness=fitness)
+
+    def _settle(self) -> None:
+        with self._lock:
+            self._teach(self._decisions.root)
+            self._ended = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            return {name: value for name, value in vars(self).items() if not name.endswith("_lock")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock(), _thread_lock=threading.Lock())
+
+
+def _solutions(study: Study, values: Sequence[Any], trials: Sequence[FrozenTrial]) -> Solutions:
+    violations = [sum(max(value, 0.0) for value in trial.constraints.values()) for trial in trials]
+    maximised = [direction == StudyDirection.MAXIMIZE for direction in study.directions]
+    return Solutions(values, violations, ["max" if each else "min" for each in maximised])

@@ -1,0 +1,12 @@
+"""A mating for pymoo's genetic algorithms, and a variant for its differential evolution."""
+
+# ruff: noqa: E402
+
+from opselect.extras import require
+
+require("pymoo", "pymoo")
+
+from opselect.adapters.pymoo.mating import AdaptiveMating
+from opselect.adapters.pymoo.variant import AdaptiveVariant, Strategy
+
+__all__ = ["AdaptiveMating", "AdaptiveVariant", "Strategy"]

@@ -1,0 +1,120 @@
+"""A `variant=` for differential evolution that chooses a strategy for each trial vector."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from pymoo.algorithms.soo.nonconvex.de import DE, Variant
+from pymoo.core.infill import InfillCriterion
+from pymoo.operators.control import NoParameterControl
+
+from opselect.adapters.base import Decisions, PopulationReward
+from opselect.adapters.pymoo.offspring import OffspringAdapter
+from opselect.comparisons import advance
+from opselect.core.policy import Policy
+from opselect.naming import Operators
+from opselect.selector import Selector
+
+_FORM = re.compile(r"DE/(rand|best|target-to-best)/([1-9])/(bin|exp|line|hypercube)")
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """A way to make a trial vector. The defaults are pymoo's.
+
+    Attributes:
+        variant: As pymoo writes it, such as "DE/rand/1/bin".
+        F: The weight of a difference.
+        CR: The crossover rate.
+    """
+
+    variant: str = "DE/best/1/bin"
+    F: float = 0.5
+    CR: float = 0.2
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.variant, str) and _FORM.fullmatch(self.variant)):
+            raise ValueError(
+                f"{self.variant!r} is no strategy: write DE/<rand, best or target-to-best>/"
+                "<number of differences>/<bin, exp, line or hypercube>"
+            )
+        if not (0 <= self.F < np.inf and 0 <= self.CR <= 1):
+            raise ValueError(f"F must be at least 0 and CR from 0 to 1, not {self.F} and {self.CR}")
+
+    @property
+    def name(self) -> str:
+        """What the summary calls it."""
+        return f"{self.variant} F={self.F:g} CR={self.CR:g}"
+
+
+# Greedy and exploring bases, each for separable (low CR) and for coupled (high CR) variables.
+STRATEGIES = tuple(
+    Strategy(f"DE/{base}/bin", CR=rate)
+    for base in ("rand/1", "best/1", "target-to-best/2")
+    for rate in (0.2, 0.9)
+)
+
+
+class AdaptiveVariant(OffspringAdapter, InfillCriterion):  # type: ignore[misc]
+    """Chooses a strategy for each trial vector: `DE(variant=AdaptiveVariant())`.
+
+    Args:
+        strategies: Each a `Strategy` or a string such as "DE/rand/1/bin"; as a list, by name, or
+            as a `Selector`. The default is rand/1, best/1 and target-to-best/2, each with
+            binomial crossover at CR = 0.2 and at 0.9.
+        policy: How to choose. The default is `Auto()`.
+        seed: By default it is drawn from the algorithm's `random_state`.
+        reward: A function of the trials and the population that bred them, both `Solutions`.
+        jitter: As for `DE`, which ignores its own when it is given a variant.
+        prob_mut: Likewise.
+    """
+
+    def __init__(
+        self,
+        strategies: Operators | Selector = STRATEGIES,
+        policy: Policy | None = None,
+        *,
+        seed: int | None = None,
+        reward: PopulationReward = advance,
+        jitter: bool = False,
+        prob_mut: float = 0.1,
+    ) -> None:
+        InfillCriterion.__init__(self)
+        OffspringAdapter.__init__(self, Decisions({"strategy": strategies}, policy, seed), reward)
+        for operator in self._decisions.root.operators.values():
+            _strategy(operator)
+        self._variant = Variant(jitter=jitter, prob_mut=prob_mut, control=NoParameterControl)
+
+    def do(
+        self, problem: Any, pop: Any, n_offsprings: int, algorithm: Any = None, **kwargs: Any
+    ) -> Any:
+        """Make a trial vector for each of the first `n_offsprings` members."""
+        if not isinstance(algorithm, DE):
+            raise TypeError("AdaptiveVariant is for DE(variant=...): others take AdaptiveMating")
+        brood = self._begin(algorithm, pop)
+        makers = self._choose(n_offsprings)
+        try:
+            self._configure([_strategy(each["strategy"].operator) for each in makers])
+            self._variant.repair = algorithm.repair
+            trials = self._variant.do(problem, pop, n_offsprings, algorithm=algorithm, **kwargs)
+        except BaseException:
+            for each in makers:
+                self._discard(each)
+            raise
+        for trial, each in zip(trials, makers, strict=True):
+            self._follow(brood, trial, each)
+        return trials
+
+    def _configure(self, strategies: list[Strategy]) -> None:
+        """pymoo's own variant takes a value of each parameter for each trial."""
+        _, bases, differences, crossovers = np.array([s.variant.split("/") for s in strategies]).T
+        self._variant.selection.set(bases)
+        self._variant.n_diffs.set(differences.astype(int))
+        self._variant.crossover.set(crossovers)
+        self._variant.F.set(np.array([strategy.F for strategy in strategies], dtype=float))
+        self._variant.CR.set(np.array([strategy.CR for strategy in strategies], dtype=float))
+
+
+def _strategy(operator: Any) -> Strategy:
+    return operator if isinstance(operator, Strategy) else Strategy(operator)

@@ -1,0 +1,152 @@
+"""Measures for populations, constraints and several objectives.
+
+Solutions are compared by constrained dominance (Deb et al. 2002, "A fast and elitist multiobjective
+genetic algorithm: NSGA-II"): the smaller violation wins, and between feasible solutions, the one
+that is nowhere worse and somewhere better. `advance` rewards a child c of a population P with
+
+    share of P that c dominates × √lead,   lead = min over p in P of max over j of (pⱼ − cⱼ) / sⱼ
+
+The lead is the additive ε-indicator of P over c, kept within [0, 1]. The spread sⱼ of objective j
+runs from its best value, the children's included, to the population's upper quartile.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from opselect.measures import goal_sign
+
+Floats = NDArray[np.float64]
+
+_LARGEST = np.finfo(float).max / 4  # differences of such numbers do not overflow
+_BLOCK = 1_000_000  # numbers held at once while every child is compared with every member
+
+
+class Solutions:
+    """The objectives and constraint violations of some evaluated solutions.
+
+    Args:
+        objectives: A number for each solution, or a row of numbers for each. NaN, or the worst
+            infinity, marks a failed evaluation, which loses to every other.
+        violations: How far each is from feasible; 0 or less is feasible.
+        goal: "min" or "max", or one of them for each objective.
+
+    Attributes:
+        objectives: A row for each solution, signed so that lower is better.
+        violations: At least 0, and infinite for a failed evaluation.
+    """
+
+    def __init__(
+        self,
+        objectives: ArrayLike,
+        violations: ArrayLike = 0.0,
+        goal: str | Sequence[str] = "min",
+    ) -> None:
+        table = np.array(objectives, dtype=float, ndmin=1)
+        table = table[:, None] if table.ndim == 1 else table
+        excess = np.ravel(np.asarray(violations, dtype=float))
+        signs = [goal_sign(each) for each in ([goal] if isinstance(goal, str) else goal)]
+        if table.ndim != 2 or not table.shape[1]:
+            raise ValueError(f"objectives must have a row for each solution, not {table.shape}")
+        if len(signs) not in (1, table.shape[1]):
+            raise ValueError(f"goal has {len(signs)} entries for {table.shape[1]} objective(s)")
+        if len(excess) not in (1, len(table)):
+            raise ValueError(
+                f"violations has {len(excess)} entries for {len(table)} solution(s): "
+                "give each the sum of its constraints' excesses"
+            )
+        table = table * signs
+        failed = ~(table < np.inf).all(axis=1) | np.isnan(excess)
+        self.objectives: Floats = np.where(failed[:, None], np.inf, np.maximum(table, -_LARGEST))
+        self.violations: Floats = np.where(failed, np.inf, np.maximum(excess, 0.0))
+
+    def __len__(self) -> int:
+        return len(self.violations)
+
+    def __getitem__(self, rows: Any) -> "Solutions":
+        """Some of the solutions, by index, slice, indices or mask."""
+        return Solutions(np.atleast_2d(self.objectives[rows]), self.violations[rows])
+
+
+def dominated_share(children: Solutions, population: Solutions) -> Floats:
+    """For each child, the share of the population that it dominates.
+
+    With one parent for a population, it is 1 for a success and 0 for a failure.
+
+    Examples:
+        >>> population = Solutions([[1, 4], [3, 3], [4, 1], [0, 0]], violations=[0, 0, 0, 2])
+        >>> dominated_share(Solutions([[2, 2], [9, 9]]), population).tolist()
+        [0.5, 0.25]
+    """
+    _check(children, population)
+    shares = np.zeros(len(children))
+    for rows in _blocks(children, population):
+        ours, theirs = children.objectives[rows, None], population.objectives
+        violations = children.violations[rows, None]
+        dominates = (ours <= theirs).all(axis=2) & (ours < theirs).any(axis=2) & (violations == 0)
+        shares[rows] = (dominates | (violations < population.violations)).mean(axis=1)
+    return shares
+
+
+def advance(children: Solutions, population: Solutions) -> Floats:
+    """For each child, how far it moves the population's best forward, from 0 to 1.
+
+    With one objective, that is the root of its gain over the best member, relative to the
+    population's spread. With several, the gain is over the front, and is weighed by the share of
+    members that the child dominates. While no member is feasible, it is the root of the share of
+    the least violation that the child removes. Rescaling or shifting an objective changes nothing.
+
+    A child that merely beats its parent, or survives, earns nothing: operators that take tiny
+    steps do that most often, and favouring them stalls the search.
+
+    Examples:
+        >>> advance(Solutions([11, 9, 2]), Solutions([10, 12, 14, 18, 30])).round(2).tolist()
+        [0.0, 0.25, 0.71]
+    """
+    _check(children, population)
+    least = population.violations.min()
+    leads = np.zeros(len(children))
+    if least > 0:
+        better = children.violations < least
+        leads[better] = 1 - children.violations[better] / least
+    else:
+        feasible = children.violations == 0
+        leads[feasible] = _leads(children[feasible], population[population.violations == 0])
+    ahead = leads > 0
+    leads[ahead] = np.sqrt(leads[ahead]) * dominated_share(children[ahead], population)
+    return leads
+
+
+def _leads(children: Solutions, population: Solutions) -> Floats:
+    ours = np.minimum(children.objectives, _LARGEST)
+    theirs = np.minimum(population.objectives, _LARGEST)
+    # A quartile, because the worst members are often penalties far from the rest.
+    spread = np.quantile(theirs, 0.75, axis=0) - np.vstack([ours, theirs]).min(axis=0)
+    spread = np.maximum(spread, np.finfo(float).tiny)
+    if theirs.shape[1] == 1:
+        theirs = theirs.min(axis=0, keepdims=True)
+    leads = np.zeros(len(children))
+    for rows in _blocks(children, population):
+        gains = np.clip(theirs - ours[rows, None], 0.0, spread)
+        leads[rows] = (gains / spread).max(axis=2).min(axis=1)
+    return leads
+
+
+def _blocks(children: Solutions, population: Solutions) -> Iterator[slice]:
+    step = max(1, _BLOCK // population.objectives.size)
+    return (slice(start, start + step) for start in range(0, len(children), step))
+
+
+def _check(children: Solutions, population: Solutions) -> None:
+    if not (isinstance(children, Solutions) and isinstance(population, Solutions)):
+        raise TypeError("children and population must be Solutions(objectives, violations)")
+    if not len(population):
+        raise ValueError("population is empty: give at least the child's parent")
+    ours, theirs = children.objectives.shape[1], population.objectives.shape[1]
+    if len(children) and ours != theirs:
+        raise ValueError(
+            f"the children have {ours} objective(s) and the population {theirs}: "
+            "give each solution a row of its own, as in Solutions([[f1, f2]])"
+        )

@@ -1,0 +1,136 @@
+import copy
+import itertools
+import pickle
+
+import numpy as np
+import pytest
+from alns import ALNS
+from alns.accept import AlwaysAccept, HillClimbing
+from alns.Outcome import Outcome
+from alns.stop import MaxIterations
+
+from opselect import Selector, Uniform
+from opselect.adapters.alns import AdaptiveSelection
+
+
+class Level:
+    def __init__(self, value):
+        self.value = value
+
+    def objective(self):
+        return self.value
+
+
+def shift(amount):
+    return lambda state, rng: Level(state.value + amount * rng.random())
+
+
+def solver(seed=0):
+    alns = ALNS(np.random.default_rng(seed))
+    for name, amount in {"down": -1, "same": 0, "up": 1}.items():
+        alns.add_destroy_operator(shift(amount), name)
+    for name, amount in {"keep": 0, "spoil": 3}.items():
+        alns.add_repair_operator(shift(amount), name)
+    return alns
+
+
+def run(alns, select, steps=200, accept=None):
+    return alns.iterate(Level(0.0), select, accept or HillClimbing(), MaxIterations(steps))
+
+
+def test_learns_both_decisions_under_their_names(total):
+    alns = solver()
+    select = AdaptiveSelection(alns.destroy_operators, alns.repair_operators)
+    result = run(alns, select, 600)
+    assert total(select, "uses", name="down") > 360
+    assert total(select, "uses", "repair", "keep") > 400
+    assert total(select, "uses", name="up") == sum(result.statistics.destroy_operator_counts["up"])
+
+
+def test_every_policy_runs_and_leaves_nothing_pending(policy, total):
+    select = AdaptiveSelection(3, 2, policy)
+    run(solver(), select, 40)
+    assert total(select, "uses") == total(select, "uses", "repair") == 40
+    assert total(select, "pending") == total(select, "pending", "repair") == 0
+
+
+def test_keeps_to_the_coupling():
+    coupling = [[0, 1], [1, 1], [1, 0]]
+    selector = Selector(3, Uniform(), seed=1, record=True)
+    run(solver(), AdaptiveSelection(selector, 2, op_coupling=coupling))
+    columns = [each.history["index"] for each in (selector, selector.children["repair"])]
+    assert set(zip(*columns, strict=True)) == {(0, 1), (1, 0), (1, 1), (2, 0)}
+
+
+def test_a_state_changed_in_place_is_measured_as_it_was():
+    def lower(state, rng):
+        state.value -= 2
+        return state
+
+    alns = ALNS(np.random.default_rng(0))
+    alns.add_destroy_operator(lower)
+    alns.add_repair_operator(lower)
+    select = AdaptiveSelection(1, 1)
+    select.reward = lambda step: step.current - step.candidate
+    run(alns, select, 5, AlwaysAccept())
+    assert select.summary().rows()[0]["gain"] == 20
+
+
+def test_what_on_best_gains_is_not_the_operators(total):
+    def polish(state, rng):
+        state.value -= 1000
+
+    gains = []
+    for polished in (False, True):
+        alns, select = solver(), AdaptiveSelection(3, 2, Uniform())
+        if polished:
+            alns.on_best(polish)
+        run(alns, select)
+        gains.append(total(select, "gain"))
+    assert gains[0] == gains[1] > 0
+
+
+def test_a_candidate_that_changes_nothing_earns_nothing(total):
+    select = AdaptiveSelection(3, 2, Uniform(), op_coupling=[[1, 0]] * 3)
+    run(solver(), select, accept=AlwaysAccept())
+    assert total(select, "uses", name="1") > 0
+    assert total(select, "gain", name="1") == 0
+
+
+def test_the_seed_of_alns_fixes_the_choices():
+    def picks(seed):
+        select, rng = AdaptiveSelection(9, 9, Uniform()), np.random.default_rng(seed)
+        return [select(rng, Level(0), Level(0)) for _ in range(9)]
+
+    assert picks(1) == picks(1) != picks(2)
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))])
+def test_a_copy_goes_on_as_the_original(clone):
+    alns = solver()
+    select = AdaptiveSelection(alns.destroy_operators, alns.repair_operators)
+    run(alns, select, 30)
+    first, second = (run(solver(1), each).statistics for each in (clone(select), select))
+    assert first.objectives.tolist() == second.objectives.tolist()
+
+
+def test_an_iteration_cut_short_leaks_nothing(total):
+    select = AdaptiveSelection(3, 2)
+    with pytest.raises(ZeroDivisionError):
+        run(solver(), select, accept=lambda *_: 1 / 0)
+    run(solver(), select, 10)
+    assert [total(select, column) for column in ("uses", "discards", "pending")] == [10, 1, 0]
+
+
+def test_a_clock_gives_the_cost(total):
+    select = AdaptiveSelection(3, 2)
+    select.clock = itertools.count(step=0.25).__next__
+    run(solver(), select, 8)
+    assert total(select, "cost") == 2
+
+
+def test_refusals():
+    with pytest.raises(ValueError, match="no coupled repair"):
+        AdaptiveSelection(2, 1, op_coupling=[[1], [0]])
+    with pytest.raises(ValueError, match="awaits an outcome"):
+        AdaptiveSelection(2, 1).update(Level(0), 0, 0, Outcome.BEST)

@@ -1,0 +1,199 @@
+import multiprocessing
+import operator
+import pickle
+import random
+from functools import partial
+
+import numpy as np
+import pytest
+from deap import algorithms, base, creator, gp, tools
+
+from opselect import Selector, Uniform
+from opselect.adapters.deap import AdaptiveVariation
+
+
+def individual_class(name, weights, fitness=base.Fitness, container=list):
+    creator.create(f"{name}Fitness", fitness, weights=weights)
+    creator.create(name, container, fitness=getattr(creator, f"{name}Fitness"))
+    return getattr(creator, name)
+
+
+Low, High = individual_class("Low", (-1.0,)), individual_class("High", (2.0,))
+Array = individual_class("Array", (-1.0,), container=np.ndarray)
+Mixed = individual_class("Mixed", (-1.0, 1.0))
+Bounded = individual_class("Bounded", (1.0,), base.ConstrainedFitness)
+Tree = individual_class("Tree", (1.0,), container=gp.PrimitiveTree)
+
+
+def height(individual):
+    return (sum(individual),)
+
+
+def up(individual):
+    individual[random.randrange(len(individual))] += random.random()
+    return (individual,)
+
+
+def down(individual):
+    individual[random.randrange(len(individual))] -= random.random()
+    return (individual,)
+
+
+def toolbox_for(adaptive, evaluate=height):
+    toolbox = base.Toolbox()
+    toolbox.register("mate", adaptive.mate)
+    toolbox.register("mutate", adaptive.mutate)
+    toolbox.register("select", tools.selTournament, tournsize=3)
+    toolbox.register("evaluate", evaluate)
+    return toolbox
+
+
+def start(kind=Low, seed=0, **options):
+    random.seed(seed)
+    adaptive = AdaptiveVariation([tools.cxOnePoint, tools.cxTwoPoint], [up, down], **options)
+    return adaptive, [kind([random.random() for _ in range(5)]) for _ in range(20)]
+
+
+def simple(adaptive, population, generations=10, toolbox=None, rates=(0.5, 0.7)):
+    toolbox = toolbox or toolbox_for(adaptive)
+    return algorithms.eaSimple(population, toolbox, *rates, generations, verbose=False)[0]
+
+
+def evaluated(individual, *values):
+    individual.fitness.values = values
+    return individual
+
+
+@pytest.mark.parametrize(("kind", "best"), [(Low, "down"), (High, "up")])
+def test_learns_the_direction_from_the_weights(kind, best, total):
+    adaptive, population = start(kind)
+    simple(adaptive, population, 30)
+    assert total(adaptive, "uses", "mutate", best) > 0.65 * total(adaptive, "uses", "mutate")
+
+
+def test_every_policy_runs_and_leaves_nothing_pending(policy, total):
+    adaptive, population = start(policy=policy)
+    simple(adaptive, population, 3, rates=(1, 1))
+    assert (total(adaptive, "uses"), total(adaptive, "uses", "mutate")) == (30, 60)
+    assert total(adaptive, "pending") == total(adaptive, "pending", "mutate") == 0
+
+
+@pytest.mark.parametrize("algorithm", [algorithms.eaMuPlusLambda, algorithms.eaMuCommaLambda])
+def test_the_child_that_var_or_drops_costs_nothing(algorithm, total):
+    adaptive, population = start(reward=lambda children, _: np.ones(len(children)))
+    _, log = algorithm(population, toolbox_for(adaptive), 20, 50, 0.6, 0.3, 4, verbose=False)
+    born = sum(log.select("nevals")[1:])
+    assert total(adaptive, "gain") + total(adaptive, "gain", "mutate") == born
+    assert total(adaptive, "pending") == total(adaptive, "discards") == 0
+
+
+def test_a_crossed_then_mutated_child_credits_both_against_its_parents():
+    seen = []
+
+    def reward(children, population):
+        seen.append(population.objectives.ravel().tolist())
+        return children.objectives[:, 0]
+
+    selector = Selector([tools.cxOnePoint], record=True)
+    adaptive = AdaptiveVariation(selector, lambda old: (Low(old),), reward=reward)
+    parents = [evaluated(Low([1, 1]), 10), evaluated(Low([2, 2]), 20)]
+    first, second = algorithms.varAnd(parents, toolbox_for(adaptive), 1, 1)
+    evaluated(first, 3), evaluated(second, 7)
+    assert adaptive.selector.history["reward"].tolist() == [5]
+    assert selector.children["mutate"].history["reward"].tolist() == [3, 7]
+    assert seen == [[10, 20]]
+    assert vars(first).keys() == {"fitness"}
+
+
+def test_a_pool_changes_nothing():
+    adaptive, population = start()
+    expected = simple(adaptive, population), str(adaptive.summary())
+    adaptive, population = start()
+    toolbox = toolbox_for(adaptive)
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        toolbox.register("map", pool.map)
+        assert (simple(adaptive, population, toolbox=toolbox), str(adaptive.summary())) == expected
+
+
+def test_a_checkpoint_goes_on_as_the_run_would():
+    adaptive, population = start(Array)
+    adaptive = AdaptiveVariation(mutate=[up, down, partial(tools.mutShuffleIndexes, indpb=0.5)])
+    simple(adaptive, population, 5, rates=(0, 1))
+    checkpoint = pickle.dumps((adaptive, population, random.getstate()))
+    expected = simple(adaptive, population, rates=(0, 1))
+    adaptive, population, state = pickle.loads(checkpoint)
+    random.setstate(state)
+    assert np.array_equal(simple(adaptive, population, rates=(0, 1)), expected)
+
+
+def test_a_checkpoint_between_variation_and_evaluation(total):
+    adaptive = AdaptiveVariation(mutate=[down])
+    (child,) = adaptive.mutate(evaluated(Low([5.0]), 5))
+    adaptive, child = pickle.loads(pickle.dumps((adaptive, child)))
+    evaluated(*adaptive.mutate(child), 1)
+    assert (total(adaptive, "successes"), total(adaptive, "pending")) == (2, 0)
+
+
+def test_the_seed_of_random_fixes_the_choices():
+    def uses(seed):
+        adaptive, population = start(seed=seed, policy=Uniform())
+        simple(adaptive, population, rates=(1, 1))
+        return [row["uses"] for row in adaptive.summary().rows()]
+
+    assert uses(1) == uses(1) != uses(2)
+
+
+def test_several_objectives_go_by_dominance(total):
+    adaptive = AdaptiveVariation(mutate=[up])
+    children = [adaptive.mutate(evaluated(Mixed([0.0]), 5, 5))[0] for _ in range(3)]
+    for child, values in zip(children, [(4, 6), (4, 4), (6, 4)], strict=True):
+        evaluated(child, *values)
+    assert total(adaptive, "successes") == 1
+
+
+def test_constrained_fitness_goes_by_violation(total):
+    def violating(individual, *violations):
+        individual.fitness.constraint_violation = violations
+        return individual
+
+    adaptive = AdaptiveVariation(mutate=[up])
+    first, second = (adaptive.mutate(violating(Bounded([0.0]), 3, 1))[0] for _ in range(2))
+    violating(first, 3, 0), violating(second, 3, 2)
+    assert (total(adaptive, "uses"), total(adaptive, "gain")) == (2, 0.5)
+
+
+def test_learns_behind_a_crossover_that_is_not_its_own(total):
+    _, population = start()
+    adaptive = AdaptiveVariation(mutate=[up, down])
+    toolbox = toolbox_for(adaptive)
+    toolbox.register("mate", tools.cxOnePoint)
+    simple(adaptive, population, 20, toolbox, (1, 1))
+    assert total(adaptive, "gain", name="down") > 2 * total(adaptive, "gain", name="up")
+
+
+def test_trees_that_a_limit_replaces_are_discarded(total):
+    random.seed(0)
+    primitives = gp.PrimitiveSet("main", 1)
+    primitives.addPrimitive(operator.add, 2)
+    adaptive = AdaptiveVariation(gp.cxOnePoint, [gp.mutInsert, gp.mutNodeReplacement])
+    toolbox = toolbox_for(adaptive, lambda tree: (len(tree),))
+    toolbox.register("mutate", adaptive.mutate, pset=primitives)
+    toolbox.decorate("mutate", gp.staticLimit(len, 9))
+    simple(adaptive, [Tree(gp.genFull(primitives, 1, 2)) for _ in range(20)], toolbox=toolbox)
+    assert total(adaptive, "discards", "mutate", "mutInsert") > 0
+    assert total(adaptive, "pending") == total(adaptive, "pending", "mutate") == 0
+
+
+def test_refusals():
+    with pytest.raises(ValueError, match="nothing to choose"):
+        AdaptiveVariation()
+    with pytest.raises(TypeError, match="takes functions"):
+        AdaptiveVariation(["cxOnePoint"])
+    adaptive = AdaptiveVariation(mutate=[lambda individual: individual])
+    with pytest.raises(ValueError, match=r"pass mate=\["):
+        adaptive.mate(Low([1]), Low([2]))
+    with pytest.raises(TypeError, match="`fitness` attribute"):
+        adaptive.mutate([1])
+    with pytest.raises(TypeError, match="tuple of 1"):
+        adaptive.mutate(Low([1]))
+    assert adaptive.selector.pending == 0

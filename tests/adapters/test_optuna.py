@@ -1,0 +1,192 @@
+import pickle
+import time
+
+import numpy as np
+import optuna
+import pytest
+from optuna.samplers import NSGAIISampler
+from optuna.samplers.nsgaii import BaseCrossover, UniformCrossover
+from optuna.storages import InMemoryStorage
+from optuna.trial import TrialState
+
+from opselect import Uniform
+from opselect.adapters.optuna import AdaptiveNSGAIISampler
+
+optuna.logging.set_verbosity(optuna.logging.ERROR)
+KEY = "opselect:crossover"
+
+
+class Scale(BaseCrossover):
+    n_parents = 2
+
+    def __init__(self, factor):
+        self.factor = factor
+
+    def crossover(self, parents_params, rng, study, search_space_bounds):
+        return parents_params[0] * self.factor * rng.uniform(0.9, 1.1)
+
+
+def size(trial):
+    return sum(trial.suggest_float(name, -1, 1) ** 2 for name in "abc")
+
+
+def sampler(crossovers=None, policy=None, **options):
+    return AdaptiveNSGAIISampler(crossovers, policy, **{"population_size": 6, "seed": 1} | options)
+
+
+def in_or_out(**options):
+    return sampler({"in": Scale(0.5), "out": Scale(1.5)}, mutation_prob=0, **options)
+
+
+def run(sampler, trials=30, objective=size, directions=("minimize",), **options):
+    study = optuna.create_study(sampler=sampler, directions=directions)
+    study.optimize(objective, trials, **options)
+    return study
+
+
+def bred(study):
+    return [trial for trial in study.trials if KEY in trial.system_attrs]
+
+
+def values(study):
+    return [trial.values for trial in study.trials]
+
+
+@pytest.mark.parametrize("signs", [(1,), (-1,), (1, -1)])
+def test_learns_in_any_directions(signs, total):
+    adaptive = in_or_out()
+    directions = ["minimize" if sign > 0 else "maximize" for sign in signs]
+    run(adaptive, 120, lambda trial: [sign * size(trial) for sign in signs], directions)
+    assert total(adaptive, "uses", name="in") > 0.6 * total(adaptive, "uses")
+    assert total(adaptive, "gain", name="out") == 0
+
+
+def test_every_policy_runs_and_leaves_nothing_pending(policy, total):
+    adaptive = sampler(policy=policy)
+    study = run(adaptive, 20)
+    assert total(adaptive, "uses") == len(bred(study)) > 8
+    assert total(adaptive, "pending") == adaptive.selector.pending == 0
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize("by_function", [False, True])
+def test_violation_comes_first(by_function, total):
+    def objective(trial):
+        if not by_function:
+            trial.set_constraint("small", size(trial))
+        return -size(trial)
+
+    options = (
+        {"constraints_func": lambda trial: [np.square([*trial.params.values()]).sum()]}
+        if by_function
+        else {}
+    )
+    adaptive = in_or_out(policy=Uniform(), **options)
+    run(adaptive, 40, objective)
+    assert total(adaptive, "gain", name="in") > total(adaptive, "gain", name="out") == 0
+
+
+def test_one_crossover_is_exactly_optunas():
+    stock = NSGAIISampler(population_size=6, seed=1)
+    assert values(run(sampler([UniformCrossover()]))) == values(run(stock))
+
+
+def test_failed_and_pruned_trials_earn_0_among_threads(total):
+    def objective(trial):
+        value = size(trial)
+        time.sleep(0.001 * (trial.number % 4))
+        if trial.number > 30:
+            trial.report(0.0, step=0)
+            raise optuna.TrialPruned if trial.number % 2 else KeyError
+        return value
+
+    adaptive = in_or_out()
+    study = run(adaptive, 60, objective, n_jobs=4, catch=KeyError)
+    for name in ("in", "out"):
+        own = [trial for trial in bred(study) if trial.system_attrs[KEY] == name]
+        assert total(adaptive, "uses", name=name) == len(own)
+        assert total(adaptive, "successes", name=name) <= sum(each.number <= 30 for each in own)
+    assert adaptive.selector.pending == 0
+
+
+def test_trials_told_out_of_order_credit_their_own_crossover(total):
+    adaptive = in_or_out(policy=Uniform(), crossover_prob=1)
+    study = run(adaptive, 6)
+    trials = [study.ask() for _ in range(12)]
+    for trial in trials:
+        size(trial)
+    names = {trial.number: trial.system_attrs[KEY] for trial in bred(study)}
+    for trial in reversed(trials):
+        study.tell(trial, -1 if names[trial.number] == "out" else 9)
+    assert total(adaptive, "successes", name="out") == list(names.values()).count("out") > 0
+    assert total(adaptive, "successes", name="in") == 0
+
+
+def test_a_skipped_crossover_is_no_choice(total):
+    adaptive = sampler(crossover_prob=0)
+    run(adaptive)
+    assert [total(adaptive, column) for column in ("uses", "discards", "pending")] == [0, 0, 0]
+
+
+def test_retries_are_one_choice_and_come_to_an_end(total):
+    def objective(trial):
+        return trial.suggest_float("rate", 1e-5, 0.1, log=True) + trial.suggest_int("count", 1, 9)
+
+    adaptive = sampler([Scale(1e6)], crossover_prob=1)
+    run(adaptive, 10, objective)
+    assert (total(adaptive, "uses"), total(adaptive, "discards")) == (4, 0)
+
+
+def test_an_enqueued_trial_is_discarded(total):
+    adaptive = sampler(crossover_prob=1)
+    study = run(adaptive, 6)
+    study.enqueue_trial({"a": 0.0})
+    study.optimize(size, 1)
+    assert (total(adaptive, "uses"), total(adaptive, "discards")) == (0, 1)
+
+
+def test_samplers_that_share_a_study_learn_from_their_own_trials(total):
+    first, second = (sampler(seed=seed, crossover_prob=1) for seed in (1, 2))
+    shared = {"storage": InMemoryStorage(), "study_name": "shared", "load_if_exists": True}
+    stock, ours, theirs = (
+        optuna.create_study(sampler=each, **shared)
+        for each in (NSGAIISampler(population_size=6), first, second)
+    )
+    stock.optimize(size, 6)
+    orphan = ours.ask()
+    size(orphan)
+    theirs.tell(orphan.number, state=TrialState.FAIL)
+    theirs.optimize(size, 7)
+    ours.optimize(size, 2)
+    assert (total(first, "uses"), total(second, "uses")) == (3, 7)
+    assert first.selector.pending == second.selector.pending == 0
+
+
+def test_the_seed_fixes_the_run_whoever_looks():
+    watched = run(sampler(), callbacks=[lambda study, _: study.sampler.summary()])
+    assert values(run(sampler())) == values(watched) != values(run(sampler(seed=2)))
+
+
+def test_a_pickled_study_goes_on_as_the_run_would():
+    resumed = pickle.loads(pickle.dumps(run(sampler(), 15)))
+    resumed.optimize(size, 15)
+    whole = run(sampler())
+    assert values(resumed) == values(whole)
+    assert str(resumed.sampler.summary()) == str(whole.sampler.summary())
+
+
+def test_an_infinite_value_is_a_failure(total):
+    adaptive = sampler()
+    run(adaptive, 20, lambda trial: size(trial) + np.inf)
+    assert total(adaptive, "uses") > total(adaptive, "gain") == 0
+
+
+def test_refusals():
+    with pytest.raises(ValueError, match="give crossovers="):
+        sampler(crossover=UniformCrossover())
+    with pytest.raises(TypeError, match="instances of BaseCrossover"):
+        sampler(["SBX"])
+    with pytest.raises(ValueError, match="greater than or equal to 3"):
+        sampler(population_size=2)
+    with pytest.raises(ValueError, match="numerical parameters"):
+        run(sampler(), 2, lambda trial: trial.suggest_categorical("kind", [1, 2]))

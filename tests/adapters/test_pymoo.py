@@ -1,0 +1,207 @@
+import copy
+import pickle
+
+import numpy as np
+import pytest
+from pymoo.algorithms.moo.moead import MOEAD
+from pymoo.algorithms.moo.nsga2 import NSGA2, binary_tournament
+from pymoo.algorithms.moo.nsga3 import NSGA3
+from pymoo.algorithms.moo.sms import SMSEMOA
+from pymoo.algorithms.soo.nonconvex.de import DE
+from pymoo.algorithms.soo.nonconvex.ga import GA
+from pymoo.core.mutation import Mutation
+from pymoo.core.repair import Repair
+from pymoo.operators.crossover.nox import NoCrossover
+from pymoo.operators.crossover.pcx import PCX
+from pymoo.operators.crossover.sbx import SBX
+from pymoo.operators.crossover.ux import UX
+from pymoo.operators.mutation.nom import NoMutation
+from pymoo.operators.mutation.pm import PM
+from pymoo.operators.selection.tournament import TournamentSelection
+from pymoo.optimize import minimize
+from pymoo.problems import get_problem
+
+from opselect import Selector, Uniform
+from opselect.adapters.pymoo import AdaptiveMating, AdaptiveVariant, Strategy
+
+SPHERE = get_problem("sphere", n_var=5)
+DIRECTIONS = np.linspace([0, 1], [1, 0], 11)
+
+
+class Pull(Mutation):
+    """Moves toward the sphere's optimum, or away from it."""
+
+    def __init__(self, factor):
+        super().__init__(name=f"pull {factor}")
+        self.factor = factor
+
+    def _do(self, problem, X, random_state=None, **kwargs):
+        return 0.5 + (X - 0.5) * self.factor * random_state.uniform(0.9, 1.1, X.shape)
+
+
+class Round(Repair):
+    def _do(self, problem, X, **kwargs):
+        return X.round(1)
+
+
+def mating(**options):
+    return AdaptiveMating([SBX(), UX(), PCX()], [PM(eta=5), PM(eta=50)], **options)
+
+
+def genetic(policy=None, **options):
+    return GA(pop_size=11, mating=mating(policy=policy), **options)
+
+
+def differential(policy=None, **options):
+    return DE(pop_size=11, variant=AdaptiveVariant(policy=policy), **options)
+
+
+def run(algorithm, generations=6, problem=SPHERE, seed=1, **options):
+    return minimize(problem, algorithm, ("n_gen", generations), seed=seed, **options)
+
+
+both = pytest.mark.parametrize("make", [genetic, differential])
+
+
+def test_learns_and_shows_it_on_the_object_that_minimize_copied(total):
+    adaptive = AdaptiveMating(mutation=[Pull(3), Pull(0.5)])
+    result = run(GA(pop_size=20, mating=adaptive), 20)
+    assert total(adaptive, "uses", name="pull 0.5") > 0.65 * 380
+    assert adaptive.selector is result.algorithm.mating.selector
+
+
+@both
+def test_every_policy_runs_and_leaves_nothing_pending(make, policy, total):
+    algorithm = make(policy, **({"eliminate_duplicates": False} if make is genetic else {}))
+    run(algorithm, 3)
+    # Eleven is odd, so crossovers make surplus children.
+    assert [total(algorithm.mating, key) for key in ("uses", "pending", "discards")] == [22, 0, 0]
+
+
+@pytest.mark.parametrize("problem", ["zdt1", "bnh", "tnk"])
+@pytest.mark.parametrize("make", [NSGA2, SMSEMOA, lambda **options: NSGA3(DIRECTIONS, **options)])
+def test_several_objectives_and_constraints(make, problem, total):
+    adaptive = mating()
+    run(make(pop_size=12, mating=adaptive), 8, get_problem(problem))
+    assert 0 < total(adaptive, "successes") < total(adaptive, "uses")
+    assert total(adaptive, "pending") == total(adaptive, "pending", "mutation") == 0
+
+
+def test_a_lower_objective_earns_nothing_if_it_violates_more(total):
+    algorithm = differential().setup(get_problem("g6"), seed=1)
+    algorithm.next()
+    trials = algorithm.ask()
+    trials.set(F=np.full((11, 1), -1e9), G=np.full((11, 2), 1e9))
+    trials[0].set_by_dict(F=np.array([1e9]), G=np.zeros(2))
+    algorithm.tell(infills=trials)
+    assert (total(algorithm.mating, "uses"), total(algorithm.mating, "gain")) == (11, 1)
+
+
+def test_duplicates_earn_0_and_parents_are_left_alone(total):
+    adaptive = AdaptiveMating(NoCrossover(), [NoMutation(), Pull(0.5)], Uniform())
+    result = run(GA(pop_size=10, mating=adaptive))
+    assert total(adaptive, "uses", "mutation", "NoMutation") > 10
+    assert total(adaptive, "gain", "mutation", "NoMutation") == 0
+    assert total(adaptive, "uses", "mutation", "pull 0.5") == 50
+    assert np.array_equal(result.pop.get("F"), SPHERE.evaluate(result.pop.get("X")))
+
+
+def test_a_run_that_finds_only_duplicates_ends_with_nothing_pending(total):
+    adaptive = AdaptiveMating(NoCrossover(), NoMutation())
+    run(GA(pop_size=4, mating=adaptive))
+    assert (total(adaptive, "uses"), total(adaptive, "pending")) == (400, 0)
+
+
+@both
+def test_the_algorithms_repair_and_callback_still_work(make):
+    generations = []
+    result = run(make(repair=Round()), callback=lambda each: generations.append(each.n_gen))
+    points = result.algorithm.off.get("X")
+    assert np.array_equal(points, points.round(1))
+    assert generations == [1, 2, 3, 4, 5, 6]
+
+
+def test_the_default_selection_is_the_algorithms():
+    def front(**options):
+        return run(NSGA2(pop_size=10, mating=mating(**options)), problem=get_problem("zdt1")).F
+
+    assert np.array_equal(front(), front(selection=TournamentSelection(binary_tournament)))
+
+
+def test_one_strategy_is_exactly_pymoos():
+    variant = AdaptiveVariant([Strategy("DE/rand/2/exp", F=0.7, CR=0.6)], seed=0)
+    ours = run(DE(pop_size=11, variant=variant))
+    theirs = run(DE(pop_size=11, variant="DE/rand/2/exp", F=0.7, CR=0.6))
+    assert np.array_equal(ours.pop.get("X"), theirs.pop.get("X"))
+
+
+def test_each_trial_is_made_by_its_own_strategy():
+    selector = Selector([Strategy(CR=0), Strategy(CR=1)], Uniform(), seed=0)
+    algorithm = DE(pop_size=11, variant=AdaptiveVariant(selector, prob_mut=0)).setup(SPHERE, seed=1)
+    algorithm.next()
+    changed = (algorithm.ask().get("X") != algorithm.pop.get("X")).sum(axis=1)
+    assert changed.tolist() == [(1, 5)[choice.index] for choice in selector.pending_choices()]
+
+
+@both
+def test_the_seed_fixes_the_run_whoever_looks(make):
+    algorithm = make()
+    first = run(algorithm)
+    again = run(algorithm, save_history=True, callback=lambda each: each.mating.summary())
+    assert np.array_equal(first.pop.get("X"), again.pop.get("X"))
+    assert str(first.algorithm.mating.summary()) == str(algorithm.mating.summary())
+    assert not np.array_equal(first.X, run(algorithm, seed=2).X)
+
+
+@both
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))])
+def test_a_checkpoint_goes_on_as_the_run_would(make, clone):
+    algorithm = make().setup(SPHERE, seed=1, termination=("n_gen", 6))
+    for _ in range(3):
+        algorithm.next()
+    assert np.array_equal(clone(algorithm).run().pop.get("X"), run(make()).pop.get("X"))
+
+
+def test_ask_and_tell_out_of_order_with_copies(total):
+    algorithm = genetic(eliminate_duplicates=False).setup(SPHERE, seed=1)
+    algorithm.next()
+    asked = [algorithm.ask(), algorithm.ask()]
+    for pending in (11, 0):
+        copies = pickle.loads(pickle.dumps(asked.pop()))
+        algorithm.tell(infills=algorithm.evaluator.eval(SPHERE, copies))
+        assert total(algorithm.mating, "pending") == pending
+    assert total(algorithm.mating, "uses") == 22
+
+
+def test_children_that_are_never_told_do_not_pile_up(monkeypatch):
+    monkeypatch.setattr("opselect.adapters.pymoo.offspring._MOST_WAITING", 30)
+    algorithm = differential().setup(SPHERE, seed=1)
+    algorithm.next()
+    for _ in range(10):
+        algorithm.ask()
+    assert algorithm.mating.selector.pending == 33
+
+
+def test_an_operator_that_raises_leaks_nothing(total):
+    adaptive = AdaptiveMating(mutation=[Pull("no number")])
+    with pytest.raises(TypeError):
+        run(GA(pop_size=10, mating=adaptive))
+    assert (total(adaptive, "discards"), total(adaptive, "pending")) == (10, 0)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (AdaptiveMating, "nothing to choose"),
+        (lambda: AdaptiveMating([PM()]), "instances of pymoo's Crossover"),
+        (lambda: AdaptiveMating([SBX]), "instances of pymoo's Crossover"),
+        (lambda: AdaptiveVariant(["DE/worst/1/bin"]), "is no strategy"),
+        (lambda: Strategy(CR=2), "CR from 0 to 1"),
+        (lambda: run(DE(variant=mating())), "AdaptiveVariant"),
+        (lambda: run(GA(mating=AdaptiveVariant())), "AdaptiveMating"),
+        (lambda: run(MOEAD(DIRECTIONS, 3, mating=mating()), 2, get_problem("zdt1")), "MOEA/D"),
+    ],
+)
+def test_refusals(call, message):
+    with pytest.raises((AttributeError, TypeError, ValueError), match=message):
+        call()
