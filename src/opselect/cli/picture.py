@@ -1,5 +1,6 @@
 """The picture of `opselect run --plot`: the objective above the operators' shares."""
 
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -12,71 +13,97 @@ from numpy.typing import NDArray
 from opselect.cli.terminal import plain
 from opselect.lab import plots
 from opselect.problems import Problem, Result
+from opselect.problems.control import Point
 from opselect.selector import Selector
 
 FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 PERIODS = 60
+SHORTEST_PERIOD = 20  # steps; fewer would show noise instead of shares
+
+Array = NDArray[Any]
 
 
 class Picture:
-    """Samples the operators' uses during a run, and draws them at its end."""
+    """Samples a run, and draws it at its end."""
 
     def __init__(self, path: Path, problem: Problem, selector: Selector) -> None:
         if path.suffix.lower() not in FORMATS:
             raise ValueError(f"--plot {path}: the name must end in one of {', '.join(FORMATS)}")
         self.path, self.problem, self.selector = path, problem, selector
+        self.points: dict[int, Point] = {}
         self.uses: dict[int, dict[tuple[str, str], int]] = {}
         self.due = 0.0
 
-    def sample(self, steps: int) -> None:
+    def sample(self, point: Point) -> None:
         """Note the uses so far. Samples 1% apart keep even a run of days to a few thousand."""
-        if steps >= self.due:
+        if point.steps >= self.due:
             rows = self.selector.summary().rows()
-            self.uses[steps] = {(row["selector"], row["name"]): row["uses"] for row in rows}
-            self.due = 1.01 * steps
+            self.uses[point.steps] = {(row["selector"], row["name"]): row["uses"] for row in rows}
+            self.points[point.steps] = point
+            self.due = 1.01 * point.steps
 
     def save(self, result: Result) -> None:
         """Draw the run and write the file."""
         self.due = 0
-        self.sample(result.steps)
-        edges = np.linspace(0, result.steps, min(PERIODS, max(result.steps, 1)) + 1)
+        self.sample(result.trace[-1])
+        steps, _, current, best = np.array(sorted({*self.points.values(), *result.trace}), float).T
+        # Most searches gain nearly everything at the start, which a linear axis would hide.
+        early = abs(np.interp(result.steps / 20, steps, best) - best[0])
+        logarithmic = result.steps > 1000 and early > 0.8 * abs(best[-1] - best[0])
+        edges = _period_edges(result.steps, logarithmic)
         middles = (edges[:-1] + edges[1:]) / 2
-        groups: dict[str, dict[str, NDArray[Any]]] = {}
-        for key in self.uses[result.steps]:
-            totals = [uses.get(key, 0) for uses in self.uses.values()]
-            periods = np.diff(np.interp(edges, list(self.uses), totals))
-            groups.setdefault(key[0], {})[key[1]] = periods
-        steps, _, current, best = np.array(result.trace, dtype=float).T
+        groups = self._uses_by_period(edges)
         optimal = self.problem.optimal_operators(current.tolist())
 
         panels = 1 + len(groups) + (optimal is not None)
         figure = Figure((6.5, 0.4 + 2.6 * panels), layout="constrained")
-        figure.suptitle(plain(f"{self.problem.name}: {self.selector.policy!r}"), parse_math=False)
+        title = plain(f"{self.problem.name}: {self.selector.policy!r}")
+        figure.suptitle(textwrap.fill(title, 70, max_lines=3), parse_math=False)
         axes = list(figure.subplots(panels, sharex=True))
-        self._objective(axes[0], steps, current, best)
+        _objective(axes[0], steps, current, best, self.problem.objective_name)
         for ax, (group, series) in zip(axes[1:], groups.items(), strict=False):
             plots.shares(series, middles, xlabel="", ax=ax)
             if group:
                 ax.set_ylabel(f"share of choices: {group}")
         if optimal is not None:
-            names = list(groups[""])
-            chosen = np.argmax(list(groups[""].values()), axis=0)
-            wanted = [names.index(name) for name in optimal]
-            axes[-1].step(steps, wanted, where="post", color="#E69F00", lw=5, label="optimal")
-            axes[-1].plot(middles, chosen, "k.", label="most chosen")
-            axes[-1].set(yticks=range(len(names)), yticklabels=names, ylim=(-0.5, len(names) - 0.5))
-            axes[-1].legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
-            axes[-1].spines[["top", "right"]].set_visible(False)
-        axes[-1].set(xlabel="step", xlim=(0, max(result.steps, 1)))
+            _against_optimal(axes[-1], steps, optimal, middles, groups[""])
+        if logarithmic:
+            axes[-1].set_xscale("log")
+        axes[-1].set(xlabel="step", xlim=(middles[0] if logarithmic else 0, max(result.steps, 1)))
         axes[-1].xaxis.set_major_formatter(EngFormatter(sep=""))
         figure.savefig(self.path, dpi=130)
 
-    def _objective(
-        self, ax: Axes, steps: NDArray[Any], current: NDArray[Any], best: NDArray[Any]
-    ) -> None:
-        series = {"best so far": best}
-        if (current != best).any():
-            series["current"] = current
-        plots.curves(series, steps, xlabel="", ylabel=self.problem.objective_name, ax=ax)
-        if best[0] > 1000 * best[-1] > 0:
-            ax.set_yscale("log")
+    def _uses_by_period(self, edges: Array) -> dict[str, dict[str, Array]]:
+        groups: dict[str, dict[str, Array]] = {}
+        for group, name in self.uses[max(self.uses)]:
+            totals = [uses.get((group, name), 0) for uses in self.uses.values()]
+            groups.setdefault(group, {})[name] = np.diff(np.interp(edges, list(self.uses), totals))
+        return groups
+
+
+def _period_edges(steps: int, logarithmic: bool) -> Array:
+    periods = min(PERIODS, max(steps // SHORTEST_PERIOD, 1))
+    if not logarithmic:
+        return np.linspace(0, steps, periods + 1)
+    return np.unique(np.geomspace(1, steps, periods) // SHORTEST_PERIOD * SHORTEST_PERIOD)
+
+
+def _objective(ax: Axes, steps: Array, current: Array, best: Array, name: str) -> None:
+    series = {"best so far": best}
+    if np.abs(current - best).max() > 0.002 * np.ptp(best):
+        series["current"] = current
+    plots.curves(series, steps, xlabel="", ylabel=name, ax=ax)
+    if best[0] > 1000 * best[-1] > 0:
+        ax.set_yscale("log")
+
+
+def _against_optimal(
+    ax: Axes, steps: Array, optimal: list[str], middles: Array, uses: dict[str, Array]
+) -> None:
+    names = list(uses)
+    rows = [names.index(name) for name in optimal]
+    ax.step(steps, rows, where="post", color="#E69F00", linewidth=5, label="optimal")
+    ax.plot(middles, np.argmax(list(uses.values()), axis=0), "k.", label="most chosen")
+    ax.set(yticks=range(len(names)), yticklabels=names, ylim=(-0.5, len(names) - 0.5))
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
+    ax.spines[["top", "right"]].set_visible(False)

@@ -94,7 +94,7 @@ def run(
         def progress(state: Run) -> None:
             update(state.fraction, note=f"{problem.objective_name} {_number(state.best, 10)}")
             if picture:
-                picture.sample(state.steps)
+                picture.sample(state.point())
 
         result = problem.solve(
             selector,

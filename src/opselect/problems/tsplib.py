@@ -103,6 +103,8 @@ def parse(path: Path, check: Callable[[Document], None] = lambda document: None)
             elif line and sections:
                 raise ValueError(f"line {number} is in no section: is there text above it?")
     if not sections:
+        if not document.keywords:
+            raise ValueError("the file is empty, or has none of TSPLIB's keywords")
         check(document)
     for name, stream in sections.items():
         document.sections[name] = np.array(stream)

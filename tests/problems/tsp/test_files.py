@@ -124,7 +124,8 @@ def test_files_as_people_save_them(load, text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "no DIMENSION"),
+        ("", "is empty"),
+        (CLEAN.replace("DIMENSION : 4", ""), "no DIMENSION"),
         (CLEAN[: CLEAN.index("NODE")], "no NODE_COORD_SECTION.*cut short"),
         (CLEAN[: CLEAN.index("4 0 10")], "has 3 nodes.*cut short"),
         (CLEAN[: CLEAN.index(" 10")], "line 9 has 2 numbers.*cut short"),

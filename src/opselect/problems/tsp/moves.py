@@ -1,8 +1,8 @@
 """Move operators for the TSP. Each changes a `Tour` in place; the search may then undo it.
 
 Three take a random city and make the best shortening move of their kind that joins it to one of
-its nearest cities. One is blind. Three are kicks, which spoil the tour and then descend with
-2-opt and Or-opt moves around the changed edges (Martin, Otto and Felten 1991).
+its nearest cities. One is blind. Three are kicks, which spoil the tour and then make up to
+ten 2-opt and Or-opt moves around the changed edges (Martin, Otto and Felten 1991).
 """
 
 import cython
@@ -98,10 +98,11 @@ def _bridge(tour: Tour, longest: cython.int, double: cython.bint) -> cython.void
 
 @cython.cfunc
 def _descend(tour: Tour) -> cython.void:
+    # Without a limit, the first kick's descent would spread over the whole tour.
+    left: cython.int = 10
     city: cython.int = tour.next_awake()
-    while city >= 0:
-        if not _uncross(tour, city):
-            _shift(tour, city)
+    while city >= 0 and left:
+        left -= _uncross(tour, city) or _shift(tour, city)
         city = tour.next_awake()
 
 
@@ -138,7 +139,8 @@ def _uncross(tour: Tour, a: cython.int) -> cython.bint:
 
 
 @cython.cfunc
-def _shift(tour: Tour, a: cython.int) -> cython.void:
+@cython.exceptval(check=False)
+def _shift(tour: Tour, a: cython.int) -> cython.bint:
     """Make the best shortening move of a path from `a` to the side of a city near `a`."""
     best: cython.longlong = 0
     move: tuple[cython.int, cython.int, cython.int, cython.int, cython.int] = (0, 0, 0, 0, 0)
@@ -172,3 +174,4 @@ def _shift(tour: Tour, a: cython.int) -> cython.void:
         tour.flip(p, c, q)  # p q … c end … a
         if side > 0:
             tour.flip(c, end, a)
+    return best > 0

@@ -16,7 +16,7 @@ EXPLICIT = cython.declare(cython.int, 0)
 EUC_3D = cython.declare(cython.int, 2)
 ATT = cython.declare(cython.int, 4)
 GEO = cython.declare(cython.int, 5)
-MOST_FLIPS = cython.declare(cython.int, 4096)  # between two calls of `settle`
+MOST_FLIPS = cython.declare(cython.int, 256)  # between two calls of `settle`; a move needs under 50
 
 
 class Tour:
@@ -159,7 +159,7 @@ class Tour:
 
     def next_awake(self) -> cython.int:
         """A city whose edges changed since it was last returned, or -1 (Bentley's queue)."""
-        if not self.waiting or self.logged == MOST_FLIPS:
+        if not self.waiting:
             return -1
         city: cython.int = self.queue[self.first]
         self.queued[city] = 0
