@@ -1,4 +1,4 @@
-"""A search for the TSP: from a nearest-neighbour tour, keep each move that is no worse."""
+"""A search for the TSP: from a random tour, keep each move that is no worse."""
 
 from __future__ import annotations
 

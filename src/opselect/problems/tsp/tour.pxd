@@ -20,7 +20,7 @@ cdef class Tour:
     cdef int* queued
 
     cdef int* integers(self, object array) except NULL
-    cdef void construct(self) noexcept
+    cdef void shuffle(self) noexcept
     cdef long long distance(self, int a, int b) noexcept
     cdef int walk(self, int city, int steps) noexcept
     cdef void flip(self, int a, int b, int c) noexcept

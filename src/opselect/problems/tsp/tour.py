@@ -20,13 +20,13 @@ MOST_FLIPS = cython.declare(cython.int, 256)  # between two calls of `settle`; a
 
 
 class Tour:
-    """The nearest-neighbour tour from a random city. Cities count from 0.
+    """A random tour. Cities count from 0.
 
     Args:
         metric: One of `METRICS`.
         data: The matrix if EXPLICIT, else three coordinates a city (for GEO, on the unit sphere).
         near: For each city, a few other cities, nearest first.
-        seed: For the first city and the moves.
+        seed: For the first order and the moves.
     """
 
     def __init__(self, metric: str, data: Any, near: Any, seed: object) -> None:
@@ -49,35 +49,21 @@ class Tour:
         self.queue = self.integers(np.zeros(size, np.intc))
         self.queued = self.integers(np.zeros(size, np.intc))
         self.length = self.logged = self.first = self.waiting = 0
-        self.construct()
+        self.shuffle()
         self.work = 0
 
     def integers(self, array: Any) -> cython.p_int:
         self.arrays.append(array)
         return cython.cast(cython.p_int, cython.cast(cython.size_t, array.ctypes.data))
 
-    def construct(self) -> cython.void:
-        city: cython.int = self.stream.below(self.size)
-        done: cython.int
+    def shuffle(self) -> cython.void:
         k: cython.int
-        for done in range(self.size):
-            other: cython.int = self.order[done]
-            self.order[self.place[city]], self.place[other] = other, self.place[city]
-            self.order[done], self.place[city] = city, done
-            for k in range(self.width):
-                other = self.near[city * self.width + k]
-                if self.place[other] > done:
-                    break
-            else:
-                other, shortest = self.order[0], cython.cast(cython.longlong, -1)
-                for k in range(done + 1, self.size):
-                    span: cython.longlong = self.distance(city, self.order[k])
-                    if shortest < 0 or span < shortest:
-                        other, shortest = self.order[k], span
-                    if span == 0:
-                        break
-            self.length += self.distance(city, other) if other != city else 0
-            city = other
+        for k in range(self.size):
+            other: cython.int = self.stream.below(k + 1)
+            self.order[k], self.order[other] = self.order[other], self.order[k]
+        for k in range(self.size):
+            self.place[self.order[k]] = k
+            self.length += self.between(self.order[k], self.order[(k + 1) % self.size])
 
     def cities(self) -> list[int]:
         """The cities in order, starting with city 0."""
