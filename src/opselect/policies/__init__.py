@@ -5,6 +5,7 @@ from opselect.policies.auto import Auto
 from opselect.policies.baselines import Fixed, Uniform
 from opselect.policies.dmab import DMAB
 from opselect.policies.probability_matching import ProbabilityMatching
+from opselect.policies.recipes import ex_ap, ex_dmab, ex_mab, ex_pm, f_auc, pm_adapss
 from opselect.policies.ucb1 import UCB1
 
 __all__ = [
@@ -15,4 +16,10 @@ __all__ = [
     "Fixed",
     "ProbabilityMatching",
     "Uniform",
+    "ex_ap",
+    "ex_dmab",
+    "ex_mab",
+    "ex_pm",
+    "f_auc",
+    "pm_adapss",
 ]

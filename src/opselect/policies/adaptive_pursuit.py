@@ -14,6 +14,7 @@ from cython.cimports.opselect.policies.quality import QualityState
 
 from opselect.core.policy import Policy, check_number
 from opselect.core.state import State
+from opselect.credit.base import Credit
 from opselect.policies.quality import check_quality
 
 
@@ -26,12 +27,14 @@ class AdaptivePursuit(Policy):
         alpha: The weight of a new reward in the estimate Q.
         beta: How far the probabilities move in a step.
         initial: The start of Q; the paper's is 1. By default the rule has no scale.
+        credit: What stands in for the reward, such as `ExtremeValue()`.
     """
 
     p_min: float | None = None
     alpha: float = 0.1
     beta: float = 0.3
     initial: float | None = None
+    credit: Credit | None = None
 
     def __post_init__(self) -> None:
         check_quality(self)
@@ -56,9 +59,8 @@ class PursuitState(QualityState):
         QualityState.start(self, row)
         self.probability.data[row] = 1.0 / self.size
 
-    @cython.ccall
-    def learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
-        QualityState.learn(self, row, reward)
+    @cython.cfunc
+    def react(self) -> cython.void:
         probability, beta = self.probability.data, self.beta
         floor: float = max(self.p_min, 1e-300)  # Subnormal numbers are slow.
         p_max: float = 1.0 - (self.size - 1) * self.p_min

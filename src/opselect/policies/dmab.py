@@ -15,6 +15,7 @@ from cython.cimports.opselect.policies.ucb1 import UCB1State
 
 from opselect.core.policy import Policy, check_number
 from opselect.core.state import State
+from opselect.credit.base import Credit
 from opselect.policies.ucb1 import check_scaling
 
 
@@ -30,12 +31,14 @@ class DMAB(Policy):
         threshold: λ of the Page-Hinkley test.
         delta: δ of the Page-Hinkley test.
         scaling: "multiplicative", or "affine", for which S must be at least 1/K.
+        credit: What stands in for the reward, such as `ExtremeValue()`.
     """
 
     scale: float | None = None
     threshold: float | None = None
     delta: float | None = None
     scaling: Literal["multiplicative", "affine"] = "multiplicative"
+    credit: Credit | None = None
 
     def __post_init__(self) -> None:
         check_scaling(self)
@@ -52,19 +55,26 @@ class DMABState(UCB1State):
     drop = cython.declare(Column, visibility="public")
     threshold: float
     delta: float
+    alarm: cython.bint
 
     def has_scale(self) -> bool:
         return (self.policy.scale, self.policy.threshold, self.policy.delta) != (None, None, None)
 
     def configure(self) -> None:
         UCB1State.configure(self)
-        self.threshold = self.policy.threshold or (4.0 if self.normalised else 15.0)
+        self.threshold = self.policy.threshold or (4.0 if self.scale_free else 15.0)
         self.delta = 0.15 if self.policy.delta is None else self.policy.delta
 
-    @cython.ccall
-    def learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
-        UCB1State.learn(self, row, reward)
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+        UCB1State.absorb(self, row, value)
         drop = self.drop.data
-        drop[row] = shortfall(drop[row], reward, self.mean.data[row], self.delta)
-        if drop[row] > self.threshold:
+        drop[row] = shortfall(drop[row], value, self.mean.data[row], self.delta)
+        self.alarm |= drop[row] > self.threshold
+
+    @cython.cfunc
+    def react(self) -> cython.void:
+        if self.alarm:
+            self.alarm = False
             self.clear()

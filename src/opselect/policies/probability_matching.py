@@ -14,6 +14,7 @@ from cython.cimports.opselect.policies.quality import QualityState
 
 from opselect.core.policy import Policy
 from opselect.core.state import State
+from opselect.credit.base import Credit
 from opselect.policies.quality import check_quality
 
 
@@ -25,11 +26,13 @@ class ProbabilityMatching(Policy):
         p_min: The least probability of any operator, at most 1/K. The default is 0.25/K.
         alpha: The weight of a new reward in the estimate Q.
         initial: The start of Q; the paper's is 1. By default the rule has no scale.
+        credit: What stands in for the reward, such as `ExtremeValue()`.
     """
 
     p_min: float | None = None
     alpha: float = 0.1
     initial: float | None = None
+    credit: Credit | None = None
 
     def __post_init__(self) -> None:
         check_quality(self)

@@ -1,10 +1,10 @@
-from opselect.core.state cimport State
 from opselect.core.table cimport Column
+from opselect.policies.credited cimport CreditedState
 
 
-cdef class QualityState(State):
+cdef class QualityState(CreditedState):
     cdef public Column quality, price, value
     cdef double p_min, alpha, initial
 
     cpdef void start(self, Py_ssize_t row)
-    cpdef void learn(self, Py_ssize_t row, double reward)
+    cdef void absorb(self, Py_ssize_t row, double value) noexcept

@@ -11,26 +11,32 @@ from typing import ClassVar
 import cython
 
 from opselect.core.policy import Policy, check_number
-from opselect.core.state import State
 from opselect.core.table import Column
+from opselect.credit.base import check_credit
+from opselect.policies.credited import CreditedState
 
 
 def check_quality(policy: Policy) -> None:
     check_number(policy, "p_min", least=0, most=1, optional=True)
     check_number(policy, "alpha", above=0, most=1)
     check_number(policy, "initial", least=0, optional=True)
+    check_credit(policy)
 
 
-class QualityState(State):
-    columns: ClassVar[tuple[str, ...]] = ("quality", "price", "value")
+class QualityState(CreditedState):
+    columns: ClassVar[tuple[str, ...]] = (*CreditedState.columns, "quality", "price", "value")
+
+    def has_scale(self) -> bool:
+        return self.policy.initial is not None
 
     def configure(self) -> None:
         policy = self.policy
         self.quality = self.price = self.value = Column(0)
         self.alpha, self.initial = policy.alpha, policy.initial or 0.0
         self.p_min = 0.25 / self.size if policy.p_min is None else policy.p_min
-        self.normalised = self.opening = policy.initial is None
         self.bounded, self.averages_cost = False, True
+        CreditedState.configure(self)
+        self.opening, self.idle_get_zero = self.scale_free, not self.scale_free
         if self.p_min > 1.0 / self.size:
             raise ValueError(
                 f"{type(policy).__name__}: p_min={policy.p_min} is more than 1/K for "
@@ -40,12 +46,12 @@ class QualityState(State):
     def start(self, row: cython.Py_ssize_t) -> cython.void:
         self.quality.data[row] = self.value.data[row] = self.initial
 
-    def learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
+    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         quality, price = self.quality.data, self.price.data
         step: float = self.alpha
-        if self.normalised and self.tries[row] * step < 1.0:
-            step = 1.0 / self.tries[row]
-        quality[row] += step * (reward - quality[row])
+        if self.scale_free and self.count.data[row] * step < 1.0:
+            step = 1.0 / self.count.data[row]
+        quality[row] += step * (value - quality[row])
         if quality[row] < 1e-300:  # Subnormal numbers are slow, and never reach 0.
             quality[row] = 0.0
         price[row] = price[row] + step * (self.cost - price[row]) if price[row] else self.cost

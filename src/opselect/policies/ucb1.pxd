@@ -1,11 +1,11 @@
-from opselect.core.state cimport State
 from opselect.core.table cimport Column
+from opselect.policies.bandit cimport BanditState
 
 
-cdef class UCB1State(State):
-    cdef public Column mean, price, value
+cdef class UCB1State(BanditState):
+    cdef public Column price, value
     cdef double factor
     cdef bint affine
 
-    cpdef void learn(self, Py_ssize_t row, double reward)
+    cdef void absorb(self, Py_ssize_t row, double value) noexcept
     cdef double* score(self) except *

@@ -9,17 +9,20 @@ Each untried operator is played first, then, with n_i uses and mean reward m_i,
     affine:          q_i = 1/K + (S − 1/K) (m_i − mean m) / (max m − mean m)
 
 Without S, rewards are normalised, and q_i = 3 m_i / max m, or the affine form with S = 1.
+With credit from ranks, m_i is the credit itself, and n_i counts the entries in its window.
 """
 
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import cython
-from cython.cimports.libc.math import log, sqrt
+from cython.cimports.libc.math import log
 
 from opselect.core.policy import Policy, check_number, check_option
 from opselect.core.state import State
 from opselect.core.table import Column
+from opselect.credit.base import Credit, check_credit
+from opselect.policies.bandit import BanditState
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,12 @@ class UCB1(Policy):
     Args:
         scale: The factor S. By default the rule has no scale.
         scaling: "multiplicative", or "affine", for which S must be at least 1/K.
+        credit: What stands in for the reward, such as `ExtremeValue()`.
     """
 
     scale: float | None = None
     scaling: Literal["multiplicative", "affine"] = "multiplicative"
+    credit: Credit | None = None
 
     follows_change: ClassVar[bool] = False
 
@@ -46,21 +51,22 @@ class UCB1(Policy):
 def check_scaling(policy: Policy) -> None:
     check_number(policy, "scale", above=0, optional=True)
     check_option(policy, "scaling", "multiplicative", "affine")
+    check_credit(policy)
 
 
-class UCB1State(State):
-    columns: ClassVar[tuple[str, ...]] = ("mean", "price", "value")
+class UCB1State(BanditState):
+    columns: ClassVar[tuple[str, ...]] = (*BanditState.columns, "price", "value")
 
     def has_scale(self) -> bool:
         return self.policy.scale is not None
 
     def configure(self) -> None:
         policy = self.policy
-        self.mean = self.price = self.value = Column(0)
+        self.price = self.value = Column(0)
         self.affine = policy.scaling == "affine"
-        self.normalised = not self.has_scale()
         self.bounded, self.averages_cost = False, True
-        self.factor = policy.scale or (3.0 if self.normalised and not self.affine else 1.0)
+        BanditState.configure(self)
+        self.factor = policy.scale or (3.0 if self.scale_free and not self.affine else 1.0)
         if self.affine and self.factor < 1.0 / self.size:
             raise ValueError(
                 f"{type(policy).__name__}: scale={policy.scale} is below 1/K for K={self.size} "
@@ -68,29 +74,31 @@ class UCB1State(State):
                 "or more"
             )
 
-    def learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
-        mean, price = self.mean.data, self.price.data
-        mean[row] += (reward - mean[row]) / self.tries[row]
-        price[row] += (self.cost - price[row]) / self.tries[row]
-        self.value.data[row] = mean[row] / price[row]
+    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+        BanditState.absorb(self, row, value)
+        price = self.price.data
+        price[row] += (self.cost - price[row]) / self.count.data[row]
+        self.value.data[row] = self.mean.data[row] / price[row]
 
     def score(self) -> cython.p_double:
-        value = self.value.data
-        top: float = self.largest(value)
-        plays: float = 0.0
-        for row in range(self.size):
-            plays += self.tries[row] + self.waiting[row]
+        value: cython.p_double = self.value.data
+        counts: cython.p_double = self.tries
+        slope: float = self.factor
+        if self.credit is None:
+            slope *= self.scale.mean_cost
+        elif self.credit.ordinal and self.credit.counts():
+            value, counts = self.out, self.credit.counts()
+            for row in range(self.size):
+                value[row] = self.worth(row, 1.0)
         # Adding the same number to every q changes no choice, so q is measured from the top.
-        slope: float = self.factor * self.scale.mean_cost
+        top: float = self.largest(value)
         if self.affine:
             lead: float = 0.0
             for row in range(self.size):
                 lead += max(top - value[row], 0.0) / self.size
             slope = (self.factor - 1.0 / self.size) / lead if lead > 1e-300 else 0.0
-        elif self.normalised:
+        elif self.scale_free:
             slope = self.factor / top if top > 1e-300 else 0.0
-        radius: float = 2.0 * log(plays)
         for row in range(self.size):
-            bonus: float = sqrt(radius / (self.tries[row] + self.waiting[row]))
-            self.out[row] = slope * (value[row] - top) + bonus
-        return self.out
+            self.out[row] = slope * (value[row] - top)
+        return self.upper_bounds(self.out, counts, 2.0 * log(max(self.plays(counts), 1.0)))

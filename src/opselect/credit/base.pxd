@@ -1,0 +1,10 @@
+from opselect.core.table cimport Column, Table
+
+
+cdef class CreditState(Table):
+    cdef public Column value
+    cdef public bint normalised, ordinal, needs_fitness, generational
+
+    cpdef void learn(self, Py_ssize_t row, double reward, double fitness)
+    cdef double* counts(self) noexcept
+    cdef double divisor(self) noexcept

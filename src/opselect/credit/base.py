@@ -1,0 +1,70 @@
+"""What every credit scheme is: a value of parameters, which starts a table that does the work."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import cython
+import numpy as np
+
+from opselect.core.table import Column, Table
+
+LONGEST_WINDOW = 1_000_000
+
+
+class CreditState(Table):
+    """What a credit scheme remembers. Its `learn` keeps the column `value` up to date.
+
+    Attributes:
+        normalised: The rule gets each value divided by the largest.
+        ordinal: Only the order of rewards matters, so they come unscaled. Values are shares of a
+            window, which UCB1 and DMAB take as they are, with the window's counts.
+        needs_fitness: An update without `fitness` is refused.
+        generational: The rule gets the values when a generation ends, and the table is cleared.
+    """
+
+    columns: ClassVar[tuple[str, ...]] = ("value",)
+
+    def __init__(self, normalised: bool = False) -> None:
+        self.value = Column(0)
+        self.normalised = normalised
+        self.ordinal = self.needs_fitness = self.generational = False
+
+    def learn(self, row: cython.Py_ssize_t, reward: float, fitness: float) -> cython.void:
+        """Take in one outcome of the operator in `row`."""
+
+    def counts(self) -> cython.p_double:
+        """Each operator's entries in the window or the generation, if there is one."""
+        return cython.cast(cython.p_double, cython.NULL)
+
+    def divisor(self) -> float:
+        """What the values are divided by."""
+        top: float = 0.0
+        if self.normalised:
+            for row in range(self.size):
+                top = max(top, self.value.data[row])
+        return top if top > 0.0 else 1.0
+
+
+class Credit(ABC):
+    """A way to turn rewards into values. Subclasses are frozen dataclasses of parameters."""
+
+    @abstractmethod
+    def start(self) -> CreditState:
+        """A new table, for one selector."""
+
+
+def check_credit(policy: Any) -> None:
+    """Check the `credit` parameter of a policy."""
+    if not (policy.credit is None or isinstance(policy.credit, Credit)):
+        raise TypeError(
+            f"{type(policy).__name__}: credit must be a credit scheme, such as ExtremeValue(), "
+            f"or None, not {policy.credit!r}"
+        )
+
+
+def check_switch(owner: object, name: str) -> None:
+    """Check that a parameter of a frozen dataclass is true or false, and make it a plain bool."""
+    value = getattr(owner, name)
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{type(owner).__name__}: {name} must be True or False, not {value!r}")
+    object.__setattr__(owner, name, bool(value))

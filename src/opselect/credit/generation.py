@@ -1,0 +1,53 @@
+"""The credit of PM-AdapSS: Gong, Fialho and Cai, "Adaptive Strategy Selection in Differential
+Evolution", 2010.
+
+An operator's value is the mean of its rewards in one generation, zeros included.
+"""
+
+from dataclasses import dataclass
+
+import cython
+from cython.cimports.opselect.core.table import Column
+from cython.cimports.opselect.credit.base import CreditState
+
+from opselect.credit.base import Credit, check_switch
+
+
+@dataclass(frozen=True)
+class GenerationMean(Credit):
+    """The rule learns once a generation (one `update_many`), from each operator's mean reward.
+
+    An operator that was not used learns nothing, except under `ProbabilityMatching` or
+    `AdaptivePursuit` with `initial`, where it gets 0, as published.
+
+    Args:
+        normalised: Divide by the largest value among the operators.
+    """
+
+    normalised: bool = False
+
+    def __post_init__(self) -> None:
+        check_switch(self, "normalised")
+
+    def start(self) -> CreditState:
+        return GenerationState(self.normalised)
+
+
+@cython.cclass
+class GenerationState(CreditState):
+    columns = (*CreditState.columns, "count")
+    count = cython.declare(Column, visibility="public")
+
+    def __init__(self, normalised: bool) -> None:
+        CreditState.__init__(self, normalised)
+        self.generational = True
+
+    @cython.ccall
+    def learn(self, row: cython.Py_ssize_t, reward: float, fitness: float) -> cython.void:
+        self.count.data[row] += 1.0
+        self.value.data[row] += (reward - self.value.data[row]) / self.count.data[row]
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def counts(self) -> cython.p_double:
+        return self.count.data

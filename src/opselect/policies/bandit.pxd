@@ -1,0 +1,12 @@
+from opselect.core.table cimport Column
+from opselect.policies.credited cimport CreditedState
+
+
+cdef class BanditState(CreditedState):
+    cdef public Column mean
+
+    cdef void absorb(self, Py_ssize_t row, double value) noexcept
+    cdef void blend(self, Py_ssize_t row, double value, double step) noexcept
+    cdef double plays(self, double* counts) noexcept
+    cdef double variance(self) noexcept
+    cdef double* upper_bounds(self, double* values, double* counts, double radius) noexcept

@@ -1,0 +1,78 @@
+"""What the bandit rules share: bounds on the rewards, a mean for each operator, and the index
+
+    value_i + sqrt(radius / n_i)
+
+in which n_i includes the choices that await their reward, and n_i = 0 gives +∞.
+"""
+
+import math
+from typing import Any, ClassVar
+
+import cython
+from cython.cimports.libc.math import INFINITY, sqrt
+
+from opselect.core.table import Column
+from opselect.policies.credited import CreditedState
+
+
+def check_bounds(policy: Any) -> None:
+    """Check the `bounds` parameter of a policy, and make it a pair of plain floats."""
+    if policy.bounds is None:
+        return
+    try:
+        low, high = (math.ldexp(bound, 0) for bound in policy.bounds)
+    except (TypeError, ValueError, OverflowError):
+        low = high = math.nan
+    if not 0 <= low < high < math.inf:
+        raise ValueError(
+            f"{type(policy).__name__}: bounds must be the least and the largest reward, finite "
+            f"and with 0 <= least < largest, such as (0, 1), not {policy.bounds!r}"
+        )
+    object.__setattr__(policy, "bounds", (low, high))
+
+
+class BanditState(CreditedState):
+    columns: ClassVar[tuple[str, ...]] = (*CreditedState.columns, "mean")
+
+    def has_scale(self) -> bool:
+        return self.policy.bounds is not None
+
+    def configure(self) -> None:
+        self.mean = Column(0)
+        self.low, self.high = getattr(self.policy, "bounds", None) or (0.0, 1.0)
+        CreditedState.configure(self)
+
+    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+        self.blend(row, value, 1.0 / self.count.data[row])
+
+    def blend(self, row: cython.Py_ssize_t, value: float, step: float) -> cython.void:
+        """Move an operator's mean toward `value`."""
+        mean: float = self.mean.data[row] + step * (value - self.mean.data[row])
+        # Subnormal numbers are slow, and never reach 0.
+        self.mean.data[row] = mean if mean > 1e-300 else 0.0
+
+    def plays(self, counts: cython.p_double) -> float:
+        """The sum of `counts`, and of the choices that await their reward."""
+        total: float = 0.0
+        for row in range(self.size):
+            total += counts[row] + self.waiting[row]
+        return total
+
+    def variance(self) -> float:
+        """The largest mean, which bounds the variance of any operator's rewards in [0, 1].
+
+        Default bonuses grow with its root, as the noise does, so that one constant suits both
+        dense and sparse rewards. With no reward yet it is 1, and the operators take turns.
+        """
+        top: float = self.largest(self.mean.data)
+        return top if top > 1e-200 else 1.0
+
+    def upper_bounds(
+        self, values: cython.p_double, counts: cython.p_double, radius: float
+    ) -> cython.p_double:
+        """The indices, in `out`, which may also be `values`."""
+        radius = max(radius, 0.0)  # A negative logarithm counts as 0.
+        for row in range(self.size):
+            uses: float = counts[row] + self.waiting[row]
+            self.out[row] = values[row] + sqrt(radius / uses) if uses > 0.0 else INFINITY
+        return self.out

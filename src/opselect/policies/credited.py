@@ -1,0 +1,82 @@
+"""The base of the rules that take `credit=`: they learn an operator's value where the paper has
+its reward. With no credit scheme the value is the reward.
+"""
+
+from typing import Any, ClassVar
+
+import cython
+
+from opselect.core.state import State
+from opselect.core.table import Column
+
+
+class CreditedState(State):
+    """A rule writes `absorb` in place of `learn`, and sets its switches before this `configure`.
+
+    Attributes:
+        count: How many values each operator has had; in `absorb`, this one included.
+        scale_free: No parameter in units of reward was given.
+        idle_get_zero: An operator that a generation did not use learns the value 0.
+    """
+
+    columns: ClassVar[tuple[str, ...]] = ("count",)
+    parts: ClassVar[tuple[str, ...]] = ("credit",)
+
+    def has_scale(self) -> bool:
+        """Whether the policy has a parameter in units of reward."""
+        return False
+
+    def configure(self) -> None:
+        self.count = Column(0)
+        self.normalised = self.scale_free = not self.has_scale()
+        self.idle_get_zero = False
+        scheme = getattr(self.policy, "credit", None)
+        self.credit: Any = None if scheme is None else scheme.start()
+        if self.credit is not None:
+            # A maximum or a rank has no matching average of costs, so it is of rewards per cost.
+            self.averages_cost = False
+            self.needs_fitness = self.credit.needs_fitness
+            self.interpreted |= hasattr(self.credit, "__dict__")
+            if self.credit.ordinal:
+                self.normalised = self.bounded = False
+
+    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+        """Take in one value of the operator in `row`."""
+
+    def react(self) -> cython.void:
+        """One value, or all those of a generation, have been absorbed."""
+
+    def learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
+        if self.credit is not None:
+            self.cost = 1.0
+            self.credit.learn(row, reward, self.fitness)
+            if self.credit.generational:
+                return
+            reward = self.worth(row, self.credit.divisor())
+        self.count.data[row] += 1.0
+        self.absorb(row, reward)
+        self.react()
+
+    def conclude(self) -> cython.void:
+        if self.credit is None or not self.credit.generational:
+            return
+        used: cython.p_double = self.credit.counts()
+        divisor: float = self.credit.divisor()
+        learned: cython.bint = False
+        for row in range(self.size):
+            if not used or used[row]:
+                learned = True
+        if learned:
+            for row in range(self.size):
+                if not used or used[row] or self.idle_get_zero:
+                    self.count.data[row] += 1.0
+                    self.absorb(row, self.worth(row, divisor))
+            self.credit.clear()
+            self.react()
+
+    def worth(self, row: cython.Py_ssize_t, divisor: float) -> float:
+        """The credit scheme's value of an operator."""
+        value: float = self.credit.value.data[row] / divisor
+        if self.needs_fitness and value:  # A fitness cannot be divided by cost, so its credit is.
+            value *= self.scale.mean_cost / self.scale.costs.data[row]
+        return value

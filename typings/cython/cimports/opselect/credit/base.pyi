@@ -1,0 +1,1 @@
+from opselect.credit.base import *  # noqa: F403

@@ -1,0 +1,1 @@
+from opselect.credit.window import *  # noqa: F403

@@ -1,0 +1,1 @@
+from opselect.policies.bandit import *  # noqa: F403

@@ -1,0 +1,1 @@
+from opselect.policies.credited import *  # noqa: F403
