@@ -17,7 +17,7 @@ from opselect.problems.control import UNITS, Unit
 from opselect.selector import Selector
 from opselect.specs import parse_policy
 
-COUNT = click.IntRange(0, 10**18)
+COUNT = click.IntRange(min=0)
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 
