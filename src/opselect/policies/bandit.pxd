@@ -4,6 +4,7 @@ from opselect.policies.credited cimport CreditedState
 
 cdef class BanditState(CreditedState):
     cdef public Column mean
+    cdef bint follows_variance
 
     cdef void absorb(self, Py_ssize_t row, double value) noexcept
     cdef void blend(self, Py_ssize_t row, double value, double step) noexcept

@@ -42,6 +42,13 @@ class BanditState(CreditedState):
         self.low, self.high = getattr(self.policy, "bounds", None) or (0.0, 1.0)
         CreditedState.configure(self)
 
+    def exploration(self, given: float | None, published: float, per_variance: float) -> float:
+        """The weight of the bonus, which is to be multiplied by `variance`."""
+        self.follows_variance = given is None and self.scale_free
+        if given is None:
+            return per_variance if self.scale_free else published
+        return given
+
     def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         self.blend(row, value, 1.0 / self.count.data[row])
 
@@ -62,8 +69,11 @@ class BanditState(CreditedState):
         """The largest mean, which bounds the variance of any operator's rewards in [0, 1].
 
         Default bonuses grow with its root, as the noise does, so that one constant suits both
-        dense and sparse rewards. With no reward yet it is 1, and the operators take turns.
+        dense and sparse rewards. It is 1 for a given or published weight, and while there is no
+        reward, so that the operators take turns.
         """
+        if not self.follows_variance:
+            return 1.0
         top: float = self.largest(self.mean.data)
         return top if top > 1e-200 else 1.0
 

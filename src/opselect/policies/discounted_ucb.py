@@ -1,0 +1,77 @@
+"""Discounted UCB: Garivier and Moulines, "On Upper-Confidence Bound Policies for Switching Bandit
+Problems", 2011.
+
+Each step multiplies every sum S_i and count n_i by γ, and then adds r and 1 to the played one's.
+
+    argmax  S_i / n_i + 2 sqrt(ξ ln(Σ n) / n_i)
+"""
+
+from dataclasses import dataclass
+
+import cython
+from cython.cimports.libc.math import log
+from cython.cimports.opselect.core.table import Column
+from cython.cimports.opselect.policies.bandit import BanditState
+
+from opselect.core.policy import Policy, check_number
+from opselect.core.state import State
+from opselect.credit.base import Credit, check_credit
+from opselect.policies.bandit import check_bounds
+
+XI_PER_VARIANCE = 0.06
+STEPS_PER_OPERATOR = 100
+
+
+@dataclass(frozen=True)
+class DiscountedUCB(Policy):
+    """UCB in which old outcomes fade.
+
+    Args:
+        gamma: γ. The default is 1 − 1/(100 K).
+        xi: ξ. The default is 0.6 with `bounds`, and 0.06 times the largest mean without.
+        bounds: The least and the largest reward. By default rewards are normalised.
+        credit: What stands in for the reward, such as `ExtremeValue()`.
+    """
+
+    gamma: float | None = None
+    xi: float | None = None
+    bounds: tuple[float, float] | None = None
+    credit: Credit | None = None
+
+    def __post_init__(self) -> None:
+        check_number(self, "gamma", above=0, most=1, optional=True)
+        check_number(self, "xi", least=0, optional=True)
+        check_bounds(self)
+        check_credit(self)
+
+    def start(self) -> State:
+        return DiscountedState(self)
+
+
+@cython.cclass
+class DiscountedState(BanditState):
+    columns = (*BanditState.columns, "weight")
+    weight = cython.declare(Column, visibility="public")
+    gamma: float
+    xi: float
+
+    def configure(self) -> None:
+        BanditState.configure(self)
+        self.gamma = self.policy.gamma or 1.0 - 1.0 / (STEPS_PER_OPERATOR * self.size)
+        self.xi = self.exploration(self.policy.xi, 0.6, XI_PER_VARIANCE)
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+        weight = self.weight.data
+        for other in range(self.size):
+            # A count that would underflow means untried. Subnormal numbers are slow.
+            weight[other] = weight[other] * self.gamma if weight[other] > 1e-200 else 0.0
+        weight[row] += 1.0
+        self.blend(row, value, 1.0 / weight[row])  # Discounting leaves S / n as it is.
+
+    @cython.cfunc
+    def score(self) -> cython.p_double:
+        weight = self.weight.data
+        radius: float = 4.0 * self.xi * self.variance() * log(max(self.plays(weight), 1.0))
+        return self.upper_bounds(self.mean.data, weight, radius)

@@ -1,0 +1,109 @@
+"""FRRMAB: Li, Fialho, Kwong and Zhang, "Adaptive Operator Selection With Bandits for a
+Multiobjective Evolutionary Algorithm Based on Decomposition", 2014.
+
+Operators are drawn uniformly until each has been used. R_i and n_i are the sum and the count of
+operator i's rewards among the last W of all operators, and rank_i is R_i's place, largest first.
+
+    q_i = D^rank_i R_i / Σ_j D^rank_j R_j
+    argmax  q_i + C sqrt(2 ln(Σ n) / n_i)
+
+Equal sums share the best rank, and q is 0 if all sums are.
+"""
+
+import math
+from dataclasses import dataclass
+
+import cython
+from cython.cimports.libc.math import log, pow
+from cython.cimports.opselect.credit.window import Window
+from cython.cimports.opselect.policies.bandit import BanditState
+
+from opselect.core.policy import Policy, check_number
+from opselect.core.state import State
+from opselect.credit.base import LONGEST_WINDOW
+
+EXPLORATION = 1.0
+STEPS_PER_OPERATOR = 50
+
+
+@dataclass(frozen=True)
+class FRRMAB(Policy):
+    """UCB on each operator's share of the latest rewards.
+
+    The paper has C = 5, D = 1, a window of half the population and `relative_improvement`.
+
+    Args:
+        exploration: C. By default it follows K and W, rewards are normalised, and the untried
+            operators come first.
+        window: W. The default is 50 K, up to a million.
+        decay: D; below 1 it favours the leading operators.
+    """
+
+    exploration: float | None = None
+    window: int | None = None
+    decay: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_number(self, "exploration", least=0, optional=True)
+        check_number(self, "window", least=1, most=LONGEST_WINDOW, whole=True, optional=True)
+        check_number(self, "decay", above=0, most=1)
+
+    def start(self) -> State:
+        return FRRMABState(self)
+
+
+@cython.cclass
+class FRRMABState(BanditState):
+    parts = (*BanditState.parts, "window")
+    window = cython.declare(Window, visibility="public")
+    factor: float
+    decay: float
+
+    def has_scale(self) -> bool:
+        return self.policy.exploration is not None
+
+    def configure(self) -> None:
+        self.bounded = False
+        BanditState.configure(self)
+        length = self.policy.window or min(STEPS_PER_OPERATOR * self.size, LONGEST_WINDOW)
+        self.window = Window(length)
+        self.opening, self.decay = self.scale_free, self.policy.decay
+        default = EXPLORATION * math.sqrt(length / 50) / self.size
+        self.factor = default if self.scale_free else self.policy.exploration
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+        self.window.push(row, value)
+
+    @cython.cfunc
+    def weigh(self) -> cython.p_double:
+        for row in range(self.size):
+            unused: cython.bint = self.tries[row] + self.waiting[row] == 0.0
+            if unused and (not self.allowed or self.allowed[row]):
+                for other in range(self.size):
+                    self.out[other] = 1.0
+                return self.out
+        return cython.cast(cython.p_double, cython.NULL)
+
+    @cython.cfunc
+    def score(self) -> cython.p_double:
+        share, counts = self.out, self.window.count.data
+        total: float = 0.0
+        for row in range(self.size):
+            share[row] = self.window.total(row) if not self.allowed or self.allowed[row] else 0.0
+            if self.decay < 1.0 and share[row]:
+                share[row] *= pow(self.decay, self.rank(share[row]))
+            total += share[row]
+        for row in range(self.size):
+            share[row] = share[row] / total if total else 0.0
+        radius: float = 2.0 * log(max(self.plays(counts), 1.0))
+        return self.upper_bounds(share, counts, self.factor * self.factor * radius)
+
+    @cython.cfunc
+    def rank(self, total: float) -> float:
+        """How many of the allowed operators have a larger sum."""
+        ahead: float = 0.0
+        for row in range(self.size):
+            ahead += self.window.total(row) > total and (not self.allowed or self.allowed[row] != 0)
+        return ahead

@@ -1,0 +1,74 @@
+"""Sliding-window UCB: Garivier and Moulines, "On Upper-Confidence Bound Policies for Switching
+Bandit Problems", 2011.
+
+With the mean m_i and the count n_i taken over the last τ steps of all operators,
+
+    argmax  m_i + sqrt(ξ ln min(t, τ) / n_i)
+"""
+
+from dataclasses import dataclass
+
+import cython
+from cython.cimports.libc.math import log
+from cython.cimports.opselect.credit.window import Window
+from cython.cimports.opselect.policies.bandit import BanditState
+
+from opselect.core.policy import Policy, check_number
+from opselect.core.state import State
+from opselect.credit.base import LONGEST_WINDOW, Credit, check_credit
+from opselect.policies.bandit import check_bounds
+
+XI_PER_VARIANCE = 0.3
+STEPS_PER_OPERATOR = 100
+
+
+@dataclass(frozen=True)
+class SlidingWindowUCB(Policy):
+    """UCB that knows only the latest outcomes.
+
+    Args:
+        window: τ. The default is 100 K, up to a million.
+        xi: ξ. The default is 0.6 with `bounds`, and 0.3 times the largest mean without.
+        bounds: The least and the largest reward. By default rewards are normalised.
+        credit: What stands in for the reward, such as `ExtremeValue()`.
+    """
+
+    window: int | None = None
+    xi: float | None = None
+    bounds: tuple[float, float] | None = None
+    credit: Credit | None = None
+
+    def __post_init__(self) -> None:
+        check_number(self, "window", least=1, most=LONGEST_WINDOW, whole=True, optional=True)
+        check_number(self, "xi", least=0, optional=True)
+        check_bounds(self)
+        check_credit(self)
+
+    def start(self) -> State:
+        return SlidingWindowState(self)
+
+
+@cython.cclass
+class SlidingWindowState(BanditState):
+    parts = (*BanditState.parts, "window")
+    window = cython.declare(Window, visibility="public")
+    xi: float
+
+    def configure(self) -> None:
+        BanditState.configure(self)
+        default = min(STEPS_PER_OPERATOR * self.size, LONGEST_WINDOW)
+        self.window = Window(self.policy.window or default)
+        self.xi = self.exploration(self.policy.xi, 0.6, XI_PER_VARIANCE)
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+        self.window.push(row, value)
+
+    @cython.cfunc
+    def score(self) -> cython.p_double:
+        counts = self.window.count.data
+        for row in range(self.size):
+            self.mean.data[row] = self.window.total(row) / max(counts[row], 1.0)
+        radius: float = self.xi * self.variance() * log(max(self.plays(counts), 1.0))
+        return self.upper_bounds(self.mean.data, counts, radius)

@@ -1,0 +1,1 @@
+from opselect.policies.exponential import *  # noqa: F403
