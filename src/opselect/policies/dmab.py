@@ -18,6 +18,8 @@ from opselect.core.state import State
 from opselect.credit.base import Credit
 from opselect.policies.ucb1 import check_scaling
 
+THRESHOLD = 4.0
+
 
 @dataclass(frozen=True)
 class DMAB(Policy):
@@ -62,7 +64,7 @@ class DMABState(UCB1State):
 
     def configure(self) -> None:
         UCB1State.configure(self)
-        self.threshold = self.policy.threshold or (4.0 if self.scale_free else 15.0)
+        self.threshold = self.policy.threshold or (THRESHOLD if self.scale_free else 15.0)
         self.delta = 0.15 if self.policy.delta is None else self.policy.delta
 
     @cython.cfunc

@@ -16,13 +16,15 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import cython
-from cython.cimports.libc.math import log
+from cython.cimports.libc.math import log, sqrt
 
 from opselect.core.policy import Policy, check_number, check_option
 from opselect.core.state import State
 from opselect.core.table import Column
 from opselect.credit.base import Credit, check_credit
 from opselect.policies.bandit import BanditState
+
+DEFAULT_SCALES = {"multiplicative": 2.0, "affine": 1.0}
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class UCB1State(BanditState):
         self.affine = policy.scaling == "affine"
         self.bounded, self.averages_cost = False, True
         BanditState.configure(self)
-        self.factor = policy.scale or (3.0 if self.scale_free and not self.affine else 1.0)
+        self.factor = policy.scale or (DEFAULT_SCALES[policy.scaling] if self.scale_free else 1.0)
         if self.affine and self.factor < 1.0 / self.size:
             raise ValueError(
                 f"{type(policy).__name__}: scale={policy.scale} is below 1/K for K={self.size} "
@@ -98,7 +100,8 @@ class UCB1State(BanditState):
                 lead += max(top - value[row], 0.0) / self.size
             slope = (self.factor - 1.0 / self.size) / lead if lead > 1e-300 else 0.0
         elif self.scale_free:
-            slope = self.factor / top if top > 1e-300 else 0.0
+            # The noise of sparse rewards grows with the root of their mean.
+            slope = self.factor * sqrt(slope / self.factor / top) if top > 1e-200 else 0.0
         for row in range(self.size):
             self.out[row] = slope * (value[row] - top)
         return self.upper_bounds(self.out, counts, 2.0 * log(max(self.plays(counts), 1.0)))
