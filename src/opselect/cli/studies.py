@@ -108,9 +108,7 @@ def conduct(study: Callable[..., Comparison | Tuning], options: dict[str, Any]) 
     except SearchError as error:
         for line in "\n".join(getattr(error, "__notes__", [])).splitlines():
             click.echo(plain(line), err=True)
-        cure = "" if out else " With --out, they would be saved."
-        message = str(error).replace(" are in this error's `finished`.", " were not saved.")
-        raise click.ClickException(plain(message + cure)) from None
+        raise click.ClickException(plain(error)) from None
     except TypeError as error:
         raise click.ClickException(plain(error)) from None
     show(result, out, options["html"], options["latex"], options["as_json"])

@@ -157,14 +157,18 @@ class Comparison(Result):
 
     @cached_property
     def leave_one_out(self) -> dict[str, Difference]:
-        """Operator → the advantage of running without it: "worse" means that it is needed."""
-        label, found = self.record.plan.leave_one_out or "", {}
-        paths = {name: self.record.droppable(name) for name in self.instances}
-        for path in dict.fromkeys(path for own in paths.values() for path in own):
-            names = [name for name in self.instances if path in paths[name]]
-            without, full = self._oriented(label, names, path), self._oriented(label, names)
-            found[path] = statistics.difference(without, full, self._details)
-        return found
+        """Operator → the advantage of running without it: "worse" means that it is needed.
+
+        Instances are pooled only if they have the same operators; where some do not, a key starts
+        with its group's first instance.
+        """
+        label = self.record.plan.leave_one_out or ""
+        return {
+            shown: statistics.difference(
+                self._oriented(label, names, path), self._oriented(label, names), self._details
+            )
+            for shown, (path, names) in self.record.dropped(self.instances).items()
+        }
 
     def against(self, baseline: str) -> "Comparison":
         """The same runs, tested against another policy."""
@@ -193,9 +197,9 @@ class Comparison(Result):
     def _details(self) -> int:
         """The number of tests on single instances and on dropped operators."""
         plan = self.record.plan
-        dropped = {path for name in plan.instances for path in self.record.droppable(name)}
+        dropped = len(self.record.dropped(list(plan.instances)))
         several = len(plan.instances) > 1
-        return len(dropped) + several * len(plan.instances) * (len(plan.policies) - 1)
+        return dropped + several * len(plan.instances) * (len(plan.policies) - 1)
 
     @property
     def verdict(self) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from opselect.lab import reporting, statistics
@@ -41,6 +43,8 @@ def verdict(result: Comparison) -> str:
     for word, opening in ((BETTER, "Dropping {} helped."), (WORSE, "Dropping {} did harm.")):
         if paths := [path for path, d in result.leave_one_out.items() if d.verdict == word]:
             sentences.append(opening.format("any one of " * (len(paths) > 1) + listed(paths)))
+    if {found.verdict for found in result.leave_one_out.values()} == {UNDECIDED}:
+        sentences.append("No operator was found to be needed, or to do harm.")
     return " ".join(sentences)
 
 
@@ -57,9 +61,7 @@ def page(result: Comparison) -> Page:
         overview += _distributions(result)
     sections = [Section("Policies", overview)]
     if dropped := _dropped(result):
-        caption = "Right of the line, the search did better without the operator."
-        charts = reporting.effect_charts(result.leave_one_out, "advantage of dropping", caption)
-        sections.append(Section("Which operators can go?", [*dropped, *charts]))
+        sections.append(Section("Which operators can go?", [*dropped, *_dropped_charts(result)]))
     if several:
         sections.append(Section("Instances", _instances(result)))
         charted = max(1, reporting.MAX_SHARE_CHARTS // len(result.instances))
@@ -110,6 +112,15 @@ def _dropped(result: Comparison) -> list[Table]:
     rows = [{"without": path, **columns(found)} for path, found in result.leave_one_out.items()]
     caption = f"{result.record.plan.leave_one_out} without one operator, against having them all."
     return [difference_table(rows, caption)] if rows else []
+
+
+def _dropped_charts(result: Comparison) -> Iterator[Chart]:
+    groups: defaultdict[str, dict[str, statistics.Difference]] = defaultdict(dict)
+    for shown, (path, _) in result.record.dropped(result.instances).items():
+        groups[shown.removesuffix(path)][path] = result.leave_one_out[shown]
+    for prefix, found in groups.items():
+        caption = f"{prefix}Right of the line, the search did better without the operator."
+        yield from reporting.effect_charts(found, "advantage of dropping", caption)
 
 
 def _effects(result: Comparison) -> list[Chart]:

@@ -79,8 +79,18 @@ class Fingerprint:
             for name, value in values.items()
             if name in ("search", "policy")
         } - {"opselect", *sys.stdlib_module_names}
-        for name, value in values.items():
-            self.digests[f"the {name}"] = self._digest(value)
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(4 * limit)  # to reach as deep as pickle, which needs fewer frames
+        try:
+            for name, value in values.items():
+                self.digests[f"the {name}"] = self._digest(value)
+        except RecursionError:
+            raise ValueError(
+                f"the {name} holds objects linked too deeply to copy: keep them in a list and "
+                "link them by index, or create them inside the search"
+            ) from None
+        finally:
+            sys.setrecursionlimit(limit)
 
     def _follows(self, name: str | None) -> bool:
         module = sys.modules.get(name or "")
@@ -108,10 +118,7 @@ class Fingerprint:
         if isinstance(value, set | frozenset):
             return ["set", *sorted(map(digest, value))]
         if kind in (np.ndarray, np.memmap) and not value.dtype.hasobject:
-            content = hashlib.sha256(
-                np.ascontiguousarray(value).data.cast("B") if value.size else b""
-            )
-            return [str(value.dtype), value.shape, content.hexdigest()]
+            return [str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).hexdigest()]
         if kind is CodeType:
             shape = value.co_argcount, value.co_kwonlyargcount, value.co_varnames, value.co_names
             return [value.co_code, value.co_exceptiontable, shape, digest(value.co_consts)]
@@ -138,6 +145,8 @@ class Fingerprint:
         try:
             reducer = copyreg.dispatch_table.get(type(value))
             reduced = reducer(value) if reducer else value.__reduce_ex__(4)
+        except RecursionError:
+            raise
         except Exception:
             # A lock or a handle has no state to compare; a compiled object may show its own.
             with contextlib.suppress(Exception):

@@ -5,7 +5,9 @@ gone when the run ends, so no result depends on which runs shared a worker.
 """
 
 import contextlib
+import functools
 import io
+import marshal
 import pickle
 import random
 import sys
@@ -14,7 +16,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from enum import Enum
 from importlib.machinery import PathFinder
-from types import FunctionType, ModuleType, SimpleNamespace
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import cloudpickle
@@ -24,6 +26,7 @@ from opselect.lab.fingerprint import GLOBAL_GENERATORS, Fingerprint, is_users
 
 _DATA = (int, float, complex, str, bytes, list, tuple, dict, set, np.ndarray, np.generic)
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
+_CACHED: Any = type(functools.cache(len))
 _checked: set[str] = set()
 
 
@@ -79,6 +82,10 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         for number, generator in enumerate(GLOBAL_GENERATORS):
             if value is generator:  # as after `from random import random`
                 return _global_generator, (number,)
+        if isinstance(value, CodeType):  # cloudpickle drops the file name that tracebacks need
+            return marshal.loads, (marshal.dumps(value),)
+        if isinstance(value, _CACHED) and not _importable(value.__module__):
+            return _cached, (value.__wrapped__, value.cache_parameters())
         owner = _owner(value)
         by_value = owner is not None and not _importable(owner.__name__)
         with _by_value(owner) if owner and by_value else contextlib.nullcontext():
@@ -93,6 +100,10 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 def _global_generator(number: int) -> object:
     return GLOBAL_GENERATORS[number]
+
+
+def _cached(function: Any, parameters: dict[str, Any]) -> object:
+    return functools.lru_cache(**parameters)(function)
 
 
 def _dumps(value: object) -> bytes:

@@ -133,6 +133,17 @@ class Record:
             found |= {operator_path(use): None for use in run if sizes[use["selector"]] > 1}
         return list(found)
 
+    def dropped(self, instances: list[str]) -> dict[str, tuple[str, list[str]]]:
+        """The name to show → an operator's path, and the instances that ran without it."""
+        groups: dict[frozenset[str], list[str]] = {}
+        for name in instances:
+            groups.setdefault(frozenset(self.droppable(name)), []).append(name)
+        found: dict[str, tuple[str, list[str]]] = {}
+        for names in groups.values():
+            prefix = f"{names[0]}{' etc.' * (len(names) > 1)}: " if len(groups) > 1 else ""
+            found |= {prefix + path: (path, names) for path in self.droppable(names[0])}
+        return found
+
     def shares(
         self, policy: str, instance: str, selector: str = "", stage: str = "main"
     ) -> dict[str, NDArray[np.float64]]:

@@ -38,11 +38,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def listed(names: Iterable[str]) -> str:
-    """Names in a sentence: "a, b and c". Past six, only how many more."""
+def listed(names: Iterable[str], most: int = 6) -> str:
+    """Names in a sentence: "a, b and c". Past `most`, only how many more."""
     *others, last = names
-    if len(others) > 5:
-        others, last = others[:5], f"{len(others) - 4} more"
+    if len(others) >= most:
+        others, last = others[: most - 1], f"{len(others) + 2 - most} more"
     return f"{', '.join(others)} and {last}" if others else last
 
 
@@ -61,9 +61,12 @@ def size(found: Difference, score: str) -> str:
 
 def missed(differences: Iterable[Difference], score: str) -> str:
     """What "no difference found" leaves open, to follow a semicolon."""
+    differences = list(differences)
     unequal = [found for found in differences if found.wins or found.losses]
     if not unequal:
-        return "the scores were equal on every seed"
+        # The largest share of unequal pairs that would go unseen one time in twenty.
+        share = max(0.01, 1 - 0.05 ** (1 / differences[0].ties))
+        return f"the scores were equal on every seed, but could differ on {share:.0%} of others"
     widest = max(unequal, key=lambda found: found.detectable)
     if math.isinf(widest.detectable):
         return "there are too few runs to find one of any size"
@@ -74,13 +77,14 @@ def columns(found: Difference | None) -> dict[str, Any]:
     """A difference as cells of a row. `None` stands for the baseline."""
     if found is None:
         return {"verdict": "baseline"}
+    unequal = found.wins or found.losses
     return {
         "verdict": found.verdict,
         "advantage": found.estimate,
         "unit": found.unit,
-        "interval": f"[{number(found.low)}, {number(found.high)}]",
+        "interval": f"[{number(found.low)}, {number(found.high)}]" if unequal else "all equal",
         "p": found.p_value,
-        "could miss": found.detectable if found.verdict == UNDECIDED else None,
+        "could miss": found.detectable if unequal and found.verdict == UNDECIDED else None,
     }
 
 
@@ -198,7 +202,7 @@ def setup_section(plan: Plan, labels: Iterable[str], instances: list[str]) -> Se
             **({"instance": name} if name else {}),
             "search": plan.instances[name]["search"],
             "score": score_axis(plan, name),
-            "operators": listed(plan.instances[name]["operators"]),
+            "operators": listed(plan.instances[name]["operators"], 50),
         }
         for name in instances
     ]

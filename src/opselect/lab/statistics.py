@@ -40,7 +40,8 @@ class Difference:
         low: The lower end of its interval, which holds together with the study's others.
         high: The upper end.
         p_value: Corrected for the number of comparisons.
-        detectable: The smallest true effect that these runs would find four times in five.
+        detectable: The smallest true effect that these runs would find four times in five;
+            NaN if all pairs are equal, which shows nothing of how large a rare difference is.
         unit: "score"; "standard deviations" of each instance's scores; or "net wins", the share
             of unequal pairs won less the share lost.
         wins: Pairs of runs in which the policy did better.
@@ -134,7 +135,7 @@ def _t_test(gains: Floats, level: float) -> tuple[Any, ...]:
     """Estimate, interval, detectable effect and p-value."""
     count, mean = len(gains), float(gains.mean())
     if count > 1 and not gains.any():
-        return 0, 0, 0, 0, 1
+        return 0, 0, 0, math.nan, 1
     if np.ptp(gains) <= 1e-12 * abs(mean):
         # No spread to judge by. Two draws from one distribution differ by a given amount at most
         # one time in four, so a few such pairs are chance and many are not.

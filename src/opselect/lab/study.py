@@ -105,8 +105,8 @@ class Study:
                     bar.advance(line)
         except SearchError as error:
             error.finished = record.scores
-            kept = f"saved in {self._folder}" if self._folder else "in this error's `finished`"
-            error.args = (f"{error}. The {len(record.scores):,} finished runs are {kept}.",)
+            if self._folder and record.scores:
+                error.args = (f"{error}. The finished runs are saved in {self._folder}",)
             raise
 
     def _task(self, key: Key, followed: bool) -> Task:

@@ -1,0 +1,65 @@
+"""How often a study reports a difference that is not there, and what the lab adds to a run.
+
+python benchmarks/studies.py [STUDIES]
+"""
+
+import sys
+import time
+
+import numpy as np
+
+import opselect
+from opselect import lab
+from opselect.lab.following import FollowedSelector
+from opselect.lab.statistics import UNDECIDED, difference
+from opselect.lab.tables import Table
+
+SHAPES = {
+    "normal": lambda rng, size: rng.normal(size=size),
+    "lognormal, σ = 2": lambda rng, size: rng.lognormal(0, 2, size),
+    "0 or 1": lambda rng, size: rng.integers(2, size=size),
+    "a fifth infinite": lambda rng, size: np.where(
+        rng.random(size) < 0.2, np.inf, rng.random(size)
+    ),
+}
+SIZES = {"30 runs": (1, 30), "5 runs": (1, 5), "4 instances × 3 runs": (4, 3)}
+
+
+def false_alarms(studies: int) -> Table:
+    rng, rows = np.random.default_rng(2008), []
+    for shape, draw in SHAPES.items():
+        row = {"scores": shape}
+        for heading, size in SIZES.items():
+            row[heading] = np.mean(
+                [
+                    any(difference(own, baseline, 5).verdict != UNDECIDED for own in others)
+                    for baseline, *others in draw(rng, (studies, 6, *size))
+                ]
+            )
+        rows.append(row)
+    caption = f"Of {studies:,} studies of six equal policies, those that report a difference"
+    return Table.from_records(rows, caption, dict.fromkeys(SIZES, ".1%"))
+
+
+def seconds_a_step(selector: opselect.Selector, steps: int = 500_000) -> float:
+    start = time.process_time()
+    for _ in range(steps):
+        selector.update(selector.select(), 1.0)
+    return (time.process_time() - start) / steps
+
+
+def main() -> None:
+    print(false_alarms(int(sys.argv[1]) if sys.argv[1:] else 1000))
+    followed = FollowedSelector(5, opselect.AdaptivePursuit())
+    followed.follow("")
+    plain = seconds_a_step(opselect.Selector(5, opselect.AdaptivePursuit()))
+    print(
+        f"\nA step: {plain * 1e9:.0f} ns alone, {seconds_a_step(followed) * 1e9:.0f} ns in a study"
+    )
+    compare, start = lab.compare, time.process_time()
+    compare(lambda selector, seed: seed, 5, ["ap"], runs=1000, workers=1)
+    print(f"An empty run: {(time.process_time() - start) / 2:.2f} ms")
+
+
+if __name__ == "__main__":
+    main()

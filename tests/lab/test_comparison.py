@@ -1,0 +1,200 @@
+import math
+import random
+import threading
+import tracemalloc
+from functools import partial
+
+import numpy as np
+import pytest
+
+from opselect import AdaptivePursuit, Auto, ProbabilityMatching, Selector, Uniform, lab
+from opselect.lab.following import FollowedSelector
+
+GAINS = {"good": 1.0, "idle": 0.0, "dull": 0.0}
+AP = {"ap": AdaptivePursuit()}
+compare = partial(lab.compare, workers=1)
+
+
+def collect(selector, seed, scale=1.0):
+    total = 0.0
+    for _ in range(100):
+        choice = selector.select()
+        selector.update(choice, choice.operator)
+        total += choice.operator
+    return total * scale
+
+
+def test_a_planted_effect_is_found_whichever_the_goal():
+    result = compare(collect, GAINS, AP, runs=10, goal="max")
+    assert result.verdicts == {"ap": "better"}
+    assert result.ranks == {"ap": 1, "uniform": 2}
+    assert result.against("ap").verdicts == {"uniform": "worse"}
+    assert result.scores["uniform"].mean() == pytest.approx(100 / 3, abs=5)
+    assert compare(collect, GAINS, AP, runs=10).verdicts == {"ap": "worse"}
+
+
+def test_whole_studies_of_six_policies_that_do_not_differ_are_calibrated():
+    def noise(selector, seed):
+        return random.Random(f"{seed} {selector.policy}").lognormvariate(0, 1)
+
+    policies = [AdaptivePursuit(alpha=alpha) for alpha in (0.1, 0.2, 0.3, 0.4, 0.5)]
+    studies = [compare(noise, 2, policies, runs=8, seed=seed) for seed in range(60)]
+    assert np.mean([{*s.verdicts.values()} != {"no difference found"} for s in studies]) <= 0.05
+
+
+def test_default_policies_and_the_ways_to_name_them():
+    assert {"auto", "uniform"} < compare(collect, GAINS, runs=1).scores.keys()
+    assert list(compare(collect, GAINS, [Auto(), "pm"], runs=1).scores) == ["auto", "pm", "uniform"]
+    assert compare(collect, GAINS, {"flat": Uniform(), **AP}, runs=1).baseline == "flat"
+
+
+def test_seeds_are_paired_and_stay_when_the_study_grows():
+    def seed_of(selector, seed, instance):
+        return seed
+
+    small = compare(seed_of, 2, AP, runs=3, instances={"b": 0})
+    large = compare(seed_of, 2, {"pm": "pm", **AP}, runs=5, instances={"a": 0, "b": 0})
+    assert small.scores["ap"].tolist() == large.by_instance["b"].scores["pm"][:3].tolist()
+    assert len(set(large.scores["ap"])) == 10
+    assert "equal on every seed" in small.verdict
+
+
+def test_runs_are_interleaved_and_take_turns_at_going_first():
+    order = [key.policy for key in compare(collect, GAINS, AP, runs=3).record.scores]
+    assert order == ["ap", "uniform", "uniform", "ap", "ap", "uniform"]
+
+
+def test_a_run_is_what_a_plain_selector_does_with_its_seed():
+    result = compare(collect, GAINS, AP, runs=2, seed=7)
+    for key, score in result.record.scores.items():
+        selector = Selector(GAINS, AP.get(key.policy, Uniform()), seed=key.seed(7))
+        assert collect(selector, key.seed(7)) == score
+
+
+def test_nothing_that_a_run_changes_reaches_the_next():
+    captured = []
+
+    class Counting:
+        calls = 0
+
+    def spoil(selector, seed, instance):
+        lists = [captured, instance, selector.select().operator]
+        for each in lists:
+            each.append(1)
+        Counting.calls += 1
+        return sum(map(len, lists)) + Counting.calls
+
+    instance = []
+    result = compare(spoil, {"only": []}, AP, runs=3, instances={"i": instance})
+    assert set(np.concatenate(list(result.scores.values()))) == {4}
+    assert (captured, instance, Counting.calls) == ([], [], 0)
+
+
+def test_the_global_generators_follow_the_seed_and_are_put_back():
+    draw, before = random.random, (random.getstate(), np.random.get_state()[1].tolist())
+    for search in (lambda *_: draw(), lambda *_: np.random.random()):
+        scores = compare(search, 2, AP, runs=3).scores
+        assert scores["ap"].tolist() == scores["uniform"].tolist()
+        assert len(set(scores["ap"])) == 3
+    assert before == (random.getstate(), np.random.get_state()[1].tolist())
+
+
+def test_cases_have_their_own_operators_goals_and_searches():
+    instances = {
+        "huge": 1e9,
+        "negated": lab.Case(-1.0, {"x": 0.0, "y": 1.0}, "min"),
+        "own": lab.Case(None, search=lambda selector, seed, _: collect(selector, seed)),
+    }
+    result = compare(collect, GAINS, AP, runs=8, goal="max", instances=instances)
+    assert [own.verdicts["ap"] for own in result.by_instance.values()] == ["better"] * 3
+    assert (result.verdicts, result.ranks) == ({"ap": "better"}, {"ap": 1, "uniform": 2})
+
+
+def test_a_policy_may_bring_its_search():
+    result = compare(collect, GAINS, {"own": (Auto(), lambda *_: -1)}, runs=2)
+    assert result.scores["own"].tolist() == [-1, -1]
+    assert result.scores["uniform"].min() > 0
+
+
+def test_a_scenario_is_maximised():
+    scenario = lab.Scenario("uniform", epoch=50)
+    assert compare(scenario, None, AP, runs=6).verdicts == {"ap": "better"}
+    assert compare(None, None, AP, runs=6, instances={"u": scenario}).verdicts == {"ap": "better"}
+
+
+def test_leave_one_out_covers_spawned_selectors():
+    def both(selector, seed):
+        return collect(selector, seed) + collect(
+            selector.spawn({"fix": 1, "no": 0}, "repair"), seed
+        )
+
+    result = compare(both, GAINS, AP, runs=12, goal="max", leave_one_out=True)
+    verdicts = {name: found.verdict for name, found in result.leave_one_out.items()}
+    assert list(verdicts) == ["good", "idle", "dull", "repair/fix", "repair/no"]
+    assert [name for name in verdicts if verdicts[name] == "worse"] == ["good", "repair/fix"]
+    assert verdicts["repair/no"] == "better"
+    assert result.shares("ap", "repair")["fix"][-10:].mean() > 0.7
+
+
+def test_shares_follow_a_long_run_in_bounded_memory():
+    def peak(steps):
+        selector = FollowedSelector(2, Uniform(), seed=0)
+        selector.follow("")
+        tracemalloc.start()
+        for step in range(0, steps, 100):
+            for choice in selector.select_many(100, [0] if step < steps / 4 else [1]):
+                selector.update(choice, 0)
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most, selector.usage()[0]["periods"]
+
+    (short, _), (long, periods) = peak(4000), peak(80_000)
+    assert long < 1.5 * short
+    assert periods == pytest.approx([2000] * 10 + [0] * 30, abs=150)
+
+
+def test_each_choice_is_counted_once():
+    selector = FollowedSelector(2, Uniform(), seed=0)
+    selector.follow("")
+    for _ in range(50):
+        selector.select(), selector.select([0]), selector.select_many(2)
+    assert sum(sum(use["periods"]) for use in selector.usage()) == pytest.approx(200, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    "bad", [math.nan, None, "3", [1.0], np.ones(2), True, 1j, KeyError, SystemExit]
+)
+def test_a_failed_run_names_its_policy_and_seed_and_keeps_the_others(bad):
+    seeds = compare(lambda _, seed: seed, 2, AP, runs=3).scores["ap"]
+
+    def search(selector, seed):
+        if seed != seeds[2] or selector.policy == Uniform():
+            return 1
+        if isinstance(bad, type):
+            raise bad
+        return bad
+
+    with pytest.raises(lab.SearchError, match=f"policy 'ap', with seed {seeds[2]:.0f}") as caught:
+        compare(search, 2, AP, runs=3)
+    assert len(caught.value.finished) == 4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"runs": 0}, "at least 1"),
+        ({"runs": 10**9}, "2,000,000,000 runs"),
+        ({"goal": "best"}, '"min" or "max"'),
+        ({"baseline": "unifrom"}, "did you mean 'uniform'"),
+        ({"policies": ["adaptive-persuit"]}, "did you mean 'AdaptivePursuit'"),
+        ({"policies": {"uniform": Auto()}}, "is kept for Uniform"),
+        ({"policies": {"x": Auto}}, "must be a policy"),
+        ({"policies": {"x": ProbabilityMatching(p_min=0.5)}}, "policy 'x'.*p_min"),
+        ({"instances": {}}, "at least one"),
+        ({"search": lambda selector: 1}, r"search\(selector, seed\)"),
+        ({"operators": [threading.Lock()]}, "create that object inside the search"),
+    ],
+)
+def test_bad_arguments(arguments, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        compare(**{"search": collect, "operators": GAINS, "policies": AP, **arguments})

@@ -1,0 +1,67 @@
+import math
+
+import pytest
+
+from opselect import AdaptivePursuit, lab
+
+NASTY = "<script>alert(1)</script> $\\x$ \x1b[2J&_"
+
+
+def search(selector, seed, scale=1):
+    total, repair = 0, selector.spawn({"fix": 1, "botch": 0}, "repair")
+    for _ in range(100):
+        for own in (selector, repair):
+            choice = own.select()
+            own.update(choice, choice.operator)
+            total += choice.operator
+    return total * scale
+
+
+def compare(search=search, **options):
+    policies = {NASTY: AdaptivePursuit()}
+    return lab.compare(search, {NASTY: 1, "idle": 0}, policies, goal="max", workers=1, **options)
+
+
+@pytest.mark.parametrize("kind", ["compare", "tune"])
+def test_the_page_in_a_narrow_browser_window(kind, tmp_path, open_page):
+    options = {"runs": 8, "out": tmp_path / "study"}
+    if kind == "compare":
+        result = compare(leave_one_out=True, **options)
+    else:
+        grid = {"alpha": [0.1, 0.9], "p_min": [0.05, 0.4]}
+        result = lab.tune(
+            search, {NASTY: 1, "idle": 0}, "ap", grid, goal="max", workers=1, **options
+        )
+    path = lab.load(tmp_path / "study").to_html(tmp_path / "page.html")
+    page = open_page(path, width=360)
+    text = page.inner_text("body")
+    assert text.index("did better than uniform") < text.index("interval\t")
+    assert "<script>alert(1)</script>" in text
+    assert "repair/fix" in text
+    assert page.locator("script").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") >= 5
+    assert repr(lab.load(tmp_path / "study")) == repr(result)
+
+
+def test_labels_stay_text_in_a_terminal_a_notebook_and_latex():
+    result = compare(runs=3)
+    assert "\x1b" not in str(result)
+    assert "<script>" not in result._repr_html_()
+    assert r"\$\textbackslash{}x\$" in result.to_latex()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("score", "runs", "words"),
+    [
+        (lambda *_: 5, 30, "equal on every seed, but could differ on 10% of others"),
+        (lambda selector, _: len(repr(selector.policy)), 1, "too few runs"),
+        (lambda *_: math.inf, 3, "equal on every seed"),
+        (lambda s, seed: seed if hasattr(s.policy, "alpha") else -math.inf, 9, "by 1 net wins"),
+    ],
+)
+def test_awkward_scores_get_a_sound_sentence_and_a_page(score, runs, words):
+    result = compare(score, runs=runs)
+    assert words in result.verdict
+    assert words in result.page().to_html()

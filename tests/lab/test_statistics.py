@@ -1,0 +1,85 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from opselect.lab.statistics import LEVEL, difference, ranks
+
+SHAPES = {
+    "normal": lambda rng, size: rng.normal(size=size),
+    "skewed": lambda rng, size: rng.lognormal(0, 2, size),
+    "two values": lambda rng, size: rng.integers(2, size=size),
+    "sometimes infinite": lambda rng, size: np.where(
+        rng.random(size) < 0.2, np.inf, rng.random(size)
+    ),
+}
+
+
+def test_one_instance_is_the_paired_t_test_with_bonferroni():
+    a, b = np.random.default_rng(0).normal([[1], [0]], size=(2, 12))
+    found, expected = difference(a, b, 3), stats.ttest_rel(a, b)
+    assert found.p_value == pytest.approx(3 * expected.pvalue)
+    assert (found.low, found.high) == pytest.approx(expected.confidence_interval(1 - LEVEL / 3))
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(("instances", "runs"), [(1, 30), (1, 5), (4, 3)])
+def test_six_policies_that_do_not_differ_seldom_seem_to(shape, instances, runs):
+    studies = SHAPES[shape](np.random.default_rng(1), (120, 6, instances, runs))
+    alarms = [
+        any(difference(own, base, 5).verdict != "no difference found" for own in others)
+        for base, *others in studies
+    ]
+    assert np.mean(alarms) <= 0.05
+
+
+def test_the_detectable_effect_is_found_four_times_in_five():
+    a, b = np.random.default_rng(2).normal(size=(2, 300, 30))
+    effect = np.mean([difference(x, y, 5).detectable for x, y in zip(a, b, strict=True)])
+    found = [difference(x + effect, y, 5).verdict == "better" for x, y in zip(a, b, strict=True)]
+    assert np.mean(found) == pytest.approx(0.8, abs=0.06)
+
+
+scores = st.sampled_from([0, 1, 2, 1e-300, 1e300, -1e300, math.inf, -math.inf]) | st.floats(-9, 9)
+
+
+@pytest.mark.filterwarnings("error")
+@given(
+    st.lists(st.tuples(scores, scores), min_size=1, max_size=12), st.floats(0, 30), st.booleans()
+)
+def test_verdict_interval_and_p_value_agree(pairs, shift, as_instances):
+    a, b = np.array(pairs, dtype=float).T.reshape(2, -1, 1 if as_instances else len(pairs))
+    found, mirrored = difference(a + shift, b, 2), difference(b, a + shift, 2)
+    assert found.low <= found.estimate <= found.high
+    assert (found.p_value < LEVEL) == (found.verdict != "no difference found")
+    assert (mirrored.low, mirrored.wins) == (pytest.approx(-found.high), found.losses)
+
+
+def test_scores_without_spread():
+    assert difference([3] * 30, [3] * 30).verdict == "no difference found"
+    assert difference([0.1 + 0.2] * 30, [0.3] * 30).ties == 30
+    assert difference([4] * 5, [3] * 5).verdict == "better"
+    for runs in (1, 2):
+        assert difference([4] * runs, [3] * runs).detectable == math.inf
+
+
+def test_infinite_scores_lose():
+    found = difference([-math.inf] * 9 + [1], [0] * 9 + [2])
+    assert (found.verdict, found.unit, found.p_value) == ("worse", "net wins", 2 / 2**10)
+
+
+def test_a_large_instance_does_not_drown_the_small_ones():
+    a, b = np.random.default_rng(3).normal(size=(2, 4, 20))
+    a[1:] += 2
+    scale = np.array([[1e12], [1], [1e-9], [1]])
+    found = difference(a * scale, b * scale)
+    assert found.verdict == "better"
+    assert found.estimate == pytest.approx(difference(a, b).estimate)
+
+
+def test_ranks_share_ties_and_order_infinite_means():
+    samples = [[1, 3], [2, 2], [9, -math.inf], [-math.inf, -math.inf], [5, 5]]
+    assert ranks(np.array(samples)).tolist() == [2.5, 2.5, 4, 5, 1]

@@ -1,0 +1,71 @@
+import itertools
+import math
+import random
+from functools import partial
+
+import pytest
+
+from opselect import AdaptivePursuit, lab
+
+tune = partial(lab.tune, workers=1, runs=10)
+GRID = {"alpha": [0.2, 0.5, 0.8], "beta": [0.3, 0.6]}
+
+
+def bowl(selector, seed, scale=1):
+    """Best at alpha = 0.5, whatever beta is."""
+    alpha = getattr(selector.policy, "alpha", 1)
+    return scale * (abs(alpha - 0.5) + random.Random(f"{seed} {alpha}").gauss(0, 0.05))
+
+
+def test_the_planted_optimum_and_the_idle_parameter(tmp_path):
+    result = tune(bowl, 3, AdaptivePursuit(p_min=0.1), GRID, out=tmp_path)
+    assert result.analysis.setting == {"alpha": 0.5, "beta": "any"}
+    assert (result.policy.alpha, result.policy.p_min) == (0.5, 0.1)
+    assert result.differences["uniform"].verdict == "better"
+    stored = lab.load(tmp_path)
+    assert (repr(stored), stored.best, stored.policy) == (repr(result), result.best, result.policy)
+
+
+def test_the_winners_score_comes_from_seeds_that_did_not_choose_it():
+    result = tune(lambda _, seed: seed, 3, "ap", GRID)
+    assert not set(result.scores["tuned"]) & set(result.grid_scores.ravel())
+    assert result.score == result.scores["tuned"].mean()
+
+
+def test_a_larger_grid_reuses_the_smaller_one(tmp_path):
+    tune(bowl, 3, AdaptivePursuit, GRID, out=tmp_path)
+    larger = {"beta": [0.3, 0.6, 0.9], "alpha": [0.2, 0.5, 0.8]}
+    result = tune(bowl, 3, AdaptivePursuit, larger, out=tmp_path)
+    assert result.reused == 60 + 30
+    assert result.grid_scores.tolist() == tune(bowl, 3, "ap", larger).grid_scores.tolist()
+
+
+def test_instances_count_alike_whatever_their_scale_and_goal():
+    instances = {"a": 1e9, "b": lab.Case(-1, goal="max"), "c": lab.Case(-1e-9, goal="max")}
+    assert tune(bowl, 3, "ap", GRID, instances=instances).best["alpha"] == 0.5
+
+
+def test_infinite_scores_are_ranked():
+    def search(selector, seed):
+        return math.inf if getattr(selector.policy, "alpha", 0) == 0.2 else bowl(selector, seed)
+
+    assert tune(search, 3, "ap", GRID).analysis.effects["alpha"].as_good == (0.5,)
+
+
+@pytest.mark.parametrize(
+    ("grid", "message"),
+    [
+        ({"alpha": range(10**9), "beta": range(1000)}, "1,000,000,000,000 settings"),
+        ({"alpha": itertools.count()}, "the limit is"),
+        ({"alhpa": [0.1]}, "did you mean 'alpha'"),
+        ({"alpha": []}, "empty"),
+        ({"alpha": 0.3}, "list of values"),
+        ({"alpha": [0.3, 0.3]}, "twice"),
+        ({"alpha": [7]}, "alpha must be"),
+        ({"p_min": [0.1, 0.9]}, "p_min=0.9"),
+        ({}, "grid must map"),
+    ],
+)
+def test_bad_grids(grid, message):
+    with pytest.raises(ValueError, match=message):
+        tune(bowl, 3, "ap", grid)
