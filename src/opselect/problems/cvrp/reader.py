@@ -68,20 +68,29 @@ def read_solution(path: str | os.PathLike[str]) -> list[list[int]]:
     return [[int(stop) for stop in re.findall(r"[^\s,;]+", route)] for route in routes]
 
 
+def _meaning(name: str) -> str | None:
+    return next((text for part, text in UNMODELLED.items() if re.search(part, name)), None)
+
+
 def _refusal(name: str) -> ValueError:
-    what = next((text for key, text in UNMODELLED.items() if re.search(key, name)), None)
-    cause = f"means {what}, which this search does not model" if what else "is not supported"
-    return ValueError(f"{name[:60]} {cause}: it solves the plain CVRP")
+    if meaning := _meaning(name):
+        return ValueError(f"{name[:60]} means {meaning}, which this search does not model")
+    return ValueError(f"{name[:60]} is no part of the plain CVRP: delete it if it is no constraint")
 
 
 def _check(document: Document) -> None:
     if "VEHICLE" in document.keywords and "CUSTOMER" in document.keywords:
         raise ValueError("this is Solomon's format, whose time windows this search does not model")
     if (kind := document.word("TYPE")) not in ("CVRP", "VRP", ""):
-        raise _refusal(f"TYPE {kind}")
+        raise (
+            _refusal(f"TYPE {kind}")
+            if _meaning(kind)
+            else ValueError(f"TYPE {kind[:40]} is not CVRP")
+        )
     for keyword, value in document.keywords.items():
         # An unknown keyword with a number could be any constraint. Other text is a title.
-        if keyword not in KEYWORDS and re.fullmatch(r"[-+]?\.?\d[\d.\s,eE+]*", value):
+        setting = re.fullmatch(r'([\w ]*[:=])?[\s"]*[-+]?\.?\d[\d.\s,eE+"]*', value)
+        if keyword not in KEYWORDS and (setting or (_meaning(keyword) and re.search(r"\d", value))):
             raise _refusal(keyword)
     if not 2 <= (size := document.count("DIMENSION")) <= MOST_NODES:
         raise ValueError(f"DIMENSION is {size:,}, but must be from 2 to {MOST_NODES:,} nodes")

@@ -66,7 +66,7 @@ class CVRP(Problem):
 
     @property
     def budget(self) -> Budget:
-        return Budget(min(10_000_000 * len(self.demands), 3_000_000_000), "work")
+        return Budget(min(7_000_000 * len(self.demands), 2_500_000_000), "work")
 
     def search(self, selector: Selector, run: Run) -> None:
         routes = Routes(self.metric, self.data, self.demands, self.capacity, run.seed)

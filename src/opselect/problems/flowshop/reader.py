@@ -91,8 +91,10 @@ def _instances(rows: Iterator[_Row]) -> Iterator[NDArray[np.int64]]:
 def _size(head: _Row, first: bool) -> tuple[int, int]:
     if "machine seed" in head.caption:
         raise ValueError("this is a job shop or an open shop; only flow shops are modelled")
+    if head.caption.split() == ["number", "capacity"]:
+        raise ValueError("this is Solomon's format, for routing with time windows: not modelled")
     size = head.numbers[:2]
-    if not (2 <= len(head.numbers) <= 5 and all(n >= 1 and n.is_integer() for n in size)):
+    if not (len(head.numbers) in (2, 5) and all(n >= 1 and n.is_integer() for n in size)):
         if first:
             raise ValueError(f"line {head.line} is not `jobs machines`, and {_NO_SIZE}")
         raise ValueError(

@@ -1,0 +1,62 @@
+import ioh
+import numpy as np
+import pytest
+
+from opselect import Fixed, Selector, Uniform, problems
+from opselect.core.stream import Stream
+from opselect.problems.bbob import BBOB
+from opselect.problems.bbob.mutation import STRATEGIES, mutants
+
+
+@pytest.mark.parametrize(
+    ("name", "parent", "best", "others"),
+    [
+        ("rand/1", 0, 0, [-0.5, 0.5, 1]),
+        ("rand/2", 0, 0, [-0.5, -0.5, 0.5, 0.5, 1]),
+        ("rand-to-best/2", 0, 0.5, [-0.5, -0.5, 0.5, 0.5, 0.5]),
+        ("current-to-rand/1", 0.5, 0, [-0.5, 0.5, 0.5]),
+    ],
+)
+def test_strategies_weigh_distinct_members_as_published(name, parent, best, others):
+    # With unit vectors for members, a mutant shows the weight of each.
+    for seed in range(20):
+        weights = mutants(np.eye(7), 6, 2, [STRATEGIES[name]] * 3, Stream(seed, "test"))
+        weights[:, 6] -= best
+        for member, row in enumerate(weights, 2):
+            assert row[member] == parent
+            assert sorted(w for w in np.delete(row, member) if w) == others
+
+
+def test_parents_must_be_members():
+    with pytest.raises(ValueError, match="parents among them"):
+        mutants(np.eye(7), 0, 6, [0, 0], Stream(0, "test"))
+
+
+@pytest.mark.parametrize("batch", [0, 1, 30])
+def test_the_solution_reaches_the_target_and_every_trial_is_answered(batch):
+    problem = BBOB(f=2, dimension=10, instance=3, batch=batch)
+    selector = Selector(problem.operators, Uniform(), seed=1)
+    result = problem.solve(selector, 1)
+    function = ioh.get_problem(2, 3, 10)
+    assert function(result.solution) - function.optimum.y == result.objective <= 1e-8
+    assert sum(row["uses"] for row in selector.summary().rows()) == result.steps
+    assert result.work == result.steps + 100
+    assert selector.pending == 0
+
+
+def test_batches_change_nothing_but_when_the_selector_learns():
+    def run(batch, seed=1):
+        problem = BBOB(dimension=3, batch=batch)
+        selector = Selector(problem.operators, Fixed([0, 0, 1, 0]), seed=seed)
+        return problem.solve(selector, seed, budget=problems.Budget(500))
+
+    assert run(0).steps == 500
+    assert run(0).solution == run(1).solution == run(7).solution != run(0, seed=2).solution
+
+
+@pytest.mark.parametrize(
+    "option", ["f=25", "dimension=1", "dimension=161", "population=5", "batch=-1"]
+)
+def test_options_out_of_range_are_named(option):
+    with pytest.raises(ValueError, match=f"{option.partition('=')[0]} must be"):
+        problems.load(f"bbob:{option}")

@@ -1,0 +1,115 @@
+import pytest
+
+from opselect import problems
+from opselect.problems.flowshop import read
+
+TIMES = [[54, 79], [83, 3], [15, 11], [71, 99]]
+TAILLARD = """number of jobs, number of machines, initial seed, upper bound and lower bound :
+   4   2   873654221   300   250
+processing times :
+ 54 83 15 71
+ 79  3 11 99
+"""
+PAIRS = """ +++++
+ instance toy1
+ +++++
+ Toy 4x2 instance
+ 4 2
+ 0 54 1 79
+ 0 83 1  3
+ 0 15 1 11
+ 0 71 1 99
+"""
+JOB_ROWS = "4 2\n54 79\n83 3\n15 11\n71 99\n"
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text, suffix=""):
+        (tmp_path / "toy.txt").write_bytes(text.encode())
+        return problems.load(f"{tmp_path / 'toy.txt'}{suffix}").times.tolist()
+
+    return load
+
+
+def test_published_files_hold_what_taillards_generator_makes(instances):
+    paths = list((instances / "flowshop").glob("*.fsp"))
+    assert len(paths) >= 8
+    for path in paths:
+        jobs, machines, seed, *_ = map(int, path.read_text().splitlines()[1].split())
+        expected = []
+        for _ in range(jobs * machines):
+            seed = seed * 16807 % (2**31 - 1)
+            expected.append(1 + int(seed / (2**31 - 1) * 99))
+        times = read(path).times
+        assert times.shape == (jobs, machines)
+        assert times.T.ravel().tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TAILLARD,
+        "\ufeff" + TAILLARD.upper().replace("\n", "\r\n\r\n") + "EOF",
+        PAIRS,
+        PAIRS.replace(" 1 ", " 2 ").replace("\n 0 ", "\n 1 "),
+        JOB_ROWS,
+        "Week 12\n" + JOB_ROWS.replace(" ", ";").replace("54", "54.0"),
+        "4,2,,\n54,83,15,71\n79,3,11,99",
+        "machines jobs\n2 4\n54 83 15 71\n79 3 11 99",
+    ],
+)
+def test_every_layout_gives_the_same_times(load, text):
+    assert load(text) == TIMES
+
+
+def test_one_of_several_instances_must_be_chosen(load):
+    text = TAILLARD + PAIRS.replace("54", "55") + "2 3\n1 2 3\n4 5 6\n"
+    assert load(text, "#1") == TIMES
+    assert load(text, "#2")[0] == [55, 79]
+    assert load(text, "#3") == [[1, 2, 3], [4, 5, 6]]
+    with pytest.raises(ValueError, match=r"3 instances.*toy\.txt#1"):
+        load(text)
+    for suffix in ("#0", "#4"):
+        with pytest.raises(ValueError, match="from 1 to 3"):
+            load(text, suffix)
+
+
+def test_a_square_matrix_needs_to_say_what_its_rows_are(load):
+    with pytest.raises(ValueError, match=r"ambiguous.*one row per job"):
+        load("2 2\n1 2\n3 4")
+    assert load("2 2\none row per job\n1 2\n3 4") == [[1, 2], [3, 4]]
+    assert load("2 2\nOne row per machine\n1 2\n3 4") == [[1, 3], [2, 4]]
+    assert load("2 2 99 8 8\n1 2\n3 4") == [[1, 3], [2, 4]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no line of numbers"),
+        ("54 83 15 71\n79 3 11 99", "bare matrix is ambiguous"),
+        ("54 79\n83 3\n15 11", "bare matrix is ambiguous"),
+        ("1 5 3 4 5\n1 2 3 4 5", "bare matrix is ambiguous"),
+        (PAIRS.replace("0 83 1", "1 83 0"), "job shop"),
+        ("Nb of jobs, Nb of Machines, Time seed, Machine seed\n2 2 1 1 9 9", "job shop"),
+        ("C101\nVEHICLE\nNUMBER   CAPACITY\n25 200\n", "time windows"),
+        (PAIRS + "SSD\nM0\n0 3 4 5\n", "set-up times"),
+        (TAILLARD.replace(" 3 ", " -3 "), "is -3"),
+        (TAILLARD.replace(" 3 ", " 3.5 "), "whole numbers"),
+        (TAILLARD.replace(" 3 ", " 1e300 "), "change their unit"),
+        (TAILLARD.replace(" 3 ", " "), "line 5 has 3"),
+        (TAILLARD.replace(" 3 ", " 3 3 x "), "line 5 should hold numbers only"),
+        (JOB_ROWS.replace("4 2", "5 2"), "5 jobs and 2 machines, but 4 rows"),
+        ("1001 2\n", "limit is 1,000 jobs"),
+    ],
+)
+def test_refusals_name_their_cause(load, text, message):
+    with pytest.raises(ValueError, match=message):
+        load(text)
+
+
+@pytest.mark.parametrize("text", [TAILLARD, PAIRS, JOB_ROWS])
+def test_a_file_cut_anywhere_before_its_last_number_is_refused(load, text):
+    for end in range(len(text) - 2):
+        with pytest.raises(ValueError, match=r"toy\.txt"):
+            load(text[:end])
