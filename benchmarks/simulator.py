@@ -15,9 +15,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 
 import psutil
 from handwritten import HandwrittenPursuit
+from timing import best_seconds, print_table
 
 from opselect import DMAB, UCB1, AdaptivePursuit, Auto, ProbabilityMatching, Uniform
 from opselect.lab import Scenario, simulate
@@ -45,19 +47,14 @@ def handwritten(runs):
     return results
 
 
+def nanoseconds(cases):
+    """Each case's CPU time a step."""
+    seconds = best_seconds({name: partial(work, runs) for name, (work, runs) in cases.items()})
+    return {name: seconds[name] * 1e9 / (2000 * runs) for name, (_, runs) in cases.items()}
+
+
 def simulated(policy):
-    return lambda runs: simulate(policy, SCENARIO, runs)
-
-
-def nanoseconds(cases, rounds=7):
-    """Each case's least CPU time a step. The cases take turns, so they meet the same load."""
-    least = dict.fromkeys(cases, float("inf"))
-    for _ in range(rounds):
-        for name, (work, runs) in cases.items():
-            start = time.process_time()
-            work(runs)
-            least[name] = min(least[name], (time.process_time() - start) * 1e9 / (2000 * runs))
-    return least
+    return partial(simulate, policy, SCENARIO)
 
 
 def command(*arguments):
@@ -91,14 +88,13 @@ def main():
         {
             "hand-written Python": (handwritten, 20),
             "AdaptivePursuit": (simulated(PURSUIT), 200),
-            "  10 times the runs": (simulated(PURSUIT), 2000),
+            "the same, 10 times the runs": (simulated(PURSUIT), 2000),
             **{type(policy).__name__: (simulated(policy), 100) for policy in others},
         }
     )
-    for name, step in times.items():
-        print(f"{name:22}{step:7.1f} ns a step")
+    print_table(["policy", "ns a step"], [[name, f"{step:.1f}"] for name, step in times.items()])
     ratio = times["hand-written Python"] / times["AdaptivePursuit"]
-    growth = 10 * times["  10 times the runs"] / times["AdaptivePursuit"]
+    growth = 10 * times["the same, 10 times the runs"] / times["AdaptivePursuit"]
     print(f"Adaptive Pursuit takes 1/{ratio:.1f} of the hand-written loop's time.")
     print(f"Ten times the runs take {growth:.1f} times as long.")
 
