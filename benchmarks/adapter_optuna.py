@@ -1,0 +1,54 @@
+"""The Optuna adapter beside `NSGAIISampler` with its default crossover, at equal numbers of trials.
+
+python benchmarks/adapter_optuna.py
+"""
+
+import numpy as np
+import optuna
+from adapter_report import options, report
+from pymoo.indicators.igd_plus import IGDPlus
+from pymoo.problems import get_problem
+
+from opselect.adapters.optuna import AdaptiveNSGAIISampler, stock_crossovers
+
+SIZE, TRIALS = 20, 300
+PROBLEMS = {
+    "Rosenbrock, 4 variables": get_problem("rosenbrock", n_var=4),
+    "ZDT1, 5 variables": get_problem("zdt1", n_var=5),
+    "BNH (constrained)": get_problem("bnh"),
+}
+
+
+def solve(sampler, problem):
+    """The best value or, with several objectives, IGD+ of all feasible trials to the true front."""
+    feasible = []
+
+    def objective(trial):
+        bounds = enumerate(zip(*problem.bounds(), strict=True))
+        point = [trial.suggest_float(f"x{index}", *bound) for index, bound in bounds]
+        values, constraints = problem.evaluate(np.array(point), return_values_of=["F", "G"])
+        for index, value in enumerate(constraints):
+            trial.set_constraint(f"g{index}", value)
+        if (constraints <= 0).all():
+            feasible.append(values)
+        return values.tolist()
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    study = optuna.create_study(sampler=sampler, directions=["minimize"] * problem.n_obj)
+    study.optimize(objective, TRIALS)
+    found = np.array(feasible)
+    return found.min() if problem.n_obj == 1 else IGDPlus(problem.pareto_front())(found)
+
+
+def adaptive(selector, seed, problem):
+    return solve(AdaptiveNSGAIISampler(selector, population_size=SIZE, seed=seed), problem)
+
+
+def default(selector, seed, problem):
+    return solve(optuna.samplers.NSGAIISampler(population_size=SIZE, seed=seed), problem)
+
+
+if __name__ == "__main__":
+    caption = f"Best value, or IGD+ with two objectives, after {TRIALS} trials"
+    rivals = {"Optuna's default": default}
+    report(caption, adaptive, stock_crossovers(), rivals, PROBLEMS, options(__doc__))

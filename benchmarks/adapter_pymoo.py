@@ -1,0 +1,64 @@
+"""The pymoo adapters beside pymoo's default GA, NSGA-II and DE, at equal numbers of evaluations.
+
+python benchmarks/adapter_pymoo.py
+"""
+
+from functools import partial
+
+import numpy as np
+from adapter_report import options, report
+from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.algorithms.soo.nonconvex.de import DE
+from pymoo.algorithms.soo.nonconvex.ga import GA
+from pymoo.indicators.igd_plus import IGDPlus
+from pymoo.operators.crossover.pcx import PCX
+from pymoo.operators.crossover.sbx import SBX
+from pymoo.operators.crossover.ux import UX
+from pymoo.operators.mutation.pm import PM
+from pymoo.optimize import minimize
+from pymoo.problems import get_problem
+
+from opselect.adapters.pymoo import AdaptiveMating, AdaptiveVariant
+from opselect.adapters.pymoo.variant import STRATEGIES
+
+SIZE, EVALUATIONS = 40, 2000
+CROSSOVERS = {"SBX 15": SBX(eta=15), "SBX 2": SBX(eta=2), "uniform": UX(), "PCX": PCX()}
+MUTATIONS = {f"polynomial {eta}": PM(eta=eta) for eta in (5, 20, 200)}
+SINGLE = {
+    "Rastrigin": get_problem("rastrigin", n_var=10),
+    "Rosenbrock": get_problem("rosenbrock", n_var=10),
+    "G9 (constrained)": get_problem("g9"),
+}
+SEVERAL = {"ZDT1": get_problem("zdt1"), "ZDT3": get_problem("zdt3")}
+
+
+def solve(algorithm, seed, problem):
+    """The gap to the optimum or, with several objectives, IGD+ to the true front."""
+    # Uncopied, so that the study sees the selector that it handed out.
+    result = minimize(problem, algorithm, ("n_eval", EVALUATIONS), seed=seed, copy_algorithm=False)
+    if result.F is None:
+        return np.inf
+    front = problem.pareto_front()
+    return result.F.min() - front.min() if problem.n_obj == 1 else IGDPlus(front)(result.F)
+
+
+def adaptive(kind, selector, seed, problem):
+    if kind is DE:
+        return solve(DE(pop_size=SIZE, variant=AdaptiveVariant(selector)), seed, problem)
+    return solve(kind(pop_size=SIZE, mating=AdaptiveMating(selector, MUTATIONS)), seed, problem)
+
+
+def default(kind, selector, seed, problem):
+    return solve(kind(pop_size=SIZE), seed, problem)
+
+
+if __name__ == "__main__":
+    given = options(__doc__)
+    for kind, operators, problems, score in [
+        (GA, CROSSOVERS, SINGLE, "gap to the optimum"),
+        (DE, STRATEGIES, SINGLE, "gap to the optimum"),
+        (NSGA2, CROSSOVERS, SEVERAL, "IGD+"),
+    ]:
+        caption = f"{kind.__name__}: {score} after {EVALUATIONS:,} evaluations"
+        rivals = {"pymoo's default": partial(default, kind)}
+        report(caption, partial(adaptive, kind), operators, rivals, problems, given)
