@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import re
+import reprlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -14,6 +15,8 @@ from opselect.specs import parse_policy
 
 FORMAT = "opselect.selector"
 VERSION = 1
+PREFIX = "opselect."
+DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
 
 def write(tree: dict[str, Any], policy: Policy) -> str:
@@ -35,23 +38,27 @@ def read(text: str | bytes, policy: Policy | None) -> tuple[dict[str, Any], Poli
         content = {"policy": document["policy"], "selector": document["selector"]}
         if document["checksum"] != checksum(content):
             raise ValueError("its checksum does not match")
-    saved = str(content["policy"])
-    try:
-        # Parsing fills in parameters that did not yet exist when the selector was saved.
-        ours = (
-            parse_policy(saved.removeprefix("opselect.")) if saved.startswith("opselect.") else None
-        )
-    except ValueError as error:
-        raise ValueError(f"the saved policy is unknown to this release: {error}") from None
-    if policy is None:
-        if ours is None:
-            raise ValueError(f"the selector was saved with your own {saved}: pass it as policy=")
-        return content["selector"], ours
-    if policy != ours and describe(policy) != saved:
+    return content["selector"], match_policy(str(content["policy"]), policy)
+
+
+def match_policy(saved: str, given: Policy | None) -> Policy:
+    """The policy that `saved` describes: the one `given`, or one of ours that is rebuilt."""
+    if given is not None and describe(given) == saved:
+        return given
+    rebuilt, obstacle = None, "it is your own"
+    if saved.startswith(PREFIX):
+        try:
+            # Parsing fills in parameters that did not yet exist when the selector was saved.
+            rebuilt = parse_policy(saved.removeprefix(PREFIX))
+        except ValueError as error:
+            obstacle = f"a part of it is your own, or from a later release: {error}"
+    if rebuilt is not None and given in (None, rebuilt):
+        return rebuilt
+    if given is None:
         raise ValueError(
-            f"policy is {policy!r}, but the selector was saved with {saved}: pass that"
+            f"cannot rebuild the saved policy {saved} ({obstacle}): pass it as policy="
         )
-    return content["selector"], policy
+    raise ValueError(f"policy is {given!r}, but the selector was saved with {saved}: pass that")
 
 
 def check_version(version: object) -> None:
@@ -66,9 +73,13 @@ def match_operators(names: Sequence[str], live: Sequence[int], operators: Operat
     """The operators in the saved order. Those that were removed may be left out."""
     named = name_operators(operators)
     if missing := [names[index] for index in live if names[index] not in named]:
-        raise ValueError(f"operators lacks the saved {missing}: pass them under these names")
+        raise ValueError(
+            f"operators lacks the saved {reprlib.repr(missing)}: pass them under these names"
+        )
     if extra := sorted(set(named).difference(names)):
-        raise ValueError(f"operators has {extra}, which were not saved: add() them after loading")
+        raise ValueError(
+            f"operators has {reprlib.repr(extra)}, which were not saved: add() them after loading"
+        )
     return [named.get(name) for name in names]
 
 
@@ -76,7 +87,7 @@ def match_operators(names: Sequence[str], live: Sequence[int], operators: Operat
 def damage_as_value_error() -> Iterator[None]:
     try:
         yield
-    except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
+    except DAMAGE as error:
         raise ValueError(
             f"the saved selector is damaged ({error}): load an unedited copy of its JSON"
         ) from error
@@ -84,10 +95,8 @@ def damage_as_value_error() -> Iterator[None]:
 
 def describe(policy: Policy) -> str:
     """The policy's `repr`, less addresses. The prefix tells ours from a user's of the same name."""
-    text = repr(policy)
-    if type(policy).__module__.startswith("opselect.policies."):
-        return f"opselect.{text}"
-    return re.sub(r" at 0x[0-9a-fA-F]+", "", text)
+    ours = type(policy).__module__.startswith("opselect.policies.")
+    return PREFIX * ours + re.sub(r" at 0x[0-9a-fA-F]+>", ">", repr(policy))
 
 
 def checksum(content: dict[str, Any]) -> str:

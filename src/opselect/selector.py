@@ -3,20 +3,19 @@
 import array
 import copyreg
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import count
 from typing import Any, Self, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
-from opselect import saving
+from opselect import saving, snapshots
 from opselect.core.arguments import as_position
 from opselect.core.choice import AbsentOperator, Choice, make_choice
 from opselect.core.engine import Engine, Totals
 from opselect.core.policy import Policy
-from opselect.core.state import State
-from opselect.core.stream import Stream, derive_key
+from opselect.core.stream import derive_key
 from opselect.naming import (
     Operators,
     check_count,
@@ -27,6 +26,11 @@ from opselect.naming import (
 )
 from opselect.policies import Auto
 from opselect.summary import Summary, operator_rows
+
+
+def _check_policy(policy: object) -> None:
+    if not (policy is None or isinstance(policy, Policy)):
+        raise TypeError(f"policy must be a policy object, such as Uniform(), not {policy!r}")
 
 
 class Selector(Engine):
@@ -56,31 +60,16 @@ class Selector(Engine):
         seed: SupportsIndex | None = None,
         record: bool = False,
     ) -> None:
-        if not (policy is None or isinstance(policy, Policy)):
-            raise TypeError(f"policy must be a policy object, such as Uniform(), not {policy!r}")
+        _check_policy(policy)
         named = name_operators(operators)
         seed = secrets.randbits(64) if seed is None else seed
-        self._begin(named, Auto() if policy is None else policy, seed)
+        super().__init__(named, Auto() if policy is None else policy, seed)
+        self._children: dict[str, Selector] = {}
         self._token = secrets.randbits(64)
         self._record = array.array("d") if record else None
         state = self._open(self._names, range(len(named)))
         state.restart()
         self._install(state, Totals(len(named)))
-
-    def _begin(self, named: Mapping[str, Any], policy: Policy, seed: SupportsIndex) -> None:
-        Engine.__init__(self)
-        self._stream = Stream(seed, "selector")
-        self._policy, self._seed = policy, int(seed)
-        self._names, self._operators = list(named), list(named.values())
-        self._positions = {name: index for index, name in enumerate(named)}
-        self._children: dict[str, Selector] = {}
-
-    def _open(self, names: Sequence[str], live: Sequence[int]) -> State:
-        state = self._policy.start()
-        if not isinstance(state, State):
-            raise TypeError(f"{self._policy!r}.start() must return a State, not {state!r}")
-        state.open(self._stream, tuple(names), list(live))
-        return state
 
     def __repr__(self) -> str:
         return f"<Selector of {self._state.size} operators, {self._policy!r}>"
@@ -248,6 +237,7 @@ class Selector(Engine):
             operators: As for a new selector. They are matched by name, so their order is free.
             policy: The saved selector's policy, if it is of a class of your own.
         """
+        _check_policy(policy)
         tree, policy = saving.read(text, policy)
         with saving.damage_as_value_error():
             selector = cls._grow(tree, policy)
@@ -258,56 +248,28 @@ class Selector(Engine):
     def _tree(self) -> dict[str, Any]:
         with self._guard:
             children = [[name, child._tree()] for name, child in self._children.items()]
-            return self._snapshot() | {"children": children}
+            return snapshots.take(self) | {"children": children}
 
     @classmethod
     def _grow(cls, tree: Mapping[str, Any], policy: Policy) -> Self:
         absent = AbsentOperator("this selector was loaded from JSON: call spawn() for it again")
         selector = cls.__new__(cls)
-        selector._restore(tree, [absent] * len(tree["names"]), policy)
-        for name, branch in tree["children"]:
-            selector._children[check_name(name)] = Selector._grow(branch, policy)
+        snapshots.restore(selector, tree, [absent] * len(tree["names"]), policy)
+        selector._children = {
+            check_name(name): Selector._grow(branch, policy) for name, branch in tree["children"]
+        }
         return selector
 
-    def _snapshot(self) -> dict[str, Any]:
-        return {
-            "names": list(self._names),
-            "live": list(self._state.indices),
-            "seed": str(self._seed),
-            "token": str(self._token),
-            "stream": [str(word) for word in self._stream.position],
-            "state": self._state.snapshot(),
-            "totals": self._totals.snapshot(),
-            "ledger": self._ledger.snapshot(),
-            "history": None if self._record is None else self._record.tolist(),
-        }
-
-    def _restore(self, saved: Mapping[str, Any], operators: list[Any], policy: Policy) -> None:
-        named = name_operators(dict(zip(saved["names"], operators, strict=True)))
-        live = saved["live"]
-        if len(named) != len(operators) or not 0 < len({*live} & {*range(len(named))}) == len(live):
-            raise ValueError("the operators' names or indices are not distinct")
-        self._begin(named, policy, int(saved["seed"]))
-        self._token = int(saved["token"])
-        state = self._open(self._names, [int(index) for index in live])
-        state.restore(saved["state"])
-        self._stream.position = tuple(int(word) for word in saved["stream"])
-        totals = Totals(len(named))
-        totals.restore(saved["totals"])
-        self._ledger.restore(saved["ledger"], len(named))
-        if saved["history"] is not None:
-            self._record = array.array("d", map(float, saved["history"]))
-        self._install(state, totals)
-
     def __reduce__(self) -> tuple[Any, ...]:
+        # Operators come as state, after the empty selector, so they may refer back to it.
         with self._guard:
-            attributes = {key: value for key, value in vars(self).items() if key != "_stream"}
-            attributes["_children"] = dict(self._children)
-            saved = (saving.VERSION, self._snapshot(), list(self._operators), attributes)
+            attributes = vars(self) | {"_children": dict(self._children)}
+            objects = (list(self._operators), self._policy, attributes)
+            saved = (saving.VERSION, snapshots.take(self), *objects)
         return copyreg.__newobj__, (type(self),), saved  # type: ignore[attr-defined]
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:
         saving.check_version(saved[0])
-        _, snapshot, operators, attributes = saved
-        self._restore(snapshot, operators, attributes["_policy"])
+        _, snapshot, operators, policy, attributes = saved
+        snapshots.restore(self, snapshot, operators, policy)
         vars(self).update(attributes)

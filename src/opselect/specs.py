@@ -18,7 +18,8 @@ ABBREVIATIONS = {"ap": "AdaptivePursuit", "pm": "ProbabilityMatching", "ucb": "U
 def parse_policy(text: str) -> Policy:
     """The policy that `text` describes: a name, `name:key=value,...`, or a policy's `repr`.
 
-    Letter case, hyphens and underscores in a name do not matter.
+    Letter case, hyphens and underscores do not matter in the name of a policy, a credit scheme or
+    a parameter.
 
     Examples:
         >>> parse_policy("adaptive-pursuit:alpha=0.3") == parse_policy("AP(alpha=0.3)")
@@ -28,7 +29,13 @@ def parse_policy(text: str) -> Policy:
     try:
         if match is None:
             raise SyntaxError
-        call = ast.parse(f"policy({match[2] or match[3] or ''})", mode="eval").body
+        # A hyphen between letters would be read as a minus; quoted text stays as it is.
+        arguments = re.sub(
+            r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")|(?<=[A-Za-z])-(?=[A-Za-z])""",
+            lambda found: found[1] or "_",
+            match[2] or match[3] or "",
+        )
+        call = ast.parse(f"policy({arguments})", mode="eval").body
         if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Name)):
             raise SyntaxError
         policy: Policy = _build(_find(match[1], "policy"), call)
@@ -60,19 +67,27 @@ def _find(name: str, kind: str) -> Callable[..., Any]:
 
 def _build(maker: Callable[..., Any], call: ast.Call) -> Any:
     parameters = inspect.signature(maker).parameters
+    spelled = {_fold(name): name for name in parameters}
     keywords = {}
     for keyword in call.keywords:
-        if keyword.arg is None or keyword.arg in keywords:
+        if keyword.arg is None:
             raise SyntaxError
-        if keyword.arg not in parameters:
+        name = spelled.get(_fold(keyword.arg))
+        if name is None:
             hint = (
                 f"did you mean {closest(keyword.arg, parameters)!r}?" if parameters else "omit it"
             )
             raise ValueError(f"{maker.__name__} has no parameter {keyword.arg!r}; {hint}")
-        bare_credit = keyword.arg == "credit" and isinstance(keyword.value, ast.Name)
-        node = ast.Call(keyword.value, [], []) if bare_credit else keyword.value
-        keywords[keyword.arg] = _value(node)
-    return maker(*map(_value, call.args), **keywords)
+        if name in keywords:
+            raise ValueError(f"{maker.__name__} is given {name} twice: give it once")
+        bare_credit = name == "credit" and isinstance(keyword.value, ast.Name)
+        if bare_credit and _value(keyword.value) is not None:
+            keywords[name] = _value(ast.Call(keyword.value, [], []))
+        else:
+            keywords[name] = _value(keyword.value)
+    values = [_value(node) for node in call.args]
+    # As in fixed:0.2,0.8
+    return maker(*([values] if len(values) > len(parameters) == 1 else values), **keywords)
 
 
 def _value(node: ast.expr) -> Any:

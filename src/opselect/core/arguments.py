@@ -2,12 +2,15 @@
 
 import difflib
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+import reprlib
+from collections.abc import Iterable, Mapping
 from typing import Any, SupportsIndex, TypeAlias
 
+import cython
 import numpy as np
 
 Allowed: TypeAlias = Iterable[str | SupportsIndex | np.bool_] | str
+BOOLEAN = np.dtype(bool)
 
 
 def closest(word: str, options: Iterable[str]) -> str:
@@ -16,7 +19,7 @@ def closest(word: str, options: Iterable[str]) -> str:
     return folded[difflib.get_close_matches(word.lower(), folded, n=1, cutoff=0.0)[0]]
 
 
-def as_position(key: Any, positions: Mapping[str, int], argument: str) -> int:
+def as_position(key: Any, positions: dict[str, int], argument: str) -> int:
     """The index of the operator that `key`, a name or an index, stands for."""
     if isinstance(key, str):
         if key not in positions:
@@ -32,28 +35,64 @@ def as_position(key: Any, positions: Mapping[str, int], argument: str) -> int:
     return operator.index(key)
 
 
-def as_mask(allowed: Any, positions: Mapping[str, int], live: Sequence[int]) -> bytes:
+def as_mask(allowed: Any, positions: dict[str, int], live: list[int]) -> bytearray:
     """One byte for each of the `live` indices: 1 if that operator is allowed."""
-    if isinstance(allowed, Mapping):
-        raise TypeError(f"allowed must list names, indices or booleans, not map them: {allowed!r}")
-    keys = as_batch([allowed] if isinstance(allowed, str) else allowed, "allowed", None)
-    if keys and set(map(type, keys)) <= {bool, np.bool_}:
-        if len(keys) != len(positions):
-            raise ValueError(
-                f"allowed is a mask of length {len(keys)}: give {len(positions)} booleans, "
-                "one for each operator, removed ones included"
-            )
-        mask = bytes([1 if keys[index] else 0 for index in live])
+    size: cython.Py_ssize_t = len(positions)
+    flags: bytearray
+    if type(allowed) is np.ndarray and allowed.dtype is BOOLEAN and allowed.ndim == 1:
+        flags = bytearray(allowed.tobytes())
     else:
-        indices = {as_position(key, positions, "allowed") for key in keys}
-        mask = bytes([index in indices for index in live])
-    if not any(mask):
-        raise ValueError(f"allowed={allowed!r} leaves no operator to choose: allow at least one")
+        flags = as_flags(allowed, positions)
+    if len(flags) != size:
+        raise ValueError(
+            f"allowed is a mask of length {len(flags)}: give {size} booleans, "
+            "one for each operator, removed ones included"
+        )
+    mask: bytearray = bytearray(len(live))
+    row: cython.Py_ssize_t
+    found: cython.bint = False
+    for row in range(len(live)):
+        index: cython.Py_ssize_t = live[row]
+        if flags[index]:
+            mask[row] = found = True
+    if not found:
+        raise ValueError(
+            f"allowed={reprlib.repr(allowed)} leaves no operator to choose: "
+            "allow at least one that was not removed"
+        )
     return mask
 
 
+@cython.cfunc
+def as_flags(allowed: Any, positions: dict[str, int]) -> bytearray:
+    """A byte for each index. Booleans are a mask; integers are indices, even if all are 0 or 1."""
+    keys: list[Any]
+    if type(allowed) is list:
+        keys = allowed
+    elif type(allowed) is not tuple and isinstance(allowed, Mapping):
+        raise TypeError(f"allowed must list names, indices or booleans, not map them: {allowed!r}")
+    else:
+        keys = [allowed] if isinstance(allowed, str) else as_batch(allowed, "allowed", None)
+    numpy_bool = np.bool_
+    flags: bytearray
+    if keys and all(type(key) is bool or type(key) is numpy_bool for key in keys):
+        flags = bytearray(len(keys))
+        for place in range(len(keys)):
+            flags[place] = 1 if keys[place] else 0
+        return flags
+    flags = bytearray(len(positions))
+    for key in keys:
+        index = positions.get(key) if type(key) is str else key
+        if type(index) is not int or not 0 <= index < len(flags):
+            index = as_position(key, positions, "allowed")
+        flags[index] = 1
+    return flags
+
+
 def as_batch(values: Any, argument: str, size: int | None) -> list[Any]:
-    """`values` as a list, of length `size` if that is given."""
+    """`values` as a list. With a `size` they are matched to choices, so their order counts."""
+    if size is not None and isinstance(values, dict | set | frozenset):
+        raise TypeError(f"{argument} must be a list in the order of the choices, not {values!r}")
     try:
         iterator = iter(values)
     except TypeError:

@@ -18,6 +18,7 @@ cdef class Totals(Table):
 
 
 cdef class Engine:
+    cdef readonly object _policy, _seed, _stream
     cdef readonly Guard _guard
     cdef readonly State _state
     cdef readonly Totals _totals

@@ -1,3 +1,4 @@
+# cython: nonecheck=True
 """The hot path of a selector: choosing, and taking in outcomes.
 
 With a compiled rule, `select` and `update` run no Python code while they change the state, so the
@@ -8,7 +9,7 @@ Python, or if another thread is in the middle of something longer.
 import operator
 import threading
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, SupportsFloat, SupportsIndex
 
 import cython
@@ -18,7 +19,9 @@ from cython.cimports.libc.math import INFINITY, NAN
 from opselect.core.arguments import Allowed, as_batch, as_mask, as_position
 from opselect.core.choice import Choice, UnknownChoice, make_choice
 from opselect.core.ledger import MAX_PENDING, Ledger
+from opselect.core.policy import Policy
 from opselect.core.state import State
+from opselect.core.stream import Stream
 from opselect.core.table import Column, Table, address
 
 CURES = {
@@ -32,8 +35,10 @@ def amount(value: Any, name: str) -> float:
     """A valid reward or cost."""
     try:
         number: float = value
-    except (TypeError, OverflowError):
+    except TypeError:
         raise TypeError(f"{name} must be a number, not {value!r}: {CURES[name]}") from None
+    except OverflowError:
+        number = INFINITY if value > 0 else -INFINITY
     if not 0.0 <= number < INFINITY:
         raise ValueError(f"{name} must be finite and at least 0, not {number}: {CURES[name]}")
     return number
@@ -51,8 +56,10 @@ def rank_key(fitness: Any, needed: cython.bint) -> float:
         return NAN
     try:
         number: float = fitness
-    except (TypeError, OverflowError):
+    except TypeError:
         raise TypeError(f"fitness must be a number, not {fitness!r}") from None
+    except OverflowError:
+        number = INFINITY if fitness > 0 else -INFINITY
     return number if number == number else INFINITY
 
 
@@ -83,23 +90,34 @@ class Totals(Table):
 
 
 class Engine:
-    def __init__(self) -> None:
+    def __init__(self, named: Mapping[str, Any], policy: Policy, seed: SupportsIndex) -> None:
+        """All but the state and the totals, which `_install` brings."""
+        self._stream = Stream(seed, "selector")
+        self._policy, self._seed = policy, operator.index(seed)
         self._guard = Guard()
         self._ledger = Ledger()
-        self._names: list[str] = []
-        self._operators: list[Any] = []
-        self._positions: dict[str, int] = {}
+        self._names, self._operators = list(named), list(named.values())
+        self._positions = {name: index for index, name in enumerate(named)}
         self._record: Any = None
         self._token = 0
 
+    def _open(self, names: Sequence[str], live: Sequence[int]) -> State:
+        """An empty state for the operators at the `live` indices."""
+        state = self._policy.start()
+        if not isinstance(state, State):
+            raise TypeError(f"{self._policy!r}.start() must return a State, not {state!r}")
+        state.open(self._stream, tuple(names), list(live))
+        return state
+
     def _install(self, state: State, totals: Totals) -> None:
         """Go on with a newly opened state."""
-        self._maps = np.full((2, totals.size), state.size, dtype=np.intp)
-        self._maps[0, state.indices] = np.arange(state.size)
-        self._maps[1, : state.size] = state.indices
-        self._rows = cython.cast(cython.p_Py_ssize_t, address(self._maps))
+        maps = np.full((2, totals.size), state.size, dtype=np.intp)
+        maps[0, state.indices] = np.arange(state.size)
+        maps[1, : state.size] = state.indices
+        # Nothing below can fail or be interrupted, so no pointer outlives its array.
+        self._rows = cython.cast(cython.p_Py_ssize_t, address(maps))
         self._indices = self._rows + totals.size
-        self._state, self._totals = state, totals
+        self._maps, self._state, self._totals = maps, state, totals
         self._ledger.attach(self._rows, state.waiting, state.size)
 
     def select(self, allowed: Allowed | None = None) -> Choice:
@@ -110,7 +128,11 @@ class Engine:
         """
         if allowed is None and not (self._guard.depth or self._state.interpreted):
             return self._issue(cython.NULL)
-        return self.select_many(1, allowed)[0]
+        with self._guard:
+            if allowed is None:
+                return self._issue(cython.NULL)
+            mask: bytearray = as_mask(allowed, self._positions, self._state.indices)
+            return self._issue(cython.cast(cython.p_uchar, mask))
 
     def select_many(self, n: SupportsIndex, allowed: Allowed | None = None) -> list[Choice]:
         """Choose `n` operators, each with the earlier ones counted as pending."""
@@ -121,7 +143,7 @@ class Engine:
         with self._guard:
             pointer: cython.p_uchar = cython.NULL
             if allowed is not None:
-                mask: bytes = as_mask(allowed, self._positions, self._state.indices)
+                mask: bytearray = as_mask(allowed, self._positions, self._state.indices)
                 pointer = cython.cast(cython.p_uchar, mask)
             return [self._issue(pointer) for _ in range(operator.index(n))]
 
@@ -231,7 +253,7 @@ class Engine:
             if ticket.token != self._token:
                 raise UnknownChoice(f"{choice!r} is another selector's: give it to that one")
             id, index = ticket.id, ticket.index
-        elif isinstance(choice, bool) or not isinstance(choice, SupportsIndex):
+        elif isinstance(choice, bool) or not hasattr(choice, "__index__"):
             raise TypeError(f"choice must be what select() returned, or its id, not {choice!r}")
         elif 0 <= operator.index(choice) < self._ledger.next_id:
             id = operator.index(choice)

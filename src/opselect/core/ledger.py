@@ -154,11 +154,22 @@ class Ledger:
         for values in entries:
             entry = cython.address(self.entries[self.length])
             entry.id, entry.index, entry.status, entry.issued, entry.chance = values
-            if not (previous < entry.id < self.next_id and 0 <= entry.index < operators):
+            if not (
+                previous < entry.id < self.next_id
+                and 0 <= entry.index < operators
+                and (entry.status == PENDING or entry.status == DISCARDED)
+                and 0.0 <= entry.issued <= self.clock
+            ):
                 raise ValueError(f"the pending choice {values} cannot be")
             previous = entry.id
             self.length += 1
             self.pending += entry.status == PENDING
-        if not (0 <= saved["stale"] <= self.length and self.pending <= CAP and self.next_id >= 0):
+        if not (
+            0 <= saved["stale"] <= self.length
+            and self.pending <= CAP
+            and -1 <= self.expired < self.next_id < 2.0**53
+            and 0.0 <= self.clock <= self.next_id
+            and 0.0 <= self.delay <= CAP
+        ):
             raise ValueError("the pending choices do not add up")
         self.fresh = saved["stale"]
