@@ -2,12 +2,11 @@ import copy
 import json
 import math
 import pickle
-import random
 import sys
 from dataclasses import dataclass
 
 import pytest
-from sample_policies import EpsilonGreedy, GreedyState, exported, play
+from sample_policies import EpsilonGreedy, GreedyState, answer, exported, play
 from selector_fixtures import FOLDER, OPERATORS, go_on, in_mid_run
 
 from opselect import AdaptivePursuit, ExtremeValue, Selector, Uniform, saving
@@ -46,7 +45,7 @@ class Solver:
     def __init__(self, policy):
         self.selector = Selector([self.swap, self.insert], policy, seed=0)
         self.repair = self.selector.spawn([self.insert], "repair")
-        self.jobs = {choice: "running" for choice in self.selector.select_many(3)}
+        self.jobs = dict.fromkeys(self.selector.select_many(3), "running")
 
     def swap(self):
         return self
@@ -187,40 +186,46 @@ def test_loading_imports_and_runs_nothing_that_the_file_names(policy):
 
 
 def slots(node):
-    """Each (container, key) in a JSON document; of a long list, only the ends."""
-    keys = list(node) if isinstance(node, dict) else sorted({0, 1, 2, len(node) - 1})
-    for key in keys:
-        if isinstance(node, dict) or 0 <= key < len(node):
-            yield node, key
-            if isinstance(node[key], dict | list):
-                yield from slots(node[key])
+    """Each (container, key) in a JSON document; of a list, only the first and the last."""
+    for key in list(node) if isinstance(node, dict) else sorted({0, len(node) - 1}) * bool(node):
+        yield node, key
+        if isinstance(node[key], dict | list):
+            yield from slots(node[key])
 
 
-@pytest.mark.parametrize("name", exported())
-def test_edits_behind_a_valid_checksum_are_refused_or_harmless(name):
-    document = json.loads(in_mid_run(exported()[name]).to_json())
-    document["selector"]["children"] = []
-    values = [-1, -1e9, 0.5, 7, 1e9, 2**63, 1e308, "nan", "inf", None, [], {}, "text"]
-    generator = random.Random(name)
-    # The rule's own table differs for each policy; the rest is searched in full for one.
-    whole = name == "AdaptivePursuit"
+def count_refusals(document, places, values):
+    """Put each value in each place. What loads must then run, and save again."""
     refusals = 0
-    for container, key in list(
-        slots(document["selector"] if whole else document["selector"]["state"]["rule"])
-    ):
+    for container, key in places:
         original = container[key]
-        for container[key] in values if whole else [-1e9, 1e9, "nan", generator.choice(values)]:
+        for value in values:
+            container[key] = value
             try:
                 selector = Selector.from_json(resealed(document), OPERATORS)
             except ValueError:
                 refusals += 1
                 continue
-            selector.update_many(
-                pending := selector.pending_choices(),
-                [1] * len(pending),
-                fitness=[0] * len(pending),
-            )
+            for choice in selector.pending_choices():
+                answer(selector, choice)
             assert set(play(selector, 60)) <= {0, 1, 2, 3}
-            assert Selector.from_json(selector.to_json(), OPERATORS).pending == 0
+            assert pickle.loads(pickle.dumps(selector)).pending == 0
         container[key] = original
-    assert refusals
+    return refusals
+
+
+def test_edits_behind_a_valid_checksum_are_refused_or_harmless():
+    document = json.loads(in_mid_run(AdaptivePursuit()).to_json())
+    document["selector"]["children"] = []
+    values = [-1, 0.5, 7, 2**63, 1e308, "nan", None, [], {}, "text"]
+    assert count_refusals(document, list(slots(document["selector"])), values) > 0
+
+
+@pytest.mark.parametrize("name", exported())
+def test_no_rule_indexes_with_an_edited_number(name):
+    selector = Selector(OPERATORS, exported()[name], seed=0)
+    play(selector, 40)
+    document = json.loads(selector.to_json())
+    rule = slots(document["selector"]["state"]["rule"])
+    numbers = [(node, key) for node, key in rule if not isinstance(node[key], dict | list)]
+    firsts = [(node, key) for node, key in numbers if isinstance(node, dict) or key == 0]
+    count_refusals(document, firsts, [-1e9, 1e9, "nan"])

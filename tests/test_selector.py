@@ -78,6 +78,20 @@ def test_probabilities_are_exact_or_split_over_ties():
     assert selector.probabilities() == {"0": 0.5, "1": 0.0, "2": 0.5}
 
 
+def test_weights_that_are_all_zero_are_even_probabilities():
+    class Blank(EpsilonGreedy):
+        def start(self):
+            return BlankState(self)
+
+    class BlankState(opselect.State):
+        def weights(self):
+            return [0.0] * self.size
+
+    selector = Selector(2, Blank())
+    play(selector, 2)
+    assert selector.probabilities() == {"0": 0.5, "1": 0.5}
+
+
 def test_asking_changes_no_later_pick(policy):
     asked, plain = Selector(3, policy, seed=0), Selector(3, policy, seed=0, record=True)
     for _ in range(3):

@@ -40,7 +40,7 @@ def test_a_repr_rebuilds_the_policy(name):
     assert hash(eval(repr(policy), vars(opselect).copy())) == hash(policy)
 
 
-@given(st.dictionaries(st.text(), st.floats(1e-9, 1e9), min_size=1))
+@given(st.dictionaries(st.text("a-b'\"\\ (),:=\né"), st.floats(1e-9, 1e9), min_size=1))
 def test_any_operator_names_survive_a_repr(odds):
     assert parse_policy(repr(Fixed(odds))) == Fixed(odds)
 

@@ -149,8 +149,8 @@ def test_past_the_cap_the_oldest_expire_with_one_warning():
         model.selector.update(choice, 1.0)
         model.selector.discard(choice.id)
     model.close(0, discard=False, by_id=True)
-    model.select(3)
     model.answer_again(-1)
+    model.select(3)
     model.agrees()
 
 

@@ -146,7 +146,7 @@ class Overflows(GreedyState):
         self.growth = 1.001 * self.growth + 1.0
 
     def scores(self):
-        return [0.0] * self.size
+        return self.value
 
 
 def broken(state):

@@ -159,7 +159,7 @@ class State(Table):
                     if scores != cython.NULL:
                         self.favour(scores, 1.0)
                 sample = np.array([weights[row] for row in range(self.size)])
-                total += sample / sample.sum() if 0 < sample.sum() < INFINITY else 1 / self.size
+                total += sample / sample.sum() if 0 < sample.sum() < INFINITY else 1.0 / self.size
                 if self.random.position == position or _sample * self.size > 1000 * SAMPLES:
                     break
         finally:

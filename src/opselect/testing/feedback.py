@@ -6,7 +6,7 @@ import warnings
 from collections import Counter
 
 from opselect.core.ledger import MAX_PENDING
-from opselect.testing.trial import STEPS, Trial, easy, expect, late_share
+from opselect.testing.trial import STEPS, Trial, easy, expect
 
 
 def batch(trial: Trial) -> None:
@@ -92,10 +92,10 @@ def discards(trial: Trial) -> None:
             discarded += 1
         else:
             trial.answer(selector, choice, problem(choice.index))
-    share, fair = late_share(picks, shy), trial.fair_shares[shy]
+    share, fair = picks.count(shy) / len(picks), trial.fair_shares[shy]
     expect(
-        share <= (1 + fair) / 2,
-        f"a poor operator, discarded 99 times in 100, got {share:.1%} of the later choices",
+        share <= fair + (1 - fair) / 4,
+        f"a poor operator, discarded 99 times in 100, got {share:.1%} of the choices",
     )
     shown = selector.summary().rows()[shy]["discards"]
     expect(shown == discarded, f"the summary shows {shown} of {discarded} discards")

@@ -4,7 +4,7 @@ import numpy as np
 
 from opselect.naming import MAX_OPERATORS
 from opselect.selector import Selector
-from opselect.testing.trial import NotApplicable, Trial, easy, expect, refused
+from opselect.testing.trial import NotApplicable, Trial, easy, expect, expect_probabilities, refused
 
 
 def masks(trial: Trial) -> None:
@@ -86,8 +86,7 @@ def many_operators(trial: Trial) -> None:
     tried = len(set(trial.play(selector, easy(500), 1500)))
     if trial.has_defaults:
         expect(tried >= 100, f"1,500 steps tried only {tried} of 1,000 operators")
-    total = sum(selector.probabilities().values())
-    expect(abs(total - 1.0) < 1e-9, f"the probabilities of 1,000 operators sum to {total}")
+    expect_probabilities(selector, "with 1,000 operators")
 
 
 def numpy_arguments(trial: Trial) -> None:

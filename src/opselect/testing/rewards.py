@@ -16,6 +16,7 @@ from opselect.testing.trial import (
     Trial,
     easy,
     expect,
+    expect_probabilities,
     late_share,
     lead,
     saved_state,
@@ -54,7 +55,7 @@ def zeros(trial: Trial) -> None:
         )
     selector = trial.selector()
     trial.play(selector, easy(trial.best), 500)
-    before = _not_finite(selector)
+    before = _overflows(selector)
     blocks = sys.getallocatedblocks()
     counts = [0] * trial.size
     select, update = selector.select, selector.update
@@ -65,7 +66,8 @@ def zeros(trial: Trial) -> None:
         update(choice, 0.0, fitness=fitness)
     growth = sys.getallocatedblocks() - blocks
     expect(growth < 200_000, f"a million steps left {growth:,} more objects in memory")
-    expect(_not_finite(selector) <= before, "a million zeros left NaN or infinity in the state")
+    expect(_overflows(selector) <= before, "a million zeros left NaN or infinity in the state")
+    expect_probabilities(selector, "after a million zeros")
     if trial.has_defaults:
         expect(
             all(counts[index] for index in trial.due),
@@ -73,7 +75,9 @@ def zeros(trial: Trial) -> None:
         )
 
 
-def _not_finite(selector: Selector) -> int:
+def _overflows(selector: Selector) -> int:
+    """How many numbers are NaN or +∞. A rule may well use −∞, for the worst there is."""
+
     def leaves(value: Any) -> Iterator[Any]:
         if isinstance(value, dict | list):
             for item in value.values() if isinstance(value, dict) else value:
@@ -81,7 +85,7 @@ def _not_finite(selector: Selector) -> int:
         else:
             yield value
 
-    return sum(not math.isfinite(float(leaf)) for leaf in leaves(saved_state(selector)["state"]))
+    return sum(not float(leaf) < math.inf for leaf in leaves(saved_state(selector)["state"]))
 
 
 def scale(trial: Trial) -> None:
@@ -105,6 +109,7 @@ def scale(trial: Trial) -> None:
 
 def ties(trial: Trial) -> None:
     """When all rewards are equal, no step favours an operator for its position."""
+    expect_probabilities(trial.selector(), "before the first choice")
     seeds = 150
     for reward in (0.0, 1.0):
         runs = [
@@ -149,8 +154,7 @@ def objectives(trial: Trial) -> None:
         reward = improvement(before, after, goal)
         expect(0.0 <= reward < math.inf, f"improvement({before}, {after}, {goal!r}) is {reward}")
         selector.update(selector.select(), reward, fitness=after)
-    total = sum(selector.probabilities().values())
-    expect(abs(total - 1.0) < 1e-9, f"after extreme rewards, the probabilities sum to {total}")
+    expect_probabilities(selector, "after extreme rewards")
 
 
 def idle_operator(trial: Trial) -> None:

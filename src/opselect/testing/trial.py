@@ -9,12 +9,12 @@ import functools
 import json
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeAlias
 
+from opselect import policies
 from opselect.core.choice import Choice
 from opselect.core.policy import Policy
-from opselect.policies import Fixed
 from opselect.selector import Selector
 
 STEPS = 2000
@@ -32,6 +32,11 @@ class NotApplicable(Exception):
 def expect(condition: object, seen: str) -> None:
     if not condition:
         raise Failure(seen)
+
+
+def expect_probabilities(selector: Selector, when: str) -> None:
+    total = sum(selector.probabilities().values())
+    expect(abs(total - 1.0) < 1e-9, f"{when}, the probabilities sum to {total}")
 
 
 def easy(best: int | None, seed: int = 0) -> Problem:
@@ -63,6 +68,13 @@ def refused(selector: Selector, error: type[Exception], what: str) -> Iterator[N
         raise Failure(f"{what} raised no {error.__name__}")
 
 
+def _defaults(kind: type[Policy]) -> Iterator[Policy]:
+    """What the class and opselect's recipes give when they are called with no arguments."""
+    for maker in (kind, *(getattr(policies, name) for name in policies.__all__)):
+        with suppress(TypeError):
+            yield maker()
+
+
 class Trial:
     """A policy, and what the cases need to know of it."""
 
@@ -74,14 +86,11 @@ class Trial:
         self.best = self.size // 2
         state = self.selector()._state
         self.needs_fitness: bool = state.needs_fitness
-        try:
-            self.has_defaults = policy == type(policy)() or repr(policy) == repr(type(policy)())
-        except TypeError:
-            self.has_defaults = False
+        self.has_defaults = repr(policy) in map(repr, _defaults(type(policy)))
         self.scale_free: bool = self.has_defaults or state.normalised
 
     def _suitable_names(self) -> list[str]:
-        if isinstance(self.policy, Fixed):
+        if isinstance(self.policy, policies.Fixed):
             odds = self.policy.probabilities
             return list(odds) if isinstance(odds, Mapping) else [str(n) for n, _ in enumerate(odds)]
         refusals = []
