@@ -6,28 +6,41 @@ from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
 
 # No fused multiply-add: one seed must give the same choices on every processor.
 FLAGS = [] if os.name == "nt" else ["-O2", "-g0", "-ffp-contract=off"]
 JOBS = os.cpu_count() or 1
 
-if __name__ == "__main__":
-    extensions = [
-        Extension(
-            ".".join(path.relative_to("src").with_suffix("").parts),
-            [path.as_posix()],
-            extra_compile_args=FLAGS,
-        )
-        for path in sorted(Path("src").rglob("*.py"))
-        if re.search(r"^import cython$", path.read_text(encoding="utf-8"), re.MULTILINE)
-    ]
-    setup(
-        ext_modules=cythonize(
-            extensions,
+
+class TranslateAndBuild(build_ext):
+    """Translates to C only when about to compile, which metadata and the sdist never are."""
+
+    def build_extensions(self):
+        translated = cythonize(
+            self.extensions,
             build_dir="build/cython",
             include_path=["src"],
             nthreads=JOBS,
             compiler_directives={"language_level": 3, "cdivision": True, "auto_pickle": False},
-        ),
+        )
+        sources = {extension.name: extension.sources for extension in translated}
+        for extension in self.extensions:
+            extension.sources = sources[extension.name]
+        super().build_extensions()
+
+
+if __name__ == "__main__":
+    setup(
+        ext_modules=[
+            Extension(
+                ".".join(path.relative_to("src").with_suffix("").parts),
+                [path.as_posix()],
+                extra_compile_args=FLAGS,
+            )
+            for path in sorted(Path("src").rglob("*.py"))
+            if re.search(r"^import cython$", path.read_text(encoding="utf-8"), re.MULTILINE)
+        ],
+        cmdclass={"build_ext": TranslateAndBuild},
         options={"build_ext": {"parallel": JOBS}},
     )

@@ -1,6 +1,7 @@
 """Cases in which answers come late, or never."""
 
 import copy
+import itertools
 import random
 import warnings
 from collections import Counter
@@ -22,13 +23,14 @@ def batch(trial: Trial) -> None:
         spread = False
         for seed in range(10):
             selector = trial.selector(seed)
-            for index in [*range(trial.size)] * 3:
-                reward = 0.5 + index / 1000
+            # In turn, so that ranks are nearly equal too; the last term only rules out ties.
+            for turn, index in itertools.product(range(trial.size), repeat=2):
+                reward = 0.5 + (turn + index) % trial.size * 1e-4 + index * 1e-7
                 selector.observe(index, reward, fitness=-reward)
             spread |= len({choice.index for choice in selector.select_many(50)}) > 1
         expect(
             spread,
-            "after three nearly equal rewards for each operator, a batch of 50 always went to one: "
+            "after a few nearly equal rewards for each operator, a batch of 50 always went to one: "
             "count `waiting` as tries",
         )
 

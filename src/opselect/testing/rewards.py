@@ -36,9 +36,10 @@ def learning(trial: Trial) -> None:
         draw = random.Random(0).random
 
         def noisy(index: int) -> float:
-            return draw() + (0.4 if index == trial.best else 0.0) if draw() < odds[index] else 0.0
+            # Better in size and in rate, since a credit scheme may look at only one of them.
+            rate, size = (0.5, 2.5) if index == trial.best else (0.3, 1.0)
+            return size * draw() if draw() < rate else 0.0
 
-        odds = [0.6 if index == trial.best else 0.3 for index in range(trial.size)]
         runs = [trial.play(trial.selector(seed), noisy) for seed in range(5)]
         mean = sum(lead(picks, trial.best, trial.size) for picks in runs) / len(runs)
         expect(mean >= 0.1, f"with noisy rewards, the best operator's lead was only {mean:.1%}")
