@@ -32,6 +32,10 @@ class CreditState(Table):
     def learn(self, row: cython.Py_ssize_t, reward: float, fitness: float) -> cython.void:
         """Take in one outcome of the operator in `row`."""
 
+    def span(self) -> int:
+        """How many of its operator's values in a row one large reward can set."""
+        return 1
+
     def counts(self) -> cython.p_double:
         """Each operator's entries in the window or the generation, if there is one."""
         return cython.cast(cython.p_double, cython.NULL)

@@ -13,13 +13,14 @@ and tied entries get their mean weight. Then
 An operator's value is its share of the sum over all operators, or 0 if that is 0.
 """
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY, log, pow
+from cython.cimports.libc.math import log, pow
 from cython.cimports.libc.string import memset
 from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.credit.base import CreditState
@@ -27,6 +28,8 @@ from cython.cimports.opselect.credit.window import Window
 
 from opselect.core.policy import check_number, check_option
 from opselect.credit.base import LONGEST_WINDOW, Credit, check_switch
+
+LIMIT = cython.declare(cython.double, sys.float_info.max)
 
 
 @dataclass(frozen=True)
@@ -127,7 +130,7 @@ class RankState(CreditState):
     def learn(self, row: cython.Py_ssize_t, reward: float, fitness: float) -> cython.void:
         key: float = reward
         if self.needs_fitness:
-            key = -fitness if reward > 0.0 and fitness == fitness else -INFINITY
+            key = min(-fitness, LIMIT) if reward > 0.0 and fitness < LIMIT else -LIMIT
         keys, owners = self.keys.data, self.owners.data
         gap: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, self.window.held)
         if gap == self.window.length:

@@ -104,6 +104,9 @@ class RecentState(CreditState):
                 f"{MOST_ENTRIES:,} rewards to keep: give at most {MOST_ENTRIES // self.size}"
             )
 
+    def span(self) -> int:
+        return self.length if self.extreme else 1
+
     def widths(self) -> Mapping[str, int]:
         return {"ring": self.length}
 

@@ -18,8 +18,6 @@ from opselect.core.state import State
 from opselect.credit.base import Credit
 from opselect.policies.ucb1 import check_scaling
 
-THRESHOLD = 4.0
-
 
 @dataclass(frozen=True)
 class DMAB(Policy):
@@ -64,7 +62,9 @@ class DMABState(UCB1State):
 
     def configure(self) -> None:
         UCB1State.configure(self)
-        self.threshold = self.policy.threshold or (THRESHOLD if self.scale_free else 15.0)
+        # One lucky reward sets an extreme value for all its span, and its end is no real drop.
+        span = 1 if self.credit is None else self.credit.span()
+        self.threshold = self.policy.threshold or (6.0 * span if self.scale_free else 15.0)
         self.delta = 0.15 if self.policy.delta is None else self.policy.delta
 
     @cython.cfunc

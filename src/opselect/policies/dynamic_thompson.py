@@ -29,13 +29,13 @@ class DynamicThompson(Policy):
 
     Args:
         memory: C, about how many of its own rewards an operator remembers.
-        prior: The start of a and b; the paper's is 2.
+        prior: The start of a and b. The default is 1 with `bounds`, and 0.2 without.
         bounds: The least and the largest reward. By default rewards are normalised.
         credit: What stands in for the reward, such as `ExtremeValue()`.
     """
 
     memory: float = 100.0
-    prior: float = 1.0
+    prior: float | None = None
     bounds: tuple[float, float] | None = None
     credit: Credit | None = None
 
@@ -44,7 +44,7 @@ class DynamicThompson(Policy):
 
     def __post_init__(self) -> None:
         check_number(self, "memory", least=1)
-        check_number(self, "prior", least=1e-12, most=1e12)
+        check_number(self, "prior", least=1e-12, most=1e12, optional=True)
         check_bounds(self)
         check_credit(self)
 
@@ -97,7 +97,8 @@ class ThompsonState(BanditState):
     def configure(self) -> None:
         BanditState.configure(self)
         self.opening = self.scale_free
-        self.memory, self.prior = self.policy.memory, self.policy.prior
+        self.memory = self.policy.memory
+        self.prior = self.policy.prior or (0.2 if self.scale_free else 1.0)
 
     @cython.ccall
     def start(self, row: cython.Py_ssize_t) -> cython.void:

@@ -22,7 +22,6 @@ from opselect.core.policy import Policy, check_number
 from opselect.core.state import State
 from opselect.credit.base import LONGEST_WINDOW
 
-EXPLORATION = 1.0
 STEPS_PER_OPERATOR = 50
 
 
@@ -33,8 +32,8 @@ class FRRMAB(Policy):
     The paper has C = 5, D = 1, a window of half the population and `relative_improvement`.
 
     Args:
-        exploration: C. By default it follows K and W, rewards are normalised, and the untried
-            operators come first.
+        exploration: C. By default it is 0.3 sqrt(W) / K, rewards are normalised, and the
+            untried operators come first.
         window: W. The default is 50 K, up to a million.
         decay: D; below 1 it favours the leading operators.
     """
@@ -68,7 +67,7 @@ class FRRMABState(BanditState):
         length = self.policy.window or min(STEPS_PER_OPERATOR * self.size, LONGEST_WINDOW)
         self.window = Window(length)
         self.opening, self.decay = self.scale_free, self.policy.decay
-        default = EXPLORATION * math.sqrt(length / 50) / self.size
+        default = 0.3 * math.sqrt(length) / self.size
         self.factor = default if self.scale_free else self.policy.exploration
 
     @cython.cfunc

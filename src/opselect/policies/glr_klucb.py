@@ -30,7 +30,6 @@ from opselect.policies.bandit import check_bounds
 
 SPLITS = cython.declare(cython.Py_ssize_t, 32)
 EDGE = cython.declare(cython.double, 1e-10)
-EXPLORATION = 0.15
 
 
 @dataclass(frozen=True)
@@ -116,7 +115,7 @@ class GLRState(BanditState):
         self.opening, self.local = self.scale_free, policy.restart == "local"
         self.period, self.stride = math.ceil(self.size / policy.alpha), policy.stride
         self.delta = policy.delta
-        default = EXPLORATION if self.scale_free else 1.0
+        default = 0.15 if self.scale_free else 1.0
         self.factor = default if policy.exploration is None else policy.exploration
 
     def widths(self) -> Mapping[str, int]:

@@ -1,4 +1,8 @@
-"""The combinations of a rule and a credit scheme that have a name in the literature."""
+"""The combinations of a rule and a credit scheme that have a name in the literature.
+
+The papers keep extreme values over a window of 50. The default here is 5: where successes are
+frequent and alike in size, all operators have the same maximum over 50.
+"""
 
 from opselect.credit import AUC, ExtremeValue, GenerationMean
 from opselect.policies.adaptive_pursuit import AdaptivePursuit
@@ -8,35 +12,35 @@ from opselect.policies.ucb1 import UCB1
 
 
 def ex_pm(
-    window: int = 50, p_min: float | None = None, alpha: float = 0.1, initial: float | None = None
+    window: int = 5, p_min: float | None = None, alpha: float = 0.1, initial: float | None = None
 ) -> ProbabilityMatching:
-    """Ex-PM: `ProbabilityMatching` on `ExtremeValue` credit (Fialho et al. 2008)."""
+    """Ex-PM: `ProbabilityMatching` on `ExtremeValue` credit (Fialho et al. 2008, window=50)."""
     return ProbabilityMatching(p_min, alpha, initial, credit=ExtremeValue(window))
 
 
 def ex_ap(
-    window: int = 50,
+    window: int = 5,
     p_min: float | None = None,
     alpha: float = 0.1,
     beta: float = 0.3,
     initial: float | None = None,
 ) -> AdaptivePursuit:
-    """Ex-AP: `AdaptivePursuit` on `ExtremeValue` credit (Fialho et al. 2008)."""
+    """Ex-AP: `AdaptivePursuit` on `ExtremeValue` credit (Fialho et al. 2008, window=50)."""
     return AdaptivePursuit(p_min, alpha, beta, initial, credit=ExtremeValue(window))
 
 
-def ex_mab(window: int = 50, scale: float | None = None) -> UCB1:
-    """Ex-MAB: `UCB1` on `ExtremeValue` credit (Fialho et al. 2009)."""
+def ex_mab(window: int = 5, scale: float | None = None) -> UCB1:
+    """Ex-MAB: `UCB1` on `ExtremeValue` credit (Fialho et al. 2009, window=50)."""
     return UCB1(scale, credit=ExtremeValue(window))
 
 
 def ex_dmab(
-    window: int = 50,
+    window: int = 5,
     scale: float | None = None,
     threshold: float | None = None,
     delta: float | None = None,
 ) -> DMAB:
-    """Ex-D-MAB: `DMAB` on `ExtremeValue` credit (Fialho et al. 2009)."""
+    """Ex-D-MAB: `DMAB` on `ExtremeValue` credit (Fialho et al. 2009, window=50)."""
     return DMAB(scale, threshold, delta, credit=ExtremeValue(window))
 
 

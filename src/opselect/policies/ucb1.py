@@ -8,7 +8,7 @@ Each untried operator is played first, then, with n_i uses and mean reward m_i,
     multiplicative:  q_i = S m_i
     affine:          q_i = 1/K + (S − 1/K) (m_i − mean m) / (max m − mean m)
 
-Without S, rewards are normalised, and q_i = 3 m_i / max m, or the affine form with S = 1.
+Without S, rewards are normalised, and S = 2.5 / sqrt(max m), or 1 for the affine form.
 With credit from ranks, m_i is the credit itself, and n_i counts the entries in its window.
 """
 
@@ -23,8 +23,6 @@ from opselect.core.state import State
 from opselect.core.table import Column
 from opselect.credit.base import Credit, check_credit
 from opselect.policies.bandit import BanditState
-
-DEFAULT_SCALES = {"multiplicative": 2.0, "affine": 1.0}
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,10 @@ class UCB1State(BanditState):
         self.affine = policy.scaling == "affine"
         self.bounded, self.averages_cost = False, True
         BanditState.configure(self)
-        self.factor = policy.scale or (DEFAULT_SCALES[policy.scaling] if self.scale_free else 1.0)
+        self.factor = policy.scale or 1.0
+        if self.scale_free and not self.affine:
+            # One lucky reward makes many extreme values, so these prove less.
+            self.factor = 2.5 / (1 if self.credit is None else self.credit.span()) ** (1.0 / 3.0)
         if self.affine and self.factor < 1.0 / self.size:
             raise ValueError(
                 f"{type(policy).__name__}: scale={policy.scale} is below 1/K for K={self.size} "
@@ -85,10 +86,9 @@ class UCB1State(BanditState):
     def score(self) -> cython.p_double:
         value: cython.p_double = self.value.data
         counts: cython.p_double = self.tries
-        slope: float = self.factor
-        if self.credit is None:
-            slope *= self.scale.mean_cost
-        elif self.credit.ordinal and self.credit.counts():
+        unit: float = self.scale.mean_cost if self.credit is None else 1.0
+        slope: float = self.factor * unit
+        if self.credit is not None and self.credit.ordinal and self.credit.counts():
             value, counts = self.out, self.credit.counts()
             for row in range(self.size):
                 value[row] = self.worth(row, 1.0)
@@ -101,7 +101,7 @@ class UCB1State(BanditState):
             slope = (self.factor - 1.0 / self.size) / lead if lead > 1e-300 else 0.0
         elif self.scale_free:
             # The noise of sparse rewards grows with the root of their mean.
-            slope = self.factor * sqrt(slope / self.factor / top) if top > 1e-200 else 0.0
+            slope = self.factor * sqrt(unit / top) if top > 1e-200 else 0.0
         for row in range(self.size):
             self.out[row] = slope * (value[row] - top)
         return self.upper_bounds(self.out, counts, 2.0 * log(max(self.plays(counts), 1.0)))
