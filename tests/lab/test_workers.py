@@ -57,14 +57,18 @@ def test_a_run_that_kills_its_worker_is_named(tmp_path):
 def test_workers_run_the_module_as_the_study_has_it(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     file = tmp_path / "own_solver.py"
-    source = "SIZE = 1\nSEEN = []\ndef search(*_):\n SEEN.append(1)\n return SIZE + len(SEEN)"
+    source = (
+        "SIZE = 1\nSEEN = []\nclass Tally:\n calls = 0\n"
+        "def search(*_):\n SEEN.append(1)\n Tally.calls += 1\n"
+        " return SIZE + len(SEEN) * Tally.calls"
+    )
     file.write_text(source)
     module = importlib.import_module("own_solver")
     monkeypatch.setitem(sys.modules, "own_solver", module)
     module.SIZE = 10
     for workers in (1, 2):
         assert set(study(module.search, workers=workers).scores["ap"]) == {11}
-    assert module.SEEN == []
+    assert (module.SEEN, module.Tally.calls) == ([], 0)
     file.write_text(source + " + 100")
     with pytest.raises(lab.SearchError, match="reload the module"):
         study(module.search, workers=2)

@@ -35,14 +35,16 @@ _STUDY = [
     click.argument("targets", metavar="TARGET...", nargs=-1, required=True),
     click.option(
         "--runs",
-        type=COUNT,
+        type=click.IntRange(1),
         metavar="N",
         default=30,
         show_default=True,
         help="For each policy and target.",
     ),
     click.option("--seed", type=int, default=0, show_default=True, help="One seed, one result."),
-    click.option("--workers", type=COUNT, metavar="N", help="Processes.  [default: one a core]"),
+    click.option(
+        "--workers", type=click.IntRange(1), metavar="N", help="Processes.  [default: one a core]"
+    ),
     click.option(
         "--out",
         type=click.Path(file_okay=False, path_type=Path),

@@ -17,6 +17,7 @@ import random
 import site
 import sys
 import sysconfig
+from abc import ABCMeta
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -65,7 +66,7 @@ class Fingerprint:
         digests: For each value given, its digest; and for each global reached, a digest that
             lets a message say what changed.
         code: The digest of each named function of the user's, without its data.
-        globals: (module, name) → value, for the globals reached.
+        globals: (module, name) → value, for the globals reached and the attributes of classes.
     """
 
     def __init__(self, **values: object) -> None:
@@ -171,6 +172,9 @@ class Fingerprint:
             for name, member in sorted(vars(kind).items())
             if isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))
         }
+        if "<" not in kind.__qualname__ and type(kind) in (type, ABCMeta):
+            for name, member in members.items():
+                self.globals[kind.__module__, f"{kind.__qualname__}.{name}"] = member
         return [kind.__qualname__, self._digest(kind.__bases__), self._digest(members)]
 
     def _function(self, function: FunctionType) -> list[object]:

@@ -54,7 +54,7 @@ def read(folder: Path) -> tuple[Record, Fingerprints]:
         elif whole and next(csv.reader([line[:200].lower()])) != COLUMNS:
             raise ValueError(
                 f"{folder / RUNS}, line {number}: not as the study wrote it (a spreadsheet may "
-                "have rounded it or changed its commas). Restore the file, or delete the changed "
+                "have changed its digits, columns or commas). Restore the file, or delete such "
                 "lines and resume the study"
             )
     for number, line, whole in _lines(folder / USAGE):

@@ -6,6 +6,7 @@ gone when the run ends, so no result depends on which runs shared a worker.
 
 import contextlib
 import functools
+import importlib
 import io
 import marshal
 import pickle
@@ -16,6 +17,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from enum import Enum
 from importlib.machinery import PathFinder
+from operator import attrgetter
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -44,7 +46,10 @@ class Parcel:
         data = {
             (module, name): value
             for (module, name), value in found.globals.items()
-            if _importable(module) and _is_data(value) and _pickles(value)
+            if _is_data(value)
+            and _importable(module)
+            and _holds(module, name, value)
+            and _pickles(value)
         }
         try:
             self._bytes = _dumps((values, data))
@@ -59,10 +64,11 @@ class Parcel:
         """Fresh copies of the values, with fresh copies of their modules' data in place."""
         values, data = pickle.loads(self._bytes)
         with contextlib.ExitStack() as stack:
-            for (name, key), value in data.items():
-                module = __import__(name, fromlist=["__name__"])
-                stack.callback(setattr, module, key, getattr(module, key, None))
-                setattr(module, key, value)
+            for (module, path), value in data.items():
+                *classes, name = path.split(".")
+                holder = functools.reduce(getattr, classes, importlib.import_module(module))
+                stack.callback(setattr, holder, name, getattr(holder, name, None))
+                setattr(holder, name, value)
             if self._id not in _checked:
                 self._check(Fingerprint(**values).code)
             yield values
@@ -154,6 +160,14 @@ def _is_data(value: object) -> bool:
     file = getattr(sys.modules.get(type(value).__module__), "__file__", None)
     ours = isinstance(value, SimpleNamespace | Namespace) or bool(file and is_users(file))
     return ours and not isinstance(value, type) and bool(getattr(value, "__dict__", None))
+
+
+def _holds(module: str, path: str, value: object) -> bool:
+    """False for a class that a factory made under another name, or a copy of a module's globals."""
+    try:
+        return attrgetter(path)(sys.modules[module]) is value
+    except AttributeError:
+        return False
 
 
 def _pickles(value: object) -> bool:
