@@ -1,7 +1,6 @@
 """Cases in which answers come late, or never."""
 
 import copy
-import itertools
 import random
 import warnings
 from collections import Counter
@@ -23,14 +22,12 @@ def batch(trial: Trial) -> None:
         spread = False
         for seed in range(10):
             selector = trial.selector(seed)
-            # In turn, so that ranks are nearly equal too; the last term only rules out ties.
-            for turn, index in itertools.product(range(trial.size), repeat=2):
-                reward = 0.5 + (turn + index) % trial.size * 1e-4 + index * 1e-7
-                selector.observe(index, reward, fitness=-reward)
+            for index in ([*range(trial.size)] * 4)[:-1]:
+                selector.observe(index, 0.5, fitness=-0.5)
             spread |= len({choice.index for choice in selector.select_many(50)}) > 1
         expect(
             spread,
-            "after a few nearly equal rewards for each operator, a batch of 50 always went to one: "
+            "with equal rewards, and one operator a try behind, a batch of 50 always went to one: "
             "count `waiting` as tries",
         )
 
