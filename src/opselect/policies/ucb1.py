@@ -9,7 +9,8 @@ Each untried operator is played first, then, with n_i uses and mean reward m_i,
     affine:          q_i = 1/K + (S − 1/K) (m_i − mean m) / (max m − mean m)
 
 Without S, rewards are normalised, and S = 2.5 / sqrt(max m), or 1 for the affine form.
-With credit from ranks, m_i is the credit itself, and n_i counts the entries in its window.
+With credit from ranks, m_i is the credit itself, n_i counts the entries in its window, and the
+default S is 2.5 / max m.
 """
 
 from dataclasses import dataclass
@@ -88,7 +89,8 @@ class UCB1State(BanditState):
         counts: cython.p_double = self.tries
         unit: float = self.scale.mean_cost if self.credit is None else 1.0
         slope: float = self.factor * unit
-        if self.credit is not None and self.credit.ordinal and self.credit.counts():
+        ranked: cython.bint = self.credit is not None and self.credit.ordinal
+        if ranked and self.credit.counts():
             value, counts = self.out, self.credit.counts()
             for row in range(self.size):
                 value[row] = self.worth(row, 1.0)
@@ -99,6 +101,9 @@ class UCB1State(BanditState):
             for row in range(self.size):
                 lead += max(top - value[row], 0.0) / self.size
             slope = (self.factor - 1.0 / self.size) / lead if lead > 1e-300 else 0.0
+        elif self.scale_free and ranked:
+            # When a mask hides the leader, the shares that are left can be tiny.
+            slope = self.factor / top if top > 1e-300 else 0.0
         elif self.scale_free:
             # The noise of sparse rewards grows with the root of their mean.
             slope = self.factor * sqrt(unit / top) if top > 1e-200 else 0.0
