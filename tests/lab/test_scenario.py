@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from opselect import Fixed, Selector, Uniform
-from opselect.lab import Scenario, TableScenario, simulate
+from opselect.lab import Scenario, TableScenario, compare, simulate
 
 
 def rewards_of(scenario, operator):
@@ -115,6 +115,13 @@ def test_a_selector_may_hold_some_of_the_operators():
     assert scenario(Selector(["a", "b", "c"], Fixed([0, 1, 0])), 0) == 20
     with pytest.raises(ValueError, match=r"scenario\.operators"):
         scenario(Selector(4), 0)
+
+
+def test_a_study_knows_that_more_reward_is_better():
+    scenario = TableScenario([2, 1], rates=0.5, lengths=200)
+    policies = {"right": Fixed([1, 0]), "wrong": Fixed([0, 1])}
+    verdicts = compare(scenario, scenario.operators, policies, runs=10, workers=1).verdicts
+    assert (verdicts["right"], verdicts["wrong"]) == ("better", "worse")
 
 
 def test_a_scenario_pickles_and_its_repr_rebuilds_it():

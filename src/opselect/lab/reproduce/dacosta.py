@@ -18,8 +18,8 @@ from opselect.lab.reproduce.dacosta_report import (
 )
 from opselect.lab.reproduce.design import CELLS, METHODS
 from opselect.lab.reproduce.result import Reproduction, published
-from opselect.lab.reproduce.sweep import Job, Progress, Sweeper
 from opselect.lab.simulator import Simulation
+from opselect.lab.sweep import Job, Progress, Sweeper
 from opselect.lab.table_scenario import whole
 from opselect.lab.tables import Table
 
@@ -97,6 +97,8 @@ def reproduce(
         f"standard deviations; the largest difference is {errors[cell, method]:+.2f} ({method}, "
         f"{cell}). Of the paper's {len(claims)} conclusions, {held} hold in full."
     )
+    if runs < 100:
+        verdict += f" These tests are meant for 100 runs a setting, not {runs}."
     over_time = {(cell, "uniform"): tuned[cell, "uniform"] for cell in CELLS} | ours
     gain = "A method's gain is its total reward, at our best setting, less that of uniform choice."
     verdicts = Table(["conclusion", "verdict"], [claim[:2] for claim in claims])

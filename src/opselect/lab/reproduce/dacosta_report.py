@@ -20,7 +20,7 @@ Arrays = Mapping[Key, NDArray[np.float64]]
 FORMATS = (
     dict.fromkeys(["total", "paper", "sd", "sd paper", "95% margin"], ",.0f")
     | dict.fromkeys(["p_best", "p_best paper"], ".2f")
-    | {"diff./sd": "+z.2f", "p": ".2g"}
+    | {"diff./sd": "+z.2f", "p": ".4f"}
 )
 
 
@@ -80,7 +80,9 @@ def effects_table(analyses: Mapping[Key, Analysis]) -> Table:
     for (cell, method), analysis in analyses.items():
         for name, effect in analysis.effects.items():
             good = effect.as_good
-            span = f"{len(good)} of {len(effect.values)}, {min(good):g} to {max(good):g}"
+            span = f"{len(good)} values from {min(good):g} to {max(good):g}"
+            if len(good) == 1:
+                span = "no other"
             shown = span if effect.matters else "any"
             rows.append([cell, method, SYMBOLS[name], effect.best, effect.p_value, shown])
     caption = (

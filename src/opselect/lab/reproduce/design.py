@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opselect import DMAB, UCB1, AdaptivePursuit, Policy, ProbabilityMatching
-from opselect.lab.reproduce.sweep import Job, Sweeper
 from opselect.lab.scenario import KINDS, Scenario
+from opselect.lab.sweep import Job, Sweeper
 
 Grid = dict[str, list[float]]
 
@@ -31,10 +31,10 @@ SYMBOLS = {"p_min": "p_min", "alpha": "α", "beta": "β", "scale": "S", "thresho
 # What is run where the paper says that any value will do.
 FOR_ANY = {"beta": 0.5, "threshold": 15.0}
 COARSE: dict[str, set[float]] = {
-    "p_min": {0, 0.01, 0.02, 0.04, 0.07, 0.1},
-    "alpha": {0.1, 0.3, 0.5, 0.7, 0.9, 1},
+    "p_min": {0, 0.02, 0.04, 0.07, 0.1},
+    "alpha": {0.1, 0.3, 0.6, 0.9, 1},
     "beta": {0.1, 0.5, 0.9},
-    "scale": {0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10},
+    "scale": {0.1, 0.2, 0.3, 0.4, 0.5, 1, 1.5, 5, 10},
     "threshold": {2, 4, 6, 8, 10, 12, 16, 20},
 }
 

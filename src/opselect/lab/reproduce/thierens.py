@@ -8,8 +8,8 @@ from opselect import AdaptivePursuit, Fixed, Policy, ProbabilityMatching, Unifor
 from opselect.lab import plots
 from opselect.lab.page import Chart, Page, Section, versions
 from opselect.lab.reproduce.result import Reproduction, published
-from opselect.lab.reproduce.sweep import Job, Progress, Sweeper
 from opselect.lab.scenario import PUBLISHED_SEQUENCE, Scenario
+from opselect.lab.sweep import Job, Progress, Sweeper
 from opselect.lab.table_scenario import TableScenario, whole
 from opselect.lab.tables import Table
 

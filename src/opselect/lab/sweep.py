@@ -1,4 +1,7 @@
-"""Many simulations on many cores. Each has its own seed, so the workers change no result."""
+"""Many simulations on many cores. Each has its own seed, so the workers change no result.
+
+Every worker imports this module, so it imports neither SciPy nor Matplotlib.
+"""
 
 from collections.abc import Callable, Hashable, Mapping
 from typing import NamedTuple, TypeVar
@@ -15,11 +18,13 @@ Progress = Callable[[float, float, str], None]
 
 # Enough work, about 0.2 s, to outweigh sending it to another process.
 STEPS_IN_A_TASK = 5_000_000
-# Every run's figures are kept: at this limit, 16 bytes each.
-MAX_RUNS = 50_000_000
+# Every run's figures are kept, at 24 bytes a run.
+MAX_RUNS = 25_000_000
 
 
 class Job(NamedTuple):
+    """The arguments of one call of `simulate`, but for the seed."""
+
     policy: Policy
     scenario: TableScenario
     runs: int
