@@ -2,8 +2,8 @@
 
     python benchmarks/adapter_alns.py
 
-Every scheme gets the same operators, annealing schedule and number of iterations. None is tuned: alns
-has no default parameters, so its schemes get those in `RIVALS`.
+Every scheme gets the same operators, annealing schedule and number of iterations. None is tuned:
+alns has no default parameters, so its schemes get those in `RIVALS`.
 """
 
 import csv

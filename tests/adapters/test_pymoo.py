@@ -9,8 +9,12 @@ from pymoo.algorithms.moo.nsga3 import NSGA3
 from pymoo.algorithms.moo.sms import SMSEMOA
 from pymoo.algorithms.soo.nonconvex.de import DE
 from pymoo.algorithms.soo.nonconvex.ga import GA
+from pymoo.constraints.eps import AdaptiveEpsilonConstraintHandling
+from pymoo.core.mixed import MixedVariableGA
 from pymoo.core.mutation import Mutation
+from pymoo.core.problem import ElementwiseProblem
 from pymoo.core.repair import Repair
+from pymoo.core.variable import Integer
 from pymoo.operators.crossover.nox import NoCrossover
 from pymoo.operators.crossover.pcx import PCX
 from pymoo.operators.crossover.sbx import SBX
@@ -42,6 +46,14 @@ class Pull(Mutation):
 class Round(Repair):
     def _do(self, problem, X, **kwargs):
         return X.round(1)
+
+
+class Mixed(ElementwiseProblem):
+    def __init__(self):
+        super().__init__(vars={"count": Integer(bounds=(0, 9))})
+
+    def _evaluate(self, X, out, **kwargs):
+        out["F"] = X["count"]
 
 
 def mating(**options):
@@ -95,6 +107,12 @@ def test_a_lower_objective_earns_nothing_if_it_violates_more(total):
     trials[0].set_by_dict(F=np.array([1e9]), G=np.zeros(2))
     algorithm.tell(infills=trials)
     assert (total(algorithm.mating, "uses"), total(algorithm.mating, "gain")) == (11, 1)
+
+
+def test_the_summary_follows_a_run_through_a_wrapper_that_copies_again(total):
+    algorithm = differential()
+    run(AdaptiveEpsilonConstraintHandling(algorithm), problem=get_problem("g1"))
+    assert total(algorithm.mating, "uses") == 55
 
 
 def test_duplicates_earn_0_and_parents_are_left_alone(total):
@@ -199,6 +217,7 @@ def test_an_operator_that_raises_leaks_nothing(total):
         (lambda: Strategy(CR=2), "CR from 0 to 1"),
         (lambda: run(DE(variant=mating())), "AdaptiveVariant"),
         (lambda: run(GA(mating=AdaptiveVariant())), "AdaptiveMating"),
+        (lambda: run(MixedVariableGA(mating=mating()), 2, Mixed()), "are mixed"),
         (lambda: run(MOEAD(DIRECTIONS, 3, mating=mating()), 2, get_problem("zdt1")), "MOEA/D"),
     ],
 )

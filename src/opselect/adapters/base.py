@@ -77,6 +77,15 @@ class Adapter:
         """Report the outcomes that are known by now."""
 
 
+def given_kinds(**kinds: Operators | Selector | None) -> dict[str, Operators | Selector]:
+    """Those that are not left out, with a lone operator as a list of one."""
+    given = {kind: each for kind, each in kinds.items() if each is not None}
+    if not given:
+        lists = " or ".join(f"{kind}=[...]" for kind in kinds)
+        raise ValueError(f"there is nothing to choose from: give {lists}")
+    return {kind: [each] if callable(each) else each for kind, each in given.items()}
+
+
 def judge(
     reward: PopulationReward, children: Solutions, population: Solutions
 ) -> tuple[Floats, Floats]:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opselect.adapters.base import Adapter, Decisions, PopulationReward, judge
+from opselect.adapters.base import Adapter, Decisions, PopulationReward, given_kinds, judge
 from opselect.comparisons import Solutions, advance
 from opselect.core.choice import Choice
 from opselect.core.policy import Policy
@@ -52,14 +52,7 @@ class AdaptiveVariation(Adapter):
         seed: int | None = None,
         reward: PopulationReward = advance,
     ) -> None:
-        given = {"mate": mate, "mutate": mutate}
-        kinds = {
-            kind: [operators] if callable(operators) else operators
-            for kind, operators in given.items()
-            if operators is not None
-        }
-        if not kinds:
-            raise ValueError("there is nothing to choose from: give mate=[...] or mutate=[...]")
+        kinds = given_kinds(mate=mate, mutate=mutate)
         self._decisions = Decisions(kinds, policy, seed)
         for kind in kinds:
             for operator in self._decisions[kind].operators.values():

@@ -12,7 +12,7 @@ from pymoo.core.infill import InfillCriterion
 from pymoo.core.mutation import Mutation
 from pymoo.core.population import Population
 
-from opselect.adapters.base import Decisions, PopulationReward
+from opselect.adapters.base import Decisions, PopulationReward, given_kinds
 from opselect.adapters.pymoo.offspring import Brood, Makers, OffspringAdapter
 from opselect.comparisons import advance
 from opselect.core.policy import Policy
@@ -49,14 +49,7 @@ class AdaptiveMating(OffspringAdapter, InfillCriterion):  # type: ignore[misc]
         reward: PopulationReward = advance,
     ) -> None:
         InfillCriterion.__init__(self)
-        given = {"crossover": crossover, "mutation": mutation}
-        kinds = {
-            kind: [operators] if callable(operators) else operators
-            for kind, operators in given.items()
-            if operators is not None
-        }
-        if not kinds:
-            raise ValueError("there is nothing to choose from: give crossover= or mutation= a list")
+        kinds = given_kinds(crossover=crossover, mutation=mutation)
         OffspringAdapter.__init__(self, Decisions(kinds, policy, seed), reward)
         for kind in kinds:
             for operator in self._decisions[kind].operators.values():

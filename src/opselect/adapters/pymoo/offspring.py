@@ -41,28 +41,33 @@ class OffspringAdapter(Adapter):
         # From a random start, so that individuals reused from another run match no tag of ours.
         self._tags = secrets.randbits(62)
         self._algorithm: Any = None
-        self._latest_copy: Self | None = None
+        self._originals: list[OffspringAdapter] = []  # those that this one is an unused copy of
+        self._latest_copy: OffspringAdapter | None = None
 
     @property
     def selector(self) -> Selector:
         """The selector of the first kind of operator. That of a second is among its `children`.
 
-        `minimize` runs a copy of the algorithm. The original then shows its latest copy's.
+        `minimize` runs a copy of the algorithm. The original shows that of the latest run.
         """
         return self._latest_copy.selector if self._latest_copy else super().selector
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = memo[id(self)] = object.__new__(type(self))
-        vars(twin).update(copy.deepcopy(vars(self) | {"_latest_copy": None}, memo))
+        own: dict[str, Any] = vars(self) | {"_originals": [], "_latest_copy": None}
+        vars(twin).update(copy.deepcopy(own, memo))
         if self._algorithm is None:
-            self._latest_copy = twin
+            twin._originals = [*self._originals, self]
         return twin
 
     def _begin(self, algorithm: Any, population: Any) -> Brood:
         """Learn from the last generation, and open the next."""
         if algorithm is None:
             raise TypeError(f"{type(self).__name__} works inside an algorithm: pass algorithm=")
-        self._algorithm, self._latest_copy = algorithm, None
+        for original in self._originals:
+            if original._algorithm is None:
+                original._latest_copy = self
+        self._algorithm, self._originals, self._latest_copy = algorithm, [], None
         self._decisions.seed_from(lambda: algorithm.random_state.integers(2**63))
         self._settle()
         waiting = sum(len(brood.children) for brood in self._broods)
