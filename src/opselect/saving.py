@@ -31,9 +31,10 @@ def read(text: str | bytes, policy: Policy | None) -> tuple[dict[str, Any], Poli
         raise TypeError(f"text must be what to_json() returned, not {text!r}: read a file first")
     with damage_as_value_error():
         document = json.loads(text.encode() if isinstance(text, str) else text)
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
+    header = document if isinstance(document, dict) else {}
+    if header.get("format") != FORMAT or not isinstance(header.get("version"), int | float):
         raise ValueError("this JSON is not a saved selector: pass the text that to_json() returned")
-    check_version(document.get("version"))
+    check_version(header["version"])
     with damage_as_value_error():
         content = {"policy": document["policy"], "selector": document["selector"]}
         if document["checksum"] != checksum(content):
@@ -88,8 +89,9 @@ def damage_as_value_error() -> Iterator[None]:
     try:
         yield
     except DAMAGE as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(
-            f"the saved selector is damaged ({error}): load an unedited copy of its JSON"
+            f"the saved selector is damaged ({cause}): load an unedited copy of its JSON"
         ) from error
 
 
@@ -100,8 +102,10 @@ def describe(policy: Policy) -> str:
 
 
 def checksum(content: dict[str, Any]) -> str:
-    """The same for any layout of the JSON, and whether or not 1.0 is written as 1."""
-    floats = json.loads(json.dumps(content), parse_int=float)
+    """The same for any layout of the JSON, and whether 1.0 is written as 1, or -0.0 as 0."""
+    floats = json.loads(
+        json.dumps(content), parse_int=float, parse_float=lambda word: float(word) + 0.0
+    )
     return hashlib.sha256(json.dumps(floats, sort_keys=True).encode()).hexdigest()
 
 

@@ -128,9 +128,10 @@ class Selector(Engine):
             state.inherit(self._state, range(len(live)))
             totals = Totals(len(names))
             totals.inherit(self._totals, range(len(self._names)))
+            # First, so that an interrupt leaves no index past the end of the compiled tables.
+            self._install(state, totals)
             self._operators[index : index + 1] = [operator]
             self._names, self._positions[name] = names, index
-            self._install(state, totals)
             return name
 
     def remove(self, name: str | int) -> None:

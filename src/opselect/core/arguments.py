@@ -3,7 +3,7 @@
 import difflib
 import operator
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, SupportsIndex, TypeAlias
 
 import cython
@@ -35,7 +35,7 @@ def as_position(key: Any, positions: dict[str, int], argument: str) -> int:
     return operator.index(key)
 
 
-def as_mask(allowed: Any, positions: dict[str, int], live: list[int]) -> bytearray:
+def as_mask(allowed: Any, positions: dict[str, int], live: Sequence[int]) -> bytearray:
     """One byte for each of the `live` indices: 1 if that operator is allowed."""
     size: cython.Py_ssize_t = len(positions)
     flags: bytearray
@@ -49,12 +49,13 @@ def as_mask(allowed: Any, positions: dict[str, int], live: list[int]) -> bytearr
             "one for each operator, removed ones included"
         )
     mask: bytearray = bytearray(len(live))
+    by_row = cython.cast(cython.p_uchar, mask)
     row: cython.Py_ssize_t
-    found: cython.bint = False
-    for row in range(len(live)):
+    found: cython.int = 0
+    for row in range(len(mask)):
         index: cython.Py_ssize_t = live[row]
-        if flags[index]:
-            mask[row] = found = True
+        by_row[row] = flags[index] != 0
+        found |= by_row[row]
     if not found:
         raise ValueError(
             f"allowed={reprlib.repr(allowed)} leaves no operator to choose: "

@@ -56,7 +56,7 @@ class Table:
 
     def allocate(self, size: cython.Py_ssize_t) -> None:
         """Make room for `size` operators. `clear`, `inherit` or `restore` comes next."""
-        self.size = size
+        self.size: int = size
         self.configure()
         self.stored: dict[str, Column] = {}
         self.scalar_names = tuple(self.scalars)
