@@ -16,28 +16,29 @@ import opselect
 from opselect.problems.bbob import BBOB
 
 FUNCTIONS = {1: "f1 sphere", 2: "f2 ellipsoid", 8: "f8 Rosenbrock", 10: "f10 rotated ellipsoid"}
-# Means over instances 1 to 15 of the BBOB 2010 archive's runs, by Fialho, Schoenauer and Sebag
-# (F-AUC) and Fialho, Gong and Cai (PM-AdapSS, to the end of the generation).
+# Means over instances 1 to 15 of the BBOB 2010 archive's runs: F-AUC's to the hit, and
+# PM-AdapSS's to the end of that generation.
 PUBLISHED = {
     "F-AUC": (36548, 51991, 120811, 52284),
     "PM-AdapSS": (39493, 55547, 186200, 55387),
 }
 F_AUC = opselect.f_auc(window=50, scale=2)
-# The policy, its measure, and how many trials are chosen at once (0: a generation).
+# The policy, its measure, and the search's options.
 METHODS = {
-    "F-AUC": (F_AUC, "improvement", 1),
-    "F-AUC, a generation at once": (F_AUC, "improvement", 0),
-    "PM-AdapSS": (opselect.pm_adapss(p_min=0, alpha=0.6, initial=0), "adapss", 0),
-    "uniform choice": (opselect.Uniform(), "improvement", 0),
-    "rand-to-best/2 alone": (opselect.Fixed([0, 0, 1, 0]), "improvement", 0),
-    "`Auto`": (opselect.Auto(), "improvement", 0),
+    "F-AUC": (F_AUC, "improvement", {"batch": 1}),
+    "F-AUC, replacing at once": (F_AUC, "improvement", {"batch": 1, "replacement": "batch"}),
+    "F-AUC, 200 choices in a batch": (F_AUC, "improvement", {}),
+    "PM-AdapSS": (opselect.pm_adapss(p_min=0, alpha=0.6, initial=0), "adapss", {}),
+    "uniform choice": (opselect.Uniform(), "improvement", {}),
+    "rand-to-best/2 alone": (opselect.Fixed([0, 0, 1, 0]), "improvement", {}),
+    "`Auto`": (opselect.Auto(), "improvement", {}),
 }
 
 
-def cell(function, instances, policy, measure, batch):
+def cell(function, instances, policy, measure, options):
     results = []
     for instance in range(1, instances + 1):
-        problem = BBOB(function, 20, instance, batch=batch)
+        problem = BBOB(function, 20, instance, **options)
         selector = opselect.Selector(problem.operators, policy, seed=instance)
         results.append(problem.solve(selector, instance, measure=measure))
     work, arrived = [result.work for result in results], sum(result.reached for result in results)

@@ -2,7 +2,7 @@ import ioh
 import numpy as np
 import pytest
 
-from opselect import Fixed, Selector, Uniform, problems
+from opselect import Fixed, Selector, Uniform, pm_adapss, problems
 from opselect.core.stream import Stream
 from opselect.problems.bbob import BBOB
 from opselect.problems.bbob.mutation import STRATEGIES, mutants
@@ -45,17 +45,27 @@ def test_the_solution_reaches_the_target_and_every_trial_is_answered(batch):
 
 
 def test_batches_change_nothing_but_when_the_selector_learns():
-    def run(batch, seed=1):
-        problem = BBOB(dimension=3, batch=batch)
+    def run(batch, seed=1, **options):
+        problem = BBOB(dimension=3, batch=batch, **options)
         selector = Selector(problem.operators, Fixed([0, 0, 1, 0]), seed=seed)
         return problem.solve(selector, seed, budget=problems.Budget(500))
 
     assert run(0).steps == 500
     assert run(0).solution == run(1).solution == run(7).solution != run(0, seed=2).solution
+    assert run(0, replacement="batch") == run(0) != run(1, replacement="batch")
+
+
+def test_pm_adapss_needs_about_the_published_evaluations_on_the_sphere():
+    def evaluations(instance):
+        problem, policy = BBOB(instance=instance), pm_adapss(p_min=0, alpha=0.6, initial=0)
+        selector = Selector(problem.operators, policy, seed=instance)
+        return problem.solve(selector, instance, measure="adapss").work
+
+    assert np.mean([evaluations(i) for i in range(1, 6)]) == pytest.approx(39493, rel=0.05)
 
 
 @pytest.mark.parametrize(
-    "option", ["f=25", "dimension=1", "dimension=161", "population=5", "batch=-1"]
+    "option", ["f=25", "dimension=1", "dimension=161", "population=5", "batch=-1", "replacement=x"]
 )
 def test_options_out_of_range_are_named(option):
     with pytest.raises(ValueError, match=f"{option.partition('=')[0]} must be"):

@@ -40,6 +40,7 @@ class BBOB(Problem):
         instance: Which of the function's shifts and rotations.
         population: The number of members; 0 means ten for each variable.
         batch: How many strategies are chosen before their rewards come; 0 means a generation's.
+        replacement: Whether mutation sees the new members after each "generation" or "batch".
     """
 
     f: int = 1
@@ -47,6 +48,7 @@ class BBOB(Problem):
     instance: int = 1
     population: int = 0
     batch: int = 0
+    replacement: str = "generation"
 
     objective_name = "f - f_opt"
 
@@ -57,6 +59,10 @@ class BBOB(Problem):
                 raise ValueError(f"bbob: {option} must be from {low} to {high:,}, not {value}")
         if 0 < self.population < 6:
             raise ValueError(f"bbob: population must be at least 6, not {self.population}")
+        if self.replacement not in ("generation", "batch"):
+            raise ValueError(
+                f"bbob: replacement must be generation or batch, not {self.replacement!r}"
+            )
 
     @property
     def name(self) -> str:
@@ -85,10 +91,11 @@ class BBOB(Problem):
         values = np.asarray(function(members)) - optimum
         run.work += size
         run.keep(float(values.min()), members[values.argmin()].tolist())
-        first = size
+        first = 0
         while run.continues():
-            if first == size:  # a new generation
-                parents, best, first = members.copy(), int(values.argmin()), 0
+            first %= size
+            if first == 0 or self.replacement == "batch":
+                parents, best = members.copy(), int(values.argmin())
             choices = selector.select_many(run.batch(min(self.batch or size, size - first)))
             trials = mutants(parents, best, first, [c.operator for c in choices], stream)
             after = np.asarray(function(trials)) - optimum
