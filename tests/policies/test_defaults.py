@@ -71,6 +71,16 @@ def test_a_long_plateau_leaves_no_subnormal_number(make):
 
 
 @every
+def test_asking_for_probabilities_changes_nothing_that_is_saved(make):
+    selector = Selector(3, make(), seed=0)
+    for step in range(20):
+        selector.update(selector.select(), step % 3, fitness=-step)
+    before = selector.to_json()
+    selector.probabilities()
+    assert selector.to_json() == before
+
+
+@every
 def test_the_repr_rebuilds_it(make):
     assert parse_policy(repr(make())) == parse_policy(make.__name__) == make()
 

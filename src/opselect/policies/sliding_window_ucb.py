@@ -6,7 +6,9 @@ With the mean m_i and the count n_i taken over the last τ steps of all operator
     argmax  m_i + sqrt(ξ ln min(t, τ) / n_i)
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import cython
 from cython.cimports.libc.math import log
@@ -66,9 +68,16 @@ class SlidingWindowState(BanditState):
         self.window.push(row, value)
 
     @cython.cfunc
+    def react(self) -> cython.void:
+        for row in range(self.size):
+            self.mean.data[row] = self.window.total(row) / max(self.window.count.data[row], 1.0)
+
+    def inherit(self, old: Any, kept: Sequence[int]) -> None:
+        BanditState.inherit(self, old, kept)
+        self.react()  # The window may have become shorter.
+
+    @cython.cfunc
     def score(self) -> cython.p_double:
         counts = self.window.count.data
-        for row in range(self.size):
-            self.mean.data[row] = self.window.total(row) / max(counts[row], 1.0)
         radius: float = self.xi * self.variance() * log(max(self.plays(counts), 1.0))
         return self.upper_bounds(self.mean.data, counts, radius)
