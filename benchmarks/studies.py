@@ -10,9 +10,9 @@ import numpy as np
 
 import opselect
 from opselect import lab
-from opselect.lab.following import FollowedSelector
-from opselect.lab.statistics import UNDECIDED, difference
-from opselect.lab.tables import Table
+from opselect.lab.reports.tables import Table
+from opselect.lab.statistics.differences import UNDECIDED, difference
+from opselect.lab.studies.following import FollowedSelector
 
 SHAPES = {
     "normal": lambda rng, size: rng.normal(size=size),

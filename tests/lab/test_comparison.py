@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from opselect import AdaptivePursuit, Auto, ProbabilityMatching, Selector, Uniform, lab
-from opselect.lab.following import FollowedSelector
+from opselect.lab.studies.following import FollowedSelector
 
 GAINS = {"good": 1.0, "idle": 0.0, "dull": 0.0}
 AP = {"ap": AdaptivePursuit()}

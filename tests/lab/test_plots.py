@@ -7,7 +7,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from opselect.lab import plots
-from opselect.lab.page import Chart
+from opselect.lab.reports.page import Chart
 
 LABELS = ["_hidden", r"$\bad{$", "a $5 b $6"]
 DRAWINGS = {

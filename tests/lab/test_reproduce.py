@@ -6,7 +6,7 @@ from opselect.lab.reproduce import dacosta, design, thierens
 from opselect.lab.reproduce.conclusions import conclusions
 from opselect.lab.reproduce.design import CELLS, METHODS
 from opselect.lab.reproduce.result import published
-from opselect.lab.sweep import Job, Sweeper
+from opselect.lab.simulation.sweep import Job, Sweeper
 
 
 def records(table):
@@ -99,7 +99,7 @@ def test_verdicts_follow_the_figures():
 
 
 def test_workers_change_no_result(monkeypatch):
-    monkeypatch.setattr("opselect.lab.sweep.STEPS_IN_A_TASK", 1000)
+    monkeypatch.setattr("opselect.lab.simulation.sweep.STEPS_IN_A_TASK", 1000)
     jobs = {n: Job(thierens.policy(0.5), CELLS["boolean 50"], 3) for n in range(6)}
     one, two = (
         [result.total_reward.tolist() for result in Sweeper(1, workers, None)("x", jobs).values()]

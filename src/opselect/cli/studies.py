@@ -118,7 +118,7 @@ def conduct(study: Callable[..., Comparison | Tuning], options: dict[str, Any]) 
 
 def protect(files: list[Path | None], folder: Path | None, sources: list[Path | None]) -> None:
     """Refuse, before any run, outputs that cannot be written or would replace an input."""
-    from opselect.lab.formats import MANIFEST, RUNS, USAGE
+    from opselect.lab.studies.formats import MANIFEST, RUNS, USAGE
 
     inside = [
         file for file in files if file and folder and file.parent.resolve() == folder.resolve()
@@ -137,7 +137,7 @@ def show(
     as_json: bool,
 ) -> None:
     """Print a result, then write its files."""
-    from opselect.lab.formats import PAGE
+    from opselect.lab.studies.formats import PAGE
 
     click.echo(json.dumps(_plain_data(_summary(result))) if as_json else result)
     if latex:

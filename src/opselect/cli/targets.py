@@ -13,8 +13,8 @@ from types import ModuleType
 from typing import Any
 
 from opselect import Selector, lab, problems
-from opselect.lab.inputs import check_search
-from opselect.lab.scenario import KINDS
+from opselect.lab.simulation.scenario import KINDS
+from opselect.lab.studies.inputs import check_search
 from opselect.problems.loading import GENERATED, READERS
 from opselect.specs import closest
 

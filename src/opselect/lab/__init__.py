@@ -9,17 +9,17 @@ from opselect.extras import require
 
 require("lab", "cloudpickle", "filelock", "jinja2", "joblib", "matplotlib", "rich", "scipy")
 
-from opselect.lab.inputs import Case
-from opselect.lab.runs import SearchError
-from opselect.lab.scenario import Scenario
-from opselect.lab.shapes import shapes
-from opselect.lab.simulator import Simulation, simulate
-from opselect.lab.table_scenario import TableScenario
+from opselect.lab.simulation.scenario import Scenario
+from opselect.lab.simulation.shapes import shapes
+from opselect.lab.simulation.simulator import Simulation, simulate
+from opselect.lab.simulation.table_scenario import TableScenario
+from opselect.lab.studies.inputs import Case
+from opselect.lab.studies.runs import SearchError
 
 if TYPE_CHECKING:
     from opselect.lab.comparison import Comparison, compare
     from opselect.lab.loading import load
-    from opselect.lab.statistics import Difference
+    from opselect.lab.statistics.differences import Difference
     from opselect.lab.tuning import Tuning, tune
 
 __all__ = [
@@ -41,7 +41,7 @@ __all__ = [
 # Every worker imports this package, and needs neither SciPy nor Matplotlib, which take a second.
 _ON_DEMAND = {
     "Comparison": "comparison:Comparison",
-    "Difference": "statistics:Difference",
+    "Difference": "statistics.differences:Difference",
     "Tuning": "tuning:Tuning",
     "compare": "comparison:compare",
     "load": "loading:load",

@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 
 import opselect
-from opselect.lab import comparison_report, inputs, statistics
-from opselect.lab.inputs import Entrant, Search
-from opselect.lab.page import Page
-from opselect.lab.record import Record
+from opselect.lab.reports import comparison_report
+from opselect.lab.reports.page import Page
+from opselect.lab.reports.tables import Table
 from opselect.lab.result import Result
-from opselect.lab.statistics import Difference, Floats
-from opselect.lab.study import Out, Study
-from opselect.lab.tables import Table
+from opselect.lab.statistics import differences
+from opselect.lab.statistics.differences import Difference, Floats
+from opselect.lab.studies import inputs
+from opselect.lab.studies.inputs import Entrant, Search
+from opselect.lab.studies.record import Record
+from opselect.lab.studies.study import Out, Study
 
 DEFAULT_POLICIES = ("auto", "adaptive-pursuit", "probability-matching", "dmab")
 
@@ -132,7 +134,7 @@ class Comparison(Result):
         family = len(labels) if whole else self._details
         baseline = self._oriented(self.baseline, self.instances)
         return {
-            label: statistics.difference(self._oriented(label, self.instances), baseline, family)
+            label: differences.difference(self._oriented(label, self.instances), baseline, family)
             for label in labels
         }
 
@@ -150,7 +152,7 @@ class Comparison(Result):
     def ranks(self) -> dict[str, float]:
         """Label → its rank by mean score (1 is best), averaged over the instances."""
         rows = [
-            statistics.ranks([self._oriented(label, [name])[0] for label in self.scores])
+            differences.ranks([self._oriented(label, [name])[0] for label in self.scores])
             for name in self.instances
         ]
         return dict(zip(self.scores, np.mean(rows, axis=0).tolist(), strict=True))
@@ -164,7 +166,7 @@ class Comparison(Result):
         """
         label = self.record.plan.leave_one_out or ""
         return {
-            shown: statistics.difference(
+            shown: differences.difference(
                 self._oriented(label, names, path), self._oriented(label, names), self._details
             )
             for shown, (path, names) in self.record.dropped(self.instances).items()

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from opselect.lab import formats
 from opselect.lab.comparison import Comparison
+from opselect.lab.studies import formats
 from opselect.lab.tuning import Tuning
 
 

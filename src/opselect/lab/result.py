@@ -5,9 +5,9 @@ import os
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from opselect.lab.page import Page
-from opselect.lab.record import Record
-from opselect.lab.tables import Table, printable
+from opselect.lab.reports.page import Page
+from opselect.lab.reports.tables import Table, printable
+from opselect.lab.studies.record import Record
 
 
 class Result(ABC):

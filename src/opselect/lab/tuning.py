@@ -14,14 +14,16 @@ import numpy as np
 from scipy import stats
 
 import opselect
-from opselect.lab import factorial, inputs, statistics, tuning_report
-from opselect.lab.inputs import Entrant, Search
-from opselect.lab.page import Page
-from opselect.lab.record import Record
+from opselect.lab.reports import tuning_report
+from opselect.lab.reports.page import Page
+from opselect.lab.reports.tables import Table
 from opselect.lab.result import Result
-from opselect.lab.statistics import Floats
-from opselect.lab.study import Out, Study, describe
-from opselect.lab.tables import Table
+from opselect.lab.statistics import differences, factorial
+from opselect.lab.statistics.differences import Floats
+from opselect.lab.studies import inputs
+from opselect.lab.studies.inputs import Entrant, Search
+from opselect.lab.studies.record import Record
+from opselect.lab.studies.study import Out, Study, describe
 from opselect.specs import closest, parse_policy
 
 UNTUNED = "untuned"
@@ -119,10 +121,10 @@ class Tuning(Result):
             for role, label in self.labels.items()
         }
         self.scores = {role: rows.ravel() for role, rows in fresh.items()}
-        self.score = statistics.mean(self.scores["tuned"])
+        self.score = differences.mean(self.scores["tuned"])
         signs = np.array([[plan.sign(name)] for name in plan.instances])
         self.differences = {
-            role: statistics.difference(signs * fresh["tuned"], signs * rows, len(fresh) - 1)
+            role: differences.difference(signs * fresh["tuned"], signs * rows, len(fresh) - 1)
             for role, rows in fresh.items()
             if role != "tuned"
         }

@@ -3,8 +3,8 @@
 from typing import Any
 
 from opselect import Auto, Policy, Uniform
-from opselect.lab.factorial import analyse
-from opselect.lab.page import Page, Section, versions
+from opselect.lab.reports.page import Page, Section, versions
+from opselect.lab.reports.tables import Table
 from opselect.lab.reproduce import design
 from opselect.lab.reproduce.conclusions import conclusions
 from opselect.lab.reproduce.dacosta_report import (
@@ -18,10 +18,10 @@ from opselect.lab.reproduce.dacosta_report import (
 )
 from opselect.lab.reproduce.design import CELLS, METHODS
 from opselect.lab.reproduce.result import Reproduction, published
-from opselect.lab.simulator import Simulation
-from opselect.lab.sweep import Job, Progress, Sweeper
-from opselect.lab.table_scenario import whole
-from opselect.lab.tables import Table
+from opselect.lab.simulation.simulator import Simulation
+from opselect.lab.simulation.sweep import Job, Progress, Sweeper
+from opselect.lab.simulation.table_scenario import whole
+from opselect.lab.statistics.factorial import analyse
 
 TOLERANCE = 1.25  # published standard deviations
 SURFACE_CELL = "boolean 200"

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opselect.lab import plots
-from opselect.lab.factorial import Analysis
-from opselect.lab.page import Chart
+from opselect.lab.reports.page import Chart
+from opselect.lab.reports.tables import Table
 from opselect.lab.reproduce.design import CELLS, METHODS, SYMBOLS, Grid, describe
-from opselect.lab.simulator import Simulation
-from opselect.lab.tables import Table
+from opselect.lab.simulation.simulator import Simulation
+from opselect.lab.statistics.factorial import Analysis
 
 Key = tuple[str, str]  # a cell and a method
 Paper = Mapping[Key, Mapping[str, Any]]

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opselect import DMAB, UCB1, AdaptivePursuit, Policy, ProbabilityMatching
-from opselect.lab.scenario import KINDS, Scenario
-from opselect.lab.sweep import Job, Sweeper
+from opselect.lab.simulation.scenario import KINDS, Scenario
+from opselect.lab.simulation.sweep import Job, Sweeper
 
 Grid = dict[str, list[float]]
 

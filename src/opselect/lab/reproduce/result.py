@@ -7,8 +7,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from opselect.lab.page import Page
-from opselect.lab.tables import Table
+from opselect.lab.reports.page import Page
+from opselect.lab.reports.tables import Table
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ import numpy as np
 
 from opselect import AdaptivePursuit, Fixed, Policy, ProbabilityMatching, Uniform
 from opselect.lab import plots
-from opselect.lab.page import Chart, Page, Section, versions
+from opselect.lab.reports.page import Chart, Page, Section, versions
+from opselect.lab.reports.tables import Table
 from opselect.lab.reproduce.result import Reproduction, published
-from opselect.lab.scenario import PUBLISHED_SEQUENCE, Scenario
-from opselect.lab.sweep import Job, Progress, Sweeper
-from opselect.lab.table_scenario import TableScenario, whole
-from opselect.lab.tables import Table
+from opselect.lab.simulation.scenario import PUBLISHED_SEQUENCE, Scenario
+from opselect.lab.simulation.sweep import Job, Progress, Sweeper
+from opselect.lab.simulation.table_scenario import TableScenario, whole
 
 TOLERANCES = {"p_best": 0.022, "reward": 0.035}
 SCENARIO = Scenario("uniform", epoch=200)

@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 
 import opselect
 from opselect import AdaptivePursuit, Uniform, lab
-from opselect.lab import formats
-from opselect.lab.record import Key
+from opselect.lab.studies import formats
+from opselect.lab.studies.record import Key
 
 AP = {"ap": AdaptivePursuit()}
 

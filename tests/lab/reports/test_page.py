@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from opselect.lab import plots
-from opselect.lab.page import Chart, Page, Section, versions
-from opselect.lab.tables import Table
+from opselect.lab.reports.page import Chart, Page, Section, versions
+from opselect.lab.reports.tables import Table
 
 MARKUP = '"><script>document.title = "ran"</script><b>$x^$ 交换\x1b'
 

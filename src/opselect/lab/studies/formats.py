@@ -15,8 +15,8 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from opselect.lab.record import About, Key, OperatorUse, Plan, Record
-from opselect.lab.tables import spreadsheet_safe
+from opselect.lab.reports.tables import spreadsheet_safe
+from opselect.lab.studies.record import About, Key, OperatorUse, Plan, Record
 
 FORMAT, VERSION = "opselect-study", 1
 MANIFEST, RUNS, USAGE, PAGE = "study.json", "runs.csv", "usage.jsonl", "report.html"

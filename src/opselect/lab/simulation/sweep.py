@@ -10,8 +10,8 @@ from joblib import Parallel, delayed
 
 from opselect import Policy
 from opselect.core.stream import derive_key
-from opselect.lab.simulator import Simulation, simulate
-from opselect.lab.table_scenario import TableScenario, whole
+from opselect.lab.simulation.simulator import Simulation, simulate
+from opselect.lab.simulation.table_scenario import TableScenario, whole
 
 Key = TypeVar("Key", bound=Hashable)
 Progress = Callable[[float, float, str], None]

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opselect import Policy
-from opselect.lab.following import FollowedSelector
-from opselect.lab.parcel import Parcel
-from opselect.lab.record import Key, OperatorUse
+from opselect.lab.studies.following import FollowedSelector
+from opselect.lab.studies.parcel import Parcel
+from opselect.lab.studies.record import Key, OperatorUse
 
 
 class SearchError(RuntimeError):

@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from rich.cells import cell_len
 
 TEMPLATES = Environment(
-    loader=PackageLoader("opselect.lab"),
+    loader=PackageLoader("opselect.lab.reports"),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

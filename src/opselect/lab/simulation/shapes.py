@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from opselect.core.stream import derive_key
-from opselect.lab.table_scenario import TableScenario
+from opselect.lab.simulation.table_scenario import TableScenario
 
 RATES = np.array([0.5, 0.3, 0.2, 0.15, 0.1])
 

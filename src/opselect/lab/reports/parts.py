@@ -9,10 +9,10 @@ import numpy as np
 import scipy
 
 from opselect.lab import plots
-from opselect.lab.page import Chart, Section
-from opselect.lab.record import OperatorUse, Plan, Record, operator_path
-from opselect.lab.statistics import LEVEL, UNDECIDED, Difference, Floats
-from opselect.lab.tables import Table
+from opselect.lab.reports.page import Chart, Section
+from opselect.lab.reports.tables import Table
+from opselect.lab.statistics.differences import LEVEL, UNDECIDED, Difference, Floats
+from opselect.lab.studies.record import OperatorUse, Plan, Record, operator_path
 
 MAX_SHARE_CHARTS = 24
 

@@ -16,7 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 import opselect
-from opselect.lab.tables import TEMPLATES, Table
+from opselect.lab.reports.tables import TEMPLATES, Table
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from opselect.lab import formats
-from opselect.lab.formats import MANIFEST, PAGE, RUNS, USAGE, Fingerprints
-from opselect.lab.record import Key, OperatorUse, Plan, Record
+from opselect.lab.studies import formats
+from opselect.lab.studies.formats import MANIFEST, PAGE, RUNS, USAGE, Fingerprints
+from opselect.lab.studies.record import Key, OperatorUse, Plan, Record
 
 
 @contextmanager

@@ -29,7 +29,7 @@ import numpy as np
 GLOBAL_GENERATORS = (random._inst, np.random.mtrand._rand)
 
 _SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes})
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE = Path(__file__).parents[2]
 _INSTALLED = [
     Path(folder).resolve()
     for folder in (

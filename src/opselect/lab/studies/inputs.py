@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from opselect import Policy, Selector
-from opselect.lab.table_scenario import TableScenario
+from opselect.lab.simulation.table_scenario import TableScenario
 from opselect.specs import closest, parse_policy
 
 Search = Callable[..., Any]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from opselect.lab.factorial import analyse
+from opselect.lab.statistics.factorial import analyse
 
 GRID = {"a": [1, 2, 3], "b": ["x", "y"]}
 

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from opselect.lab import plots, reporting, statistics
-from opselect.lab.page import Chart, Page, Section
-from opselect.lab.reporting import columns, counted, difference_table, listed
-from opselect.lab.statistics import UNDECIDED
-from opselect.lab.tables import Table
+from opselect.lab import plots
+from opselect.lab.reports import parts
+from opselect.lab.reports.page import Chart, Page, Section
+from opselect.lab.reports.parts import columns, counted, difference_table, listed
+from opselect.lab.reports.tables import Table
+from opselect.lab.statistics import differences
+from opselect.lab.statistics.differences import UNDECIDED
 
 if TYPE_CHECKING:
     from opselect.lab.tuning import Tuning
@@ -40,12 +42,10 @@ def verdict(result: Tuning) -> str:
     for role, rival in _RIVALS.items():
         found = result.differences.get(role)
         if found and found.verdict == UNDECIDED:
-            missed = reporting.missed([found], score)
+            missed = parts.missed([found], score)
             sentences.append(f"No difference from {rival} was found; {missed}.")
         elif found:
-            sentences.append(
-                f"It did {found.verdict} than {rival}, {reporting.size(found, score)}."
-            )
+            sentences.append(f"It did {found.verdict} than {rival}, {parts.size(found, score)}.")
     return " ".join(sentences)
 
 
@@ -58,7 +58,7 @@ def page(result: Tuning) -> Page:
     """The whole report."""
     record, plan = result.record, result.record.plan
     caption = "Right of the line, the tuned policy is the better."
-    effects = reporting.effect_charts(result.differences, "advantage", caption)
+    effects = parts.effect_charts(result.differences, "advantage", caption)
     sections = [
         Section("The winner on fresh seeds", [_fresh(result), *effects]),
         Section("Parameters", [_ANALYSIS, _parameters(result), _leaders(result)]),
@@ -69,16 +69,16 @@ def page(result: Tuning) -> Page:
             role: record.sample(label, name, stage="fresh") for role, label in result.labels.items()
         }
         blocks = [
-            *reporting.distribution_charts(scores, plan, name),
-            *reporting.operator_blocks(record, result.labels, name, 1, "fresh"),
+            *parts.distribution_charts(scores, plan, name),
+            *parts.operator_blocks(record, result.labels, name, 1, "fresh"),
         ]
         title = f"Fresh runs on {name}" if name else "Fresh runs"
         sections.append(Section(title, blocks, folded=len(plan.instances) > 1))
-    sections.append(reporting.setup_section(plan, result.labels.values(), list(plan.instances)))
+    sections.append(parts.setup_section(plan, result.labels.values(), list(plan.instances)))
     grid = {f"values of {name}": ", ".join(values) for name, values in plan.grid.items()}
     kind = plan.policies[result.winner].partition("(")[0]
-    title = f"{kind} tuned on {reporting.subject(plan, list(plan.instances))}"
-    return Page(title, result.verdict, sections, grid | reporting.facts(plan))
+    title = f"{kind} tuned on {parts.subject(plan, list(plan.instances))}"
+    return Page(title, result.verdict, sections, grid | parts.facts(plan))
 
 
 def _measure(result: Tuning) -> tuple[str, str]:
@@ -86,13 +86,13 @@ def _measure(result: Tuning) -> tuple[str, str]:
     name, about = next(iter(result.record.plan.instances.items()))
     if result.ranked:
         return "rank (lower is better)", "min"
-    return reporting.score_axis(result.record.plan, name), about["goal"]
+    return parts.score_axis(result.record.plan, name), about["goal"]
 
 
 def _fresh(result: Tuning) -> Table:
     rows = []
     for role, scores in result.scores.items():
-        row = {"policy": role, "mean": statistics.mean(scores), "sd": statistics.sd(scores)}
+        row = {"policy": role, "mean": differences.mean(scores), "sd": differences.sd(scores)}
         if len(result.record.plan.instances) > 1:
             row = {"policy": role}
         if role != "tuned":
@@ -124,9 +124,7 @@ def _leaders(result: Tuning) -> Table:
     labels = list(result.record.plan.policies)
     rows = [[labels[place], float(means[place])] for place in places]
     caption = f"The best settings on the tuning seeds, which flatter them: {measure}."
-    return Table(
-        ["setting", "mean"], rows, caption, {"mean": reporting.telling_apart(means[places])}
-    )
+    return Table(["setting", "mean"], rows, caption, {"mean": parts.telling_apart(means[places])})
 
 
 def _surfaces(result: Tuning) -> list[Chart]:
@@ -136,7 +134,7 @@ def _surfaces(result: Tuning) -> list[Chart]:
     varied = [name for name in effects if len(effects[name].values) > 1] or names[:1]
     means, charts = result.grid_scores.mean(-1), []
 
-    def cut(*free: str) -> statistics.Floats:
+    def cut(*free: str) -> differences.Floats:
         pairs = zip(names, result.analysis.index, strict=True)
         return np.asarray(means[tuple(slice(None) if name in free else at for name, at in pairs)])
 

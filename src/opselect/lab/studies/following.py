@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from opselect import Choice, Selector
-from opselect.lab.record import OperatorUse
+from opselect.lab.studies.record import OperatorUse
 
 PERIODS = 40
 _MARKS = 256

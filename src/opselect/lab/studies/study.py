@@ -16,14 +16,14 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 import opselect
-from opselect.lab import store
-from opselect.lab.fingerprint import Fingerprint, own_code
-from opselect.lab.formats import Fingerprints
-from opselect.lab.inputs import Case, Entrant, check_search, check_whole
-from opselect.lab.parcel import Parcel
-from opselect.lab.record import About, Key, Plan, Record
-from opselect.lab.runs import SearchError, Task
-from opselect.lab.workers import carry_out
+from opselect.lab.studies import store
+from opselect.lab.studies.fingerprint import Fingerprint, own_code
+from opselect.lab.studies.formats import Fingerprints
+from opselect.lab.studies.inputs import Case, Entrant, check_search, check_whole
+from opselect.lab.studies.parcel import Parcel
+from opselect.lab.studies.record import About, Key, Plan, Record
+from opselect.lab.studies.runs import SearchError, Task
+from opselect.lab.studies.workers import carry_out
 
 Out = str | os.PathLike[str] | None
 Cell = tuple[str, str]  # a policy's label, and the operator that it runs without

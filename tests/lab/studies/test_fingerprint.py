@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from opselect.lab.fingerprint import Fingerprint
+from opselect.lab.studies.fingerprint import Fingerprint
 
 # Each has one thing that a result depends on, written as ?.
 PROGRAMS = {
@@ -51,7 +51,7 @@ def test_an_edit_shows_and_a_comment_does_not(name):
 
 def test_digests_are_the_same_in_every_process():
     code = (
-        "from opselect.lab.fingerprint import Fingerprint\n"
+        "from opselect.lab.studies.fingerprint import Fingerprint\n"
         f"for source in {[text.replace('?', '1') for text in PROGRAMS.values()]!r}:\n"
         "    names = {'__name__': '__main__'}\n"
         "    exec(source, names)\n"

@@ -24,7 +24,7 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from opselect.lab.fingerprint import GLOBAL_GENERATORS, Fingerprint, is_users
+from opselect.lab.studies.fingerprint import GLOBAL_GENERATORS, Fingerprint, is_users
 
 _DATA = (int, float, complex, str, bytes, list, tuple, dict, set, np.ndarray, np.generic)
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)

@@ -13,8 +13,8 @@ from typing import Any
 
 import joblib
 
-from opselect.lab.fingerprint import is_users
-from opselect.lab.runs import Outcome, SearchError, Task, attempt
+from opselect.lab.studies.fingerprint import is_users
+from opselect.lab.studies.runs import Outcome, SearchError, Task, attempt
 
 Finished = Generator[Outcome | SearchError, None, None]
 

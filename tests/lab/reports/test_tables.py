@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opselect.lab.tables import Table
+from opselect.lab.reports.tables import Table
 
 
 def test_numbers_are_rounded_for_the_eye_and_whole_in_csv():

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from opselect.core.arguments import closest
-from opselect.lab.world import NOISES, World
+from opselect.lab.simulation.world import NOISES, World
 from opselect.selector import Selector
 
 RewardModel = Callable[[float, np.random.Generator], float]

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from opselect.lab.statistics import LEVEL, difference, ranks
+from opselect.lab.statistics.differences import LEVEL, difference, ranks
 
 SHAPES = {
     "normal": lambda rng, size: rng.normal(size=size),

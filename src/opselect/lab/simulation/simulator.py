@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from opselect.core.policy import Policy
 from opselect.core.stream import derive_key
-from opselect.lab.table_scenario import TableScenario, whole
-from opselect.lab.world import World
+from opselect.lab.simulation.table_scenario import TableScenario, whole
+from opselect.lab.simulation.world import World
 from opselect.selector import Selector
 
 Floats = NDArray[np.float64]

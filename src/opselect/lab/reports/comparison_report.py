@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from opselect.lab import reporting, statistics
-from opselect.lab.page import Chart, Page, Section
-from opselect.lab.reporting import columns, counted, difference_table, listed
-from opselect.lab.statistics import BETTER, UNDECIDED, WORSE
-from opselect.lab.tables import Table
+from opselect.lab.reports import parts
+from opselect.lab.reports.page import Chart, Page, Section
+from opselect.lab.reports.parts import columns, counted, difference_table, listed
+from opselect.lab.reports.tables import Table
+from opselect.lab.statistics import differences
+from opselect.lab.statistics.differences import BETTER, UNDECIDED, WORSE
 
 if TYPE_CHECKING:
     from opselect.lab.comparison import Comparison
@@ -28,7 +29,7 @@ def verdict(result: Comparison) -> str:
         for word in (BETTER, WORSE, UNDECIDED)
     )
     if better:
-        size = reporting.size(found[better[0]], score)
+        size = parts.size(found[better[0]], score)
         size = f"; {better[0]} did so {size}" if better[1:] else f", {size}"
         sentences = [f"{scope}, {listed(better)} did better than {baseline}{size}."]
     elif found:
@@ -38,7 +39,7 @@ def verdict(result: Comparison) -> str:
     if worse:
         sentences.append(f"Worse than {baseline}: {listed(worse)}.")
     if undecided:
-        missed = reporting.missed((found[label] for label in undecided), score)
+        missed = parts.missed((found[label] for label in undecided), score)
         sentences.append(f"No difference was found for {listed(undecided)}; {missed}.")
     for word, opening in ((BETTER, "Dropping {} helped."), (WORSE, "Dropping {} did harm.")):
         if paths := [path for path, d in result.leave_one_out.items() if d.verdict == word]:
@@ -64,15 +65,15 @@ def page(result: Comparison) -> Page:
         sections.append(Section("Which operators can go?", [*dropped, *_dropped_charts(result)]))
     if several:
         sections.append(Section("Instances", _instances(result)))
-        charted = max(1, reporting.MAX_SHARE_CHARTS // len(result.instances))
+        charted = max(1, parts.MAX_SHARE_CHARTS // len(result.instances))
         for name, own in result.by_instance.items():
             blocks = [_policies(own), *_distributions(own), *_operators(own, charted)]
             sections.append(Section(name, blocks, folded=True))
-    elif operators := _operators(result, reporting.MAX_SHARE_CHARTS):
+    elif operators := _operators(result, parts.MAX_SHARE_CHARTS):
         sections.append(Section("Operators over time", operators))
-    sections.append(reporting.setup_section(plan, plan.policies, result.instances))
-    title = f"Policies compared on {reporting.subject(plan, result.instances)}"
-    return Page(title, result.verdict, sections, reporting.facts(plan))
+    sections.append(parts.setup_section(plan, plan.policies, result.instances))
+    title = f"Policies compared on {parts.subject(plan, result.instances)}"
+    return Page(title, result.verdict, sections, parts.facts(plan))
 
 
 def _by_rank(result: Comparison) -> list[str]:
@@ -83,14 +84,14 @@ def _policies(result: Comparison) -> Table:
     rows, several = [], len(result.instances) > 1
     for label in _by_rank(result):
         scores = result.scores[label]
-        figures: dict[str, Any] = {"mean": statistics.mean(scores), "sd": statistics.sd(scores)}
+        figures: dict[str, Any] = {"mean": differences.mean(scores), "sd": differences.sd(scores)}
         if several:
             figures = {"mean rank": result.ranks[label]}
         tested = columns(result.differences.get(label))
         rows.append({"policy": label, "verdict": tested["verdict"], **figures, **tested})
     what = "rank by mean score on each instance (1 is best)"
     if not several:
-        what = reporting.score_axis(result.record.plan, result.instances[0])
+        what = parts.score_axis(result.record.plan, result.instances[0])
     return difference_table(rows, f"Against {result.baseline}: {what}.")
 
 
@@ -99,8 +100,8 @@ def _instances(result: Comparison) -> list[Table]:
         return []
     labels, rows = _by_rank(result), []
     for name, own in result.by_instance.items():
-        means = {label: statistics.mean(own.scores[label]) for label in labels}
-        spec = reporting.telling_apart(means.values())
+        means = {label: differences.mean(own.scores[label]) for label in labels}
+        spec = parts.telling_apart(means.values())
         marks = {label: {BETTER: " +", WORSE: " −"}.get(v, "") for label, v in own.verdicts.items()}
         cells = [format(mean, spec) + marks.get(label, "") for label, mean in means.items()]
         rows.append([name, result.record.plan.instances[name]["goal"], *cells])
@@ -115,27 +116,27 @@ def _dropped(result: Comparison) -> list[Table]:
 
 
 def _dropped_charts(result: Comparison) -> Iterator[Chart]:
-    groups: defaultdict[str, dict[str, statistics.Difference]] = defaultdict(dict)
+    groups: defaultdict[str, dict[str, differences.Difference]] = defaultdict(dict)
     for shown, (path, _) in result.record.dropped(result.instances).items():
         groups[shown.removesuffix(path)][path] = result.leave_one_out[shown]
     for prefix, found in groups.items():
         caption = f"{prefix}Right of the line, the search did better without the operator."
-        yield from reporting.effect_charts(found, "advantage of dropping", caption)
+        yield from parts.effect_charts(found, "advantage of dropping", caption)
 
 
 def _effects(result: Comparison) -> list[Chart]:
     ordered = {label: d for label in _by_rank(result) if (d := result.differences.get(label))}
     caption = f"Right of the line is better than {result.baseline}."
-    return reporting.effect_charts(ordered, "advantage", caption)
+    return parts.effect_charts(ordered, "advantage", caption)
 
 
 def _distributions(result: Comparison) -> list[Chart]:
     scores = {label: result.scores[label] for label in _by_rank(result)}
-    return reporting.distribution_charts(scores, result.record.plan, result.instances[0])
+    return parts.distribution_charts(scores, result.record.plan, result.instances[0])
 
 
 def _operators(result: Comparison, charted: int) -> list[Table | Chart]:
     # Uniform choice has flat shares, so it is the first to go without a chart.
     flat = {label: text == "Uniform()" for label, text in result.record.plan.policies.items()}
     labels = {label: label for label in sorted(_by_rank(result), key=flat.__getitem__)}
-    return reporting.operator_blocks(result.record, labels, result.instances[0], charted)
+    return parts.operator_blocks(result.record, labels, result.instances[0], charted)

@@ -1,0 +1,1 @@
+"""Artificial searches, and the compiled loop that plays a policy on them."""

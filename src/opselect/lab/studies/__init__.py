@@ -1,0 +1,1 @@
+"""Carries out the runs of `compare` and `tune`, and keeps them on disk."""
