@@ -1,7 +1,7 @@
 import pytest
 
 from opselect import problems
-from opselect.problems.flowshop import read
+from opselect.problems.flowshop import FlowShop, read
 
 TIMES = [[54, 79], [83, 3], [15, 11], [71, 99]]
 TAILLARD = """number of jobs, number of machines, initial seed, upper bound and lower bound :
@@ -55,6 +55,8 @@ def test_published_files_hold_what_taillards_generator_makes(instances):
         PAIRS.replace(" 1 ", " 2 ").replace("\n 0 ", "\n 1 "),
         JOB_ROWS,
         "Week 12\n" + JOB_ROWS.replace(" ", ";").replace("54", "54.0"),
+        "A plan for our machines and jobs\njobs machines\n" + JOB_ROWS,
+        "Number of machines, number of jobs:\n2 4\n54 83 15 71\n79 3 11 99",
         "4,2,,\n54,83,15,71\n79,3,11,99",
         "machines jobs\n2 4\n54 83 15 71\n79 3 11 99",
     ],
@@ -100,12 +102,23 @@ def test_a_square_matrix_needs_to_say_what_its_rows_are(load):
         (TAILLARD.replace(" 3 ", " "), "line 5 has 3"),
         (TAILLARD.replace(" 3 ", " 3 3 x "), "line 5 should hold numbers only"),
         (JOB_ROWS.replace("4 2", "5 2"), "5 jobs and 2 machines, but 4 rows"),
+        (JOB_ROWS + "due dates: 90 80 70 60\n", "line 6: .*due dates"),
+        ("2 3\none row per job\n1 2\n3 4\n5 6", "3 rows, which is not one per job"),
+        ("3 2\nJ1 5 6\nJ2 7 8\nJ3 1 2", "line 2 should hold numbers only"),
+        ("A plan for our machines and jobs\n" + JOB_ROWS, "their order is ambiguous"),
         ("1001 2\n", "limit is 1,000 jobs"),
     ],
 )
 def test_refusals_name_their_cause(load, text, message):
     with pytest.raises(ValueError, match=message):
         load(text)
+
+
+def test_times_from_an_array_are_never_rounded():
+    assert FlowShop([[1.0, 2.0]]).times.tolist() == [[1, 2]]
+    for time in (2.5, -1, float("nan")):
+        with pytest.raises(ValueError, match="whole numbers from 0"):
+            FlowShop([[1, time]])
 
 
 @pytest.mark.parametrize("text", [TAILLARD, PAIRS, JOB_ROWS])

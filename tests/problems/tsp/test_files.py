@@ -112,6 +112,11 @@ def test_every_explicit_layout(load, layout, weights):
         CLEAN.replace("SECTION", "SECTION :"),
         CLEAN.replace("TSP", "TSP (a remark)"),
         CLEAN.replace("2 3 4\n3 3 6.5", "3 3e0 6.5\n2,3,4"),
+        CLEAN.replace("SECTION", "SECTION\nid x y"),
+        CLEAN.replace(": 4", ": 4  # cities").replace("6.5", "6.5  # the tip"),
+        CLEAN.replace("EDGE_WEIGHT_TYPE : EUC_2D", 'Edge weight type = "EUC_2D"'),
+        CLEAN.replace(" : ", " "),
+        CLEAN.replace("DIM", "COMMENT : a small\ntype of kite\nDIM"),
         "Four cities, saved in 2024\n" + CLEAN + "a note\n",
     ],
 )
@@ -129,6 +134,11 @@ def test_files_as_people_save_them(load, text):
         (CLEAN[: CLEAN.index("NODE")], "no NODE_COORD_SECTION.*cut short"),
         (CLEAN[: CLEAN.index("4 0 10")], "has 3 nodes.*cut short"),
         (CLEAN[: CLEAN.index(" 10")], "line 9 has 2 numbers.*cut short"),
+        (CLEAN[: CLEAN.index("UC_2D")], "cut short"),
+        (CLEAN[: CLEAN.index("DIM")], "cut short"),
+        (CLEAN.replace("10\nEOF\n", "1.0e+"), "line 9 .*cut short"),
+        (CLEAN.replace("TYPE : TSP", "").replace("EOF", "TYPE : ATSP"), "TYPE ATSP"),
+        (CLEAN.replace("EOF", "EDGE_WEIGHT_TYPE : GEO"), "EDGE_WEIGHT_TYPE is given twice"),
         (CLEAN.replace(": 4", ": 3"), "DIMENSION is 3, but .* has 4"),
         (CLEAN.replace(": 4", ": four"), "DIMENSION must be.*'four'"),
         (CLEAN.replace(": TSP", ": ATSP"), "TYPE ATSP is not supported"),
@@ -150,6 +160,14 @@ def test_files_as_people_save_them(load, text):
 def test_bad_files_name_the_cause(load, text, cause):
     with pytest.raises(ValueError, match=f"kite.tsp: .*{cause}"):
         load(text)
+
+
+def test_near_cities_are_the_nearest_also_where_cities_coincide(load):
+    points = np.random.default_rng(0).integers(4, size=(80, 2))
+    rows = "".join(f"{k + 1} {x} {y}\n" for k, (x, y) in enumerate(points))
+    near = load(f"DIMENSION: 80\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n{rows}").near
+    squares = ((points[:, None] - points) ** 2).sum(axis=2) + 99 * np.eye(80)
+    np.testing.assert_array_equal(np.take_along_axis(squares, near, 1), np.sort(squares)[:, :10])
 
 
 def test_too_many_cities_are_refused_before_the_data_is_read(load):

@@ -11,20 +11,20 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from opselect.problems import distances
 from opselect.problems.cvrp.search import CVRP
-from opselect.problems.tsp.files import LARGEST_NUMBER, _matrix
 from opselect.problems.tsplib import Document, parse
 
 MOST_NODES = 50_000
 LARGEST_CAPACITY = 10**14  # keeps every load exact
 METRICS = ("EUC_2D", "CEIL_2D", "EXPLICIT")
-SECTIONS = {"NODE_COORD", "EDGE_WEIGHT", "DISPLAY_DATA", "DEMAND", "DEPOT"}
+SECTIONS = {*distances.SECTIONS, "DEMAND_SECTION", "DEPOT_SECTION"}
 KEYWORDS = {"NAME", "COMMENT", "TYPE", "DIMENSION", "CAPACITY", "VEHICLES"}
 # Parts of the keywords, sections and types with which other routing problems extend the format.
 UNMODELLED = {
     "WINDOW|TW$": "time windows",
     "SERVICE": "service times",
-    "DISTANCE$|DURATION|MAX_.*LENGTH": "a limit on a route's length",
+    "DISTANCE$|DISTANCE_LIMIT|DURATION|MAX.*LENGTH|ROUTE_LENGTH": "a limit on a route's length",
     "PICKUP|BACKHAUL|VRPB|SPD|PDP": "pickups",
     "MDVRP|VEHICLES_DEPOT": "several depots",
     "PRIZE|PCVRP": "optional customers",
@@ -43,16 +43,10 @@ def read(path: str | os.PathLike[str]) -> CVRP:
     """
     path = Path(path)
     document = parse(path, _check)
-    _check(document)  # keywords may also follow the sections
-    for section in document.sections:
-        if section.removesuffix("_SECTION") not in SECTIONS:
-            raise _refusal(section)
-    if (metric := document.word("EDGE_WEIGHT_TYPE")) == "EXPLICIT":
-        data = _matrix(document)
-    else:
-        data = document.nodes("NODE_COORD_SECTION", 2)
-        if np.abs(data).max() > LARGEST_NUMBER:
-            raise ValueError(f"a coordinate is beyond ±{LARGEST_NUMBER:g}: use a larger unit")
+    if unknown := sorted(document.sections.keys() - SECTIONS):
+        raise _refusal(unknown[0])
+    metric = document.word("EDGE_WEIGHT_TYPE")
+    data = distances.read_distances(document, metric)
     if (capacity := document.count("CAPACITY")) > LARGEST_CAPACITY:
         raise ValueError(f"CAPACITY is beyond {LARGEST_CAPACITY:g}: use a larger unit")
     demands = _demands(document, capacity)
@@ -87,11 +81,7 @@ def _check(document: Document) -> None:
             if _meaning(kind)
             else ValueError(f"TYPE {kind[:40]} is not CVRP")
         )
-    for keyword, value in document.keywords.items():
-        # An unknown keyword with a number could be any constraint. Other text is a title.
-        setting = re.fullmatch(r'([\w ]*[:=])?[\s"]*[-+]?\.?\d[\d.\s,eE+"]*', value)
-        if keyword not in KEYWORDS and (setting or (_meaning(keyword) and re.search(r"\d", value))):
-            raise _refusal(keyword)
+    _refuse_unknown_settings(document)
     if not 2 <= (size := document.count("DIMENSION")) <= MOST_NODES:
         raise ValueError(f"DIMENSION is {size:,}, but must be from 2 to {MOST_NODES:,} nodes")
     if "VEHICLES" in document.keywords and document.count("VEHICLES") < size - 1:
@@ -99,9 +89,23 @@ def _check(document: Document) -> None:
             "VEHICLES limits the fleet, which this search does not model: "
             "delete that line to allow any number of vehicles"
         )
-    if (metric := document.word("EDGE_WEIGHT_TYPE")) not in METRICS:
-        cause = f"{metric[:40]} is not supported" if metric else "is missing"
-        raise ValueError(f"EDGE_WEIGHT_TYPE {cause}: use one of {', '.join(METRICS)}")
+    document.choice("EDGE_WEIGHT_TYPE", METRICS)
+
+
+def _refuse_unknown_settings(document: Document) -> None:
+    """An unknown keyword with a number could be any constraint. Other text is a title."""
+    above_settings = True
+    for keyword, value in document.keywords.items():
+        loose = keyword in document.loose
+        above_settings &= loose and keyword not in KEYWORDS
+        if keyword in KEYWORDS or not re.search(r"\d", value):
+            continue
+        name = keyword
+        if loose:  # `Max distance 200`
+            name = "_".join([keyword, *re.split(r"\d", value)[0].upper().split()])
+        number = re.fullmatch(r'[\s"]*[-+]?\.?\d[\d.\s,eE+"]*([A-Za-z]+|#.*)?', value)
+        if _meaning(name) or (number and not above_settings):
+            raise _refusal(name)
 
 
 def _demands(document: Document, capacity: int) -> NDArray[np.int64]:

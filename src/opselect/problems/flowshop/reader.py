@@ -17,10 +17,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opselect.problems.flowshop.search import FlowShop
+from opselect.problems.text import numbered_lines
 
 MAX_JOBS, MAX_MACHINES = 1000, 100
-MAX_TIME = 10**12  # keeps every makespan exact as a float
 
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_NOT_MODELLED = "set-up times, release and due dates and other further data are not modelled"
 _NO_SIZE = (
     "a bare matrix is ambiguous, since its rows could be jobs or machines: "
     "put a line with the numbers of jobs and machines, such as `20 5`, above it"
@@ -55,23 +57,28 @@ def read(path: str | os.PathLike[str], instance: int | None = None) -> FlowShop:
 
 
 def _rows(path: Path) -> Iterator[_Row]:
-    caption = ""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        for line, text in enumerate(file, 1):
-            if "\0" in text:
-                raise ValueError("this is not UTF-8 text: unpack it, or save it as UTF-8")
-            words = re.findall(r'[^\s,;|"]+', text.partition("#")[0])
-            numbers = [float(w) for w in words if re.fullmatch(r"[-+]?\d+\.?\d*([eE][-+]?\d+)?", w)]
-            if len(numbers) == len(words) > 0:
-                yield _Row(line, numbers, caption)
-                caption = ""
-            elif len(numbers) > max(2, 0.75 * len(words)):
-                raise ValueError(f"line {line} should hold numbers only: {text.strip()[:60]!r}")
-            elif words:
-                caption = text.strip().lower()
+    caption, begun = "", False
+    for line, text in numbered_lines(path):
+        words = re.findall(r'[^\s,;|"]+', text.partition("#")[0])
+        numbers = [float(word) for word in words if _NUMBER.fullmatch(word)]
+        if len(numbers) == len(words) > 0:
+            yield _Row(line, numbers, caption)
+            caption, begun = "", True
+        elif (
+            begun
+            and numbers
+            and re.match(r"\W*(due|deadline|release|set.?up)", text, re.IGNORECASE)
+        ):
+            raise ValueError(f"line {line}: {_NOT_MODELLED}")
+        elif len(numbers) > max(2, 0.75 * len(words)) or (
+            begun and len(words) - 1 == len(numbers) > 1
+        ):
+            raise ValueError(f"line {line} should hold numbers only: {text.strip()[:60]!r}")
+        elif words:
+            caption = text.strip().lower()
 
 
-def _instances(rows: Iterator[_Row]) -> Iterator[NDArray[np.int64]]:
+def _instances(rows: Iterator[_Row]) -> Iterator[NDArray[np.float64]]:
     head, first = next(rows, None), True
     while head:
         jobs, machines = _size(head, first)
@@ -98,10 +105,14 @@ def _size(head: _Row, first: bool) -> tuple[int, int]:
         if first:
             raise ValueError(f"line {head.line} is not `jobs machines`, and {_NO_SIZE}")
         raise ValueError(
-            f"line {head.line} follows a complete instance and starts no new one: "
-            "set-up times, due dates and other further data are not modelled"
+            f"line {head.line} follows a complete instance and starts no new one: {_NOT_MODELLED}"
         )
-    if re.search(r"machines.*jobs", head.caption) and not re.search(r"\d", head.caption):
+    if re.fullmatch(r"\D*machines\D*jobs\D*", head.caption):
+        if not re.match(r"\W*(n\w*\W+of\W+)?machines\W+(n\w*\W+of\W+)?jobs", head.caption):
+            raise ValueError(
+                f"the text above line {head.line} names machines before jobs, so their order is "
+                "ambiguous: write `jobs machines` or `machines jobs` directly above that line"
+            )
         size.reverse()
     jobs, machines = map(int, size)
     if jobs > MAX_JOBS or machines > MAX_MACHINES:
@@ -114,7 +125,7 @@ def _size(head: _Row, first: bool) -> tuple[int, int]:
 
 def _times(
     jobs: int, machines: int, head: _Row, body: list[_Row], following: _Row | None
-) -> NDArray[np.int64]:
+) -> NDArray[np.float64]:
     """The matrix under `head`, with a row for each job."""
     size = f"line {head.line} gives {jobs} jobs and {machines} machines"
     if not body:
@@ -138,20 +149,14 @@ def _times(
         cure = "the file is cut short or that line is wrong"
         if following and not following.caption:
             cure = f"line {following.line} has {len(following.numbers)}"
+        elif following:
+            cure += f", or the text above line {following.line} splits the times"
         elif headless:
             cure += f". If it holds times, {_NO_SIZE}"
         raise ValueError(f"{size}, but {rows} rows of {width} numbers follow: {cure}")
-    elif jobs != machines:
-        table = table if rows == jobs else table.T
-    elif not _square_has_job_rows(table, head, body[0]):
+    elif not _has_job_rows(table, jobs, head, body[0]):
         table = table.T
-    wrong = table[(table < 0) | (table > MAX_TIME // jobs // machines) | (table != np.floor(table))]
-    if len(wrong):
-        raise ValueError(
-            f"a processing time under line {head.line} is {wrong[0]:g}: times must be whole "
-            f"numbers from 0 to {MAX_TIME // jobs // machines:,}, so change their unit"
-        )
-    return np.ascontiguousarray(table, dtype=np.int64)
+    return table
 
 
 def _names_machines(columns: NDArray[np.float64]) -> bool:
@@ -160,8 +165,16 @@ def _names_machines(columns: NDArray[np.float64]) -> bool:
     return bool((numbers == 0).all() or (numbers == 1).all())
 
 
-def _square_has_job_rows(table: NDArray[np.float64], head: _Row, first: _Row) -> bool:
-    if said := re.search(r"row (?:for each|per) (job|machine)", f"{head.caption} {first.caption}"):
+def _has_job_rows(table: NDArray[np.float64], jobs: int, head: _Row, first: _Row) -> bool:
+    said = re.search(r"row (?:for each|per) (job|machine)", f"{head.caption} {first.caption}")
+    if table.shape[0] != table.shape[1]:
+        if said and (said[1] == "job") != (len(table) == jobs):
+            raise ValueError(
+                f"there are {len(table)} rows, which is not one per {said[1]}: "
+                f"line {head.line} must give the jobs first, then the machines"
+            )
+        return len(table) == jobs
+    if said:
         return said[1] == "job"
     if len(head.numbers) == 5 or (table == table.T).all():  # five numbers: Taillard's layout
         return False

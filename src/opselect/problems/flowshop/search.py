@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 # What the loop itself takes, in units of work. Without it the cheap moves would look free.
 STEP_WORK = 2000
+LARGEST_TOTAL = 10**12  # keeps every makespan exact as a float
 
 
 @dataclass(frozen=True)
@@ -60,11 +61,23 @@ class FlowShop(Problem):
         times: Whole processing times, a row for each job and a column for each machine.
     """
 
-    times: NDArray[np.int64]
+    times: NDArray[Any]
     name: str = "flow shop"
 
     objective_name = "makespan"
     work_unit = "completion times"
+
+    def __post_init__(self) -> None:
+        times = np.asarray(self.times, float)
+        if times.ndim != 2 or not times.size:
+            raise ValueError("times needs a row for each job and a column for each machine")
+        longest = LARGEST_TOTAL // times.size
+        if len(wrong := times[(times < 0) | (times > longest) | (times != np.floor(times))]):
+            raise ValueError(
+                f"a processing time is {wrong[0]:g}: times must be whole numbers "
+                f"from 0 to {longest:,}, so change their unit"
+            )
+        object.__setattr__(self, "times", np.ascontiguousarray(times, np.int64))
 
     @property
     def operators(self) -> Mapping[str, Callable[[Schedule], None]]:
