@@ -38,7 +38,7 @@ def test_without_arguments_onemax_is_solved():
 
 
 def test_json_tour_file_and_table_agree(cities):
-    arguments = [cities, "--steps", 700, "--seed", 3, "--policy", "uniform"]
+    arguments = [cities, "--steps", "7e2", "--seed", 3, "--policy", "uniform"]
     report = json.loads(run(*arguments, "--json", "-o", cities.with_suffix(".tour")).stdout)
     assert read_tour(cities.with_suffix(".tour")) == report["solution"]
     assert read(cities).length(report["solution"]) == report["objective"]
@@ -74,6 +74,7 @@ def test_the_plot_of_onemax_shows_the_optimal_operator(tmp_path, steps):
         (["--plot", "run.doc"], "must end in"),
         (["--policy", "unifrom"], "niform"),
         (["--steps", "-1"], "--steps"),
+        (["--work", "2.5"], "whole number"),
         (["--time", "nan"], "finite"),
         (["--time", "1", "--steps", "5"], "only one of"),
     ],
@@ -87,6 +88,28 @@ def test_bad_input_gets_one_line_before_the_search(cities, monkeypatch, argument
     assert (result.stdout, result.stderr.count("\n")) == ("", 1)
     assert cause in result.stderr
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a file name that is not UTF-8")
+def test_a_name_that_cannot_be_encoded_does_not_cost_the_result(cities):
+    path, tour = cities.with_name("東京 caf\udce9.tsp"), cities.with_suffix(".tour")
+    path.write_text(cities.read_text().partition("\n")[2])
+    process = subprocess.run(
+        [sys.executable, "-m", "opselect", "run", path, "--steps", "50", "-o", tour],
+        capture_output=True,
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        check=True,
+    )
+    assert process.stdout.startswith(rb"\u6771\u4eac caf")
+    assert b"tour length: %d" % read(cities).length(read_tour(tour)) in process.stdout
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_named_and_the_result_is_printed(cities):
+    result = run(cities, "--steps", 5, "--json", "-o", "/dev/full")
+    assert len(json.loads(result.stdout)["solution"]) == 60
+    assert result.exit_code == 1
+    assert "cannot write /dev/full" in result.stderr
 
 
 def test_a_missing_extra_names_the_install_command(monkeypatch):

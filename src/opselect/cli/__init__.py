@@ -9,11 +9,11 @@ import click
 from opselect.cli.terminal import plain
 
 COMMANDS = [
-    "reproduce",
     "run",
     "compare",
     "tune",
     "report",
+    "reproduce",
 ]
 
 

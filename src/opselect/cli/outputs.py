@@ -1,4 +1,4 @@
-"""Finds what is wrong with an output path before a long run, not after it."""
+"""Output files. What is wrong with a path is found before a long run, not after it."""
 
 import os
 from collections.abc import Iterable
@@ -26,6 +26,14 @@ def check_outputs(paths: Iterable[Path | None], source: Path | None = None) -> N
                 path.open("a").close()
         except OSError as error:
             raise ValueError(f"cannot write {path}: {error.strerror}") from None
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write UTF-8, whatever bytes a name in `text` had, and name the file in an error."""
+    try:
+        path.write_text(text, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise ValueError(f"cannot write {path}: {error.strerror}") from None
 
 
 def _same(one: Path, other: Path) -> bool:

@@ -69,6 +69,8 @@ class Picture:
             _against_optimal(axes[-1], steps, optimal, middles, groups[""])
         if logarithmic:
             axes[-1].set_xscale("log")
+        else:
+            axes[-1].locator_params("x", integer=True)
         axes[-1].set(xlabel="step", xlim=(middles[0] if logarithmic else 0, max(result.steps, 1)))
         axes[-1].xaxis.set_major_formatter(EngFormatter(sep=""))
         figure.savefig(self.path, dpi=130)

@@ -3,13 +3,14 @@
 import json
 import math
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import click
 
 from opselect import problems
-from opselect.cli.outputs import check_outputs
+from opselect.cli.outputs import check_outputs, write_text
 from opselect.cli.terminal import plain, print_table, progress_bar
 from opselect.extras import require
 from opselect.problems import Budget, Problem, Result, Run
@@ -17,8 +18,15 @@ from opselect.problems.control import UNITS, Unit
 from opselect.selector import Selector
 from opselect.specs import parse_policy
 
-COUNT = click.IntRange(min=0)
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+
+
+def count(text: str) -> int:
+    """A budget as people write it: 1000000, 1_000_000 or 1e6."""
+    with suppress(ValueError):
+        if (number := float(text)) >= 0 and number.is_integer():
+            return int(number)
+    raise ValueError(f"give a whole number from 0, such as 50000 or 1e6, not {text!r}")
 
 
 @click.command(short_help="Solve a problem with adaptive operator selection.")
@@ -32,8 +40,8 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
     help="How to choose: auto, uniform, adaptive-pursuit:alpha=0.3,beta=0.2, ...",
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="One seed, one result.")
-@click.option("--steps", type=COUNT, metavar="N", help="Stop after N operator applications.")
-@click.option("--work", type=COUNT, metavar="N", help="Stop after N units of counted work.")
+@click.option("--steps", type=count, metavar="N", help="Stop after N operator applications.")
+@click.option("--work", type=count, metavar="N", help="Stop after N units of counted work.")
 @click.option("--time", "seconds", type=float, metavar="SECONDS", help="Stop after this time.")
 @click.option(
     "--measure",
@@ -108,7 +116,7 @@ def run(
 
     try:
         if solution:
-            solution.write_text(problem.solution_text(result), encoding="utf-8")
+            write_text(solution, problem.solution_text(result))
     finally:  # a full disk must not cost the result
         (_print_json if as_json else _print_text)(problem, selector, seed, result)
     if picture:

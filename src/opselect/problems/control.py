@@ -47,7 +47,7 @@ class Budget:
         if self.unit not in UNITS:
             raise ValueError(f"a budget's unit is one of {', '.join(UNITS)}, not {self.unit!r}")
         if not 0 <= self.amount < math.inf:
-            raise ValueError(f"a budget in {self.unit} must be finite and ≥ 0, not {self.amount}")
+            raise ValueError(f"a budget in {self.unit} must be finite and >= 0, not {self.amount}")
 
     def scaled(self, factor: float) -> "Budget":
         """The same kind of budget, `factor` times as large."""
