@@ -12,6 +12,7 @@ import dis
 import functools
 import hashlib
 import importlib.util
+import itertools
 import logging
 import random
 import site
@@ -67,12 +68,15 @@ class Fingerprint:
             lets a message say what changed.
         code: The digest of each named function of the user's, without its data.
         globals: (module, name) → value, for the globals reached and the attributes of classes.
+        logs: By id, the lists that the code only adds to. Nothing reads them, so no result
+            can depend on them.
     """
 
     def __init__(self, **values: object) -> None:
         self.digests: dict[str, str] = {}
         self.code: dict[str, str] = {}
         self.globals: dict[tuple[str, str], object] = {}
+        self._added_to: dict[int, object] = {}
         self._seen: dict[int, tuple[object, str]] = {}
         # A search or a policy counts in full even if it comes from an installed package.
         self._followed = {
@@ -92,6 +96,7 @@ class Fingerprint:
             ) from None
         finally:
             sys.setrecursionlimit(limit)
+        self.logs = {at: log for at, log in self._added_to.items() if at not in self._seen}
 
     def _follows(self, name: str | None) -> bool:
         module = sys.modules.get(name or "")
@@ -179,24 +184,33 @@ class Fingerprint:
 
     def _function(self, function: FunctionType) -> list[object]:
         module, code = function.__globals__.get("__name__"), function.__code__
+        followed = self._follows(module)
+        steps = list(_instructions(code)) if followed else []
+        added_to = _only_added_to(steps)
+
+        def is_log(name: str, value: object) -> bool:
+            if found := name in added_to and type(value) is list:
+                self._added_to[id(value)] = value
+            return found
+
         cells = []
-        for cell in function.__closure__ or ():
+        for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             with contextlib.suppress(ValueError):  # a variable that is not assigned yet
-                cells.append(cell.cell_contents)
+                cells.append(None if is_log(name, cell.cell_contents) else cell.cell_contents)
         bound = (cells, function.__defaults__, function.__kwdefaults__, vars(function))
-        if not self._follows(module):
+        if not followed:
             # What a library's decorator or factory made holds the user's function or numbers.
             made = self._digest(bound) if "<locals>" in code.co_qualname else None
             return [code.co_qualname, made, *self._library(module)]
 
         if "<" not in code.co_qualname:
             self.code[f"{module}.{code.co_qualname}"] = self._digest(code)
-        steps = list(_instructions(code))
         words = {step.argval for step in steps if type(step.argval) is str}
         used = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
         parts: list[object] = [self._digest(code), self._digest(bound)]
         for name in sorted(used & function.__globals__.keys()):
-            parts.append(self._global(str(module), name, function.__globals__[name], words))
+            if not is_log(name, function.__globals__[name]):
+                parts.append(self._global(str(module), name, function.__globals__[name], words))
         for imported in _imports(steps, function.__globals__.get("__package__")):
             parts.append(self._module(imported, words))
         return parts
@@ -220,15 +234,25 @@ class Fingerprint:
 
 
 def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
+    yield from (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _instructions(constant)
 
 
+def _only_added_to(steps: list[dis.Instruction]) -> set[str]:
+    """The outer variables that occur only as `name.append` or `name.extend`."""
+    added_to, others = set[str](), set[str]()
+    for step, following in itertools.pairwise(steps):
+        if step.opname.endswith(("_GLOBAL", "_GLOBALS", "_NAME", "DEREF")):
+            is_method = following.opname in ("LOAD_METHOD", "LOAD_ATTR")
+            adds = is_method and following.argval in ("append", "extend")
+            (added_to if adds else others).add(step.argval)
+    return added_to - others
+
+
 def _imports(steps: list[dis.Instruction], package: str | None) -> Iterator[ModuleType]:
     """The user's modules that a function imports when it runs."""
-    steps = [step for step in steps if step.opname != "EXTENDED_ARG"]
     for level, names, step in zip(steps, steps[1:], steps[2:], strict=False):
         if step.opname == "IMPORT_NAME":
             with contextlib.suppress(ImportError, ValueError):

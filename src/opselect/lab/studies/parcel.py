@@ -1,7 +1,8 @@
 """Gives every run its own copy of the user's code and data, in this process or in another.
 
 Whatever a search changes (an operator, the instance, a list in a closure or in its module) is
-gone when the run ends, so no result depends on which runs shared a worker.
+gone when the run ends, so no result depends on which runs shared a worker. A list that it
+only appends to can change no result, so in the study's own process it stays the user's list.
 """
 
 import contextlib
@@ -14,7 +15,7 @@ import random
 import sys
 import uuid
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from enum import Enum
 from importlib.machinery import PathFinder
 from operator import attrgetter
@@ -42,6 +43,7 @@ class Parcel:
     def __init__(self, **values: object) -> None:
         found = Fingerprint(**values)
         self.code, self._id = found.code, uuid.uuid4().hex
+        self._logs = found.logs
         # A worker imports a module afresh, and would miss what was assigned in it since.
         data = {
             (module, name): value
@@ -52,17 +54,20 @@ class Parcel:
             and _pickles(value)
         }
         try:
-            self._bytes = _dumps((values, data))
+            self._bytes = _dumps((values, data), found.logs)
         except Exception as error:
             raise ValueError(
                 f"the search, its operators, its instance or a policy cannot be copied ({error}). "
                 "Each run needs its own copy: create that object inside the search"
             ) from error
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_logs": {}}
+
     @contextlib.contextmanager
     def opened(self) -> Iterator[dict[str, Any]]:
         """Fresh copies of the values, with fresh copies of their modules' data in place."""
-        values, data = pickle.loads(self._bytes)
+        values, data = _Unpickler(self._bytes, self._logs).load()
         with contextlib.ExitStack() as stack:
             for (module, path), value in data.items():
                 *classes, name = path.split(".")
@@ -84,6 +89,11 @@ class Parcel:
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    logs: Container[int] = ()
+
+    def persistent_id(self, value: object) -> int | None:
+        return id(value) if id(value) in self.logs else None
+
     def reducer_override(self, value: Any) -> Any:
         for number, generator in enumerate(GLOBAL_GENERATORS):
             if value is generator:  # as after `from random import random`
@@ -104,6 +114,15 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return reduced
 
 
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, content: bytes, logs: dict[int, object]) -> None:
+        super().__init__(io.BytesIO(content))
+        self.logs = logs
+
+    def persistent_load(self, at: int) -> object:
+        return self.logs.get(at, [])
+
+
 def _global_generator(number: int) -> object:
     return GLOBAL_GENERATORS[number]
 
@@ -112,9 +131,11 @@ def _cached(function: Any, parameters: dict[str, Any]) -> object:
     return functools.lru_cache(**parameters)(function)
 
 
-def _dumps(value: object) -> bytes:
+def _dumps(value: object, logs: Container[int] = ()) -> bytes:
     buffer = io.BytesIO()
-    _Pickler(buffer).dump(value)
+    pickler = _Pickler(buffer)
+    pickler.logs = logs
+    pickler.dump(value)
     return buffer.getvalue()
 
 
