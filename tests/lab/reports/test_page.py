@@ -30,8 +30,8 @@ def test_markup_stays_text(report, open_page):
     page = open_page(report)
     assert page.title() == "Study"
     assert page.locator("script, b").count() == 0
-    assert page.locator(".verdict").text_content() == MARKUP
-    assert page.locator("img").get_attribute("alt") == MARKUP
+    assert page.locator(".verdict").text_content() == MARKUP.replace("\x1b", r"\x1b")
+    assert page.locator("img").get_attribute("alt") == MARKUP.replace("\x1b", r"\x1b")
 
 
 def test_a_folded_section_opens_on_a_click(report, open_page):

@@ -1,5 +1,7 @@
 import csv
 import io
+import shutil
+import subprocess
 
 import numpy as np
 import pytest
@@ -42,3 +44,16 @@ def test_records_may_lack_columns_and_rows_may_not():
     assert Table.from_records([{"a": 1}, {"b": 2}]).rows == [[1, None], [None, 2]]
     with pytest.raises(ValueError, match="Row 1 has 1 cells for 2 columns"):
         Table(["a", "b"], [[1]])
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_a_long_and_wide_table_compiles_and_fits_its_pages(tmp_path):
+    rows = [[r"[a] \ $_^~ γΩ", "many words " * 12, row / 7, row] for row in range(90)]
+    latex = Table(["label", "text", "mean", "n"], rows, "#1").to_latex()
+    assert latex.count("many words") == 90 * 12
+    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (tmp_path / "paper.tex").write_text(start + latex + r"\end{document}", encoding="utf-8")
+    command = ["pdflatex", "-draftmode", "-interaction=nonstopmode", "paper.tex"]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout
+    assert b"Overfull" not in log
+    assert b"too large" not in log

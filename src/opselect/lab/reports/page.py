@@ -75,7 +75,7 @@ class Page:
         html = self.to_html()
         path = Path(path)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(html, encoding="utf-8", errors="backslashreplace")
+        path.write_text(html, encoding="utf-8")
         return path
 
 

@@ -12,24 +12,9 @@ from typing import Any, Self
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from rich.cells import cell_len
 
-TEMPLATES = Environment(
-    loader=PackageLoader("opselect.lab.reports"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+from opselect.lab.reports import latex
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_LATEX = str.maketrans(
-    {sign: "\\" + sign for sign in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-    # At the start of a row, these would be read as arguments of the line break before them.
-    | {"[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"α": r"$\alpha$", "β": r"$\beta$", "δ": r"$\delta$", "λ": r"$\lambda$", "Δ": r"$\Delta$"}
-    | {"±": r"$\pm$", "×": r"$\times$", "≤": r"$\leq$", "≥": r"$\geq$", "−": "$-$"}
-)
 
 
 def printable(text: object) -> str:
@@ -39,6 +24,16 @@ def printable(text: object) -> str:
     two\nlines
     """
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader("opselect.lab.reports"),
+    autoescape=True,
+    finalize=printable,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
 
 
 def spreadsheet_safe(cell: object) -> object:
@@ -118,17 +113,8 @@ class Table:
         return TEMPLATES.get_template("table.html").render(table=self)
 
     def to_latex(self) -> str:
-        """A `table` environment, which needs the package `booktabs`."""
-        heading, *body = (
-            " & ".join(cell.translate(_LATEX) for cell in row) + r" \\"
-            for row in [self.headings(), *self.cells()]
-        )
-        alignment = "".join("r" if right else "l" for right in self.numeric())
-        lines = [r"\begin{table}", r"\centering"]
-        if self.caption:
-            lines.append(rf"\caption{{{printable(self.caption).translate(_LATEX)}}}")
-        lines += [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", heading, r"\midrule", *body]
-        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""])
+        """A `table` environment for each page, which needs the package `booktabs`."""
+        return latex.table(self.headings(), self.cells(), self.numeric(), printable(self.caption))
 
     def to_text(self) -> str:
         """Aligned columns for a terminal, under the caption."""
