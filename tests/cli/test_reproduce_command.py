@@ -21,6 +21,7 @@ def test_thierens_prints_and_saves_every_figure(tmp_path):
     assert len(rows) == 90
     assert rows[0]["reward paper"] == "3.233"
     assert {path.suffix for path in (tmp_path / "new").iterdir()} == {".html", ".csv", ".tex"}
+    assert "thierens.html" in CliRunner().invoke(commands, ["report", str(tmp_path / "new")]).output
 
 
 def test_dacosta_gives_a_verdict_and_writes_nothing_unasked(tmp_path, monkeypatch):

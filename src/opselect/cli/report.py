@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from opselect.cli.reproduce import PAPERS
 from opselect.cli.studies import output_options, protect, show
 
 
@@ -19,7 +20,14 @@ def report(
     It reads the stored runs, and runs nothing.
     """
     from opselect import lab
+    from opselect.lab.studies.formats import MANIFEST
 
+    pages = [page for paper in PAPERS if (page := folder / f"{paper}.html").exists()]
+    if pages and not (folder / MANIFEST).exists():
+        raise ValueError(
+            f"{folder} holds a reproduction, whose report is {pages[0]}. "
+            f"To make it again: opselect reproduce {pages[0].stem} --out {folder}"
+        )
     protect([html, latex], folder, [None])
     result = lab.load(folder)
     if baseline is not None:

@@ -8,9 +8,11 @@ import click
 
 from opselect.cli.terminal import plain, progress_bar
 
+PAPERS = ("thierens", "dacosta")
+
 
 @click.command()
-@click.argument("paper", type=click.Choice(["thierens", "dacosta"], case_sensitive=False))
+@click.argument("paper", type=click.Choice(PAPERS, case_sensitive=False))
 @click.option(
     "--out",
     type=click.Path(file_okay=False, writable=True, path_type=Path),
