@@ -30,9 +30,10 @@ def false_alarms(studies: int) -> Table:
     for shape, draw in SHAPES.items():
         row = {"scores": shape}
         for heading, size in SIZES.items():
+            tests = 5 if size[0] == 1 else 10  # half the level is for single instances
             row[heading] = np.mean(
                 [
-                    any(difference(own, baseline, 5).verdict != UNDECIDED for own in others)
+                    any(difference(own, baseline, tests).verdict != UNDECIDED for own in others)
                     for baseline, *others in draw(rng, (studies, 6, *size))
                 ]
             )

@@ -198,3 +198,28 @@ def test_a_failed_run_names_its_policy_and_seed_and_keeps_the_others(bad):
 def test_bad_arguments(arguments, message):
     with pytest.raises((ValueError, TypeError), match=message):
         compare(**{"search": collect, "operators": GAINS, "policies": AP, **arguments})
+
+
+def test_a_list_that_is_only_appended_to_is_filled_and_does_not_prevent_resuming(tmp_path):
+    seeds, read = [], []
+
+    def length():
+        return len(read)
+
+    def logged(selector, seed):
+        seeds.append(seed)
+        read.append(seed)
+        return length()
+
+    compare(logged, 2, AP, runs=2, out=tmp_path)
+    result = compare(logged, 2, AP, runs=3, out=tmp_path)
+    assert seeds == [key.seed(0) for key in result.record.scores]
+    assert (result.reused, read, set(result.scores["ap"])) == (4, [], {1})
+    assert compare(logged, 2, AP, runs=2, workers=2).scores["ap"].tolist() == [1, 1]
+
+
+def test_the_verdict_names_instances_that_cancel_out():
+    result = compare(collect, GAINS, AP, runs=10, goal="max", instances={"up": 1, "down": -1})
+    assert result.verdicts == {"ap": "no difference found"}
+    assert "Worse than uniform on single instances: ap on down." in result.verdict
+    assert "Better than uniform on single instances: ap on up." in result.verdict

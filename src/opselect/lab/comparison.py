@@ -130,8 +130,9 @@ class Comparison(Result):
     def differences(self) -> dict[str, Difference]:
         """Label → its advantage over the baseline, with an interval."""
         labels = [label for label in self.scores if label != self.baseline]
-        whole = len(self.instances) == len(self.record.plan.instances)
-        family = len(labels) if whole else self._details
+        family, count = len(labels), len(self.record.plan.instances)
+        if count > 1:  # half the level is for all instances together, half for the single ones
+            family *= 2 if len(self.instances) > 1 else 2 * count
         baseline = self._oriented(self.baseline, self.instances)
         return {
             label: differences.difference(self._oriented(label, self.instances), baseline, family)
@@ -165,9 +166,12 @@ class Comparison(Result):
         with its group's first instance.
         """
         label = self.record.plan.leave_one_out or ""
+        family = len(self.record.dropped(list(self.record.plan.instances)))
+        if len(self.instances) < len(self.record.plan.instances):
+            family = sum(len(self.record.droppable(name)) for name in self.record.plan.instances)
         return {
             shown: differences.difference(
-                self._oriented(label, names, path), self._oriented(label, names), self._details
+                self._oriented(label, names, path), self._oriented(label, names), family
             )
             for shown, (path, names) in self.record.dropped(self.instances).items()
         }
@@ -194,14 +198,6 @@ class Comparison(Result):
         """A row an instance, with higher better."""
         record = self.record
         return np.array([record.plan.sign(n) * record.sample(label, n, without) for n in names])
-
-    @cached_property
-    def _details(self) -> int:
-        """The number of tests on single instances and on dropped operators."""
-        plan = self.record.plan
-        dropped = len(self.record.dropped(list(plan.instances)))
-        several = len(plan.instances) > 1
-        return dropped + several * len(plan.instances) * (len(plan.policies) - 1)
 
     @property
     def verdict(self) -> str:

@@ -47,6 +47,7 @@ def test_the_page_in_a_narrow_browser_window(kind, tmp_path, open_page):
 def test_labels_stay_text_in_a_terminal_a_notebook_and_latex():
     result = compare(runs=3)
     assert "\x1b" not in str(result)
+    assert "\x1b" not in result.page().to_html()
     assert "<script>" not in result._repr_html_()
     assert r"\$\textbackslash{}x\$" in result.to_latex()
 
@@ -58,7 +59,7 @@ def test_labels_stay_text_in_a_terminal_a_notebook_and_latex():
         (lambda *_: 5, 30, "equal on every seed, but could differ on 10% of others"),
         (lambda selector, _: len(repr(selector.policy)), 1, "too few runs"),
         (lambda *_: math.inf, 3, "equal on every seed"),
-        (lambda s, seed: seed if hasattr(s.policy, "alpha") else -math.inf, 9, "by 1 net wins"),
+        (lambda s, seed: seed if hasattr(s.policy, "alpha") else -math.inf, 9, "winning 9 of 9"),
     ],
 )
 def test_awkward_scores_get_a_sound_sentence_and_a_page(score, runs, words):

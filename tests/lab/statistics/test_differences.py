@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from opselect.lab.statistics.differences import LEVEL, difference, ranks
+from opselect.lab.statistics.differences import FOR_MEAN, FOR_MEDIAN, LEVEL, difference, ranks
 
 SHAPES = {
     "normal": lambda rng, size: rng.normal(size=size),
@@ -21,16 +21,32 @@ SHAPES = {
 def test_one_instance_is_the_paired_t_test_with_bonferroni():
     a, b = np.random.default_rng(0).normal([[1], [0]], size=(2, 12))
     found, expected = difference(a, b, 3), stats.ttest_rel(a, b)
-    assert found.p_value == pytest.approx(3 * expected.pvalue)
-    assert (found.low, found.high) == pytest.approx(expected.confidence_interval(1 - LEVEL / 3))
+    assert found.p_value == pytest.approx(3 * expected.pvalue / FOR_MEAN)
+    interval = expected.confidence_interval(1 - FOR_MEAN * LEVEL / 3)
+    assert (found.low, found.high) == pytest.approx(interval)
+
+
+def test_the_median_shows_what_a_wild_score_hides():
+    found = difference([*range(1, 12), 10_000], [0] * 12)
+    assert (found.verdict, found.is_median, found.estimate) == ("better", True, 6.5)
+    assert found.p_value == pytest.approx(2 / 2**12 / FOR_MEDIAN)
+    assert difference([*range(1, 30), -10_000], [0] * 30).verdict == "no difference found"
+
+
+@pytest.mark.parametrize(("draw", "effect"), [("standard_normal", 1.1), ("standard_cauchy", 4)])
+def test_an_ordinary_effect_is_found_in_30_runs(draw, effect):
+    a, b = getattr(np.random.default_rng(4), draw)((2, 200, 30))
+    found = [difference(x + effect, y, 4).verdict == "better" for x, y in zip(a, b, strict=True)]
+    assert np.mean(found) > 0.75
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(("instances", "runs"), [(1, 30), (1, 5), (4, 3)])
 def test_six_policies_that_do_not_differ_seldom_seem_to(shape, instances, runs):
     studies = SHAPES[shape](np.random.default_rng(1), (120, 6, instances, runs))
+    tests = 5 if instances == 1 else 10  # half the level is for single instances
     alarms = [
-        any(difference(own, base, 5).verdict != "no difference found" for own in others)
+        any(difference(own, base, tests).verdict != "no difference found" for own in others)
         for base, *others in studies
     ]
     assert np.mean(alarms) <= 0.05

@@ -37,16 +37,40 @@ def verdict(result: Comparison) -> str:
     else:
         sentences = [f"{scope}, only {baseline} was run."]
     if worse:
-        sentences.append(f"Worse than {baseline}: {listed(worse)}.")
+        size = parts.size(found[worse[-1]], score)
+        size = f"; {worse[-1]} did worse {size}" if worse[1:] else f", {size}"
+        sentences.append(f"Worse than {baseline}: {listed(worse)}{size}.")
     if undecided:
         missed = parts.missed((found[label] for label in undecided), score)
         sentences.append(f"No difference was found for {listed(undecided)}; {missed}.")
-    for word, opening in ((BETTER, "Dropping {} helped."), (WORSE, "Dropping {} did harm.")):
-        if paths := [path for path, d in result.leave_one_out.items() if d.verdict == word]:
-            sentences.append(opening.format("any one of " * (len(paths) > 1) + listed(paths)))
-    if {found.verdict for found in result.leave_one_out.values()} == {UNDECIDED}:
-        sentences.append("No operator was found to be needed, or to do harm.")
-    return " ".join(sentences)
+    return " ".join([*sentences, *_exceptions(result), *_dropping(result)])
+
+
+def _exceptions(result: Comparison) -> Iterator[str]:
+    """Gains on some instances and losses on others cancel out, so the verdict must name them."""
+    for word in (WORSE, BETTER):
+        where = {
+            label: [name for name, own in result.by_instance.items() if own.verdicts[label] == word]
+            for label, overall in result.verdicts.items()
+            if overall != word
+        }
+        cases = [f"{label} on {listed(names, 3)}" for label, names in where.items() if names]
+        if cases:
+            shown = "; ".join(cases[:4]) + f"; and {len(cases) - 4} more" * (len(cases) > 4)
+            yield f"{word.title()} than {result.baseline} on single instances: {shown}."
+
+
+def _dropping(result: Comparison) -> Iterator[str]:
+    groups: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for shown, (path, names) in result.record.dropped(result.instances).items():
+        opening = "Dropping" if shown == path else f"On {listed(names, 3)}, dropping"
+        groups[opening, result.leave_one_out[shown].verdict].append(path)
+    for (opening, word), paths in groups.items():
+        if word != UNDECIDED:
+            effect = "helped" if word == BETTER else "did harm"
+            yield f"{opening} the operator {listed(paths, word='or')} {effect}."
+    if {word for _, word in groups} == {UNDECIDED}:
+        yield "No operator was found to be needed, or to do harm."
 
 
 def tables(result: Comparison) -> list[Table]:

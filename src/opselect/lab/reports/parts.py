@@ -21,9 +21,10 @@ METHOD = (
     "goal. On one instance it is the mean difference in score (paired t test). Over several, each "
     "difference is first divided by the standard deviation of its instance's scores. With infinite "
     "scores, or one run an instance, it is the share of unequal pairs won less the share lost "
-    "(sign test). Intervals and p-values are corrected by Bonferroni's method, and a verdict needs "
-    f"p < {LEVEL}: once for the main verdicts, and once for all tests on single instances and "
-    "dropped operators. So the intervals hold together with at least 95% confidence. "
+    "(sign test). Where the mean is too noisy to show a difference but the median shows one in the "
+    "same direction, the median is given. Intervals and p-values are corrected by Bonferroni's "
+    f"method, and a verdict needs p < {LEVEL}: the intervals of all policies hold together with "
+    "95% confidence, and so do those of all dropped operators. "
     "“Could miss” is the smallest true effect that the runs would find four times in five."
 )
 
@@ -38,12 +39,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def listed(names: Iterable[str], most: int = 6) -> str:
+def listed(names: Iterable[str], most: int = 6, word: str = "and") -> str:
     """Names in a sentence: "a, b and c". Past `most`, only how many more."""
     *others, last = names
     if len(others) >= most:
         others, last = others[: most - 1], f"{len(others) + 2 - most} more"
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {word} {last}" if others else last
 
 
 def amount(value: float, found: Difference, score: str) -> str:
@@ -54,9 +55,12 @@ def amount(value: float, found: Difference, score: str) -> str:
 def size(found: Difference, score: str) -> str:
     """How large a difference is, whichever its direction."""
     low, high = sorted((abs(found.low), abs(found.high)))
-    return (
-        f"by {amount(abs(found.estimate), found, score)} (interval {number(low)} to {number(high)})"
-    )
+    if found.unit == "net wins":
+        won = "winning" if found.estimate > 0 else "losing"
+        pairs = found.wins + found.losses
+        return f"{won} {max(found.wins, found.losses):,} of {pairs:,} unequal pairs of runs"
+    figure = "a median of " * found.is_median + amount(abs(found.estimate), found, score)
+    return f"by {figure} (95% interval {number(low)} to {number(high)})"
 
 
 def missed(differences: Iterable[Difference], score: str) -> str:
@@ -70,7 +74,9 @@ def missed(differences: Iterable[Difference], score: str) -> str:
     widest = max(unequal, key=lambda found: found.detectable)
     if math.isinf(widest.detectable):
         return "there are too few runs to find one of any size"
-    return f"one smaller than {amount(widest.detectable, widest, score)} could have been missed"
+    return (
+        f"a difference of up to {amount(widest.detectable, widest, score)} could have been missed"
+    )
 
 
 def columns(found: Difference | None) -> dict[str, Any]:
@@ -79,7 +85,7 @@ def columns(found: Difference | None) -> dict[str, Any]:
         return {"verdict": "baseline"}
     unequal = found.wins or found.losses
     return {
-        "verdict": found.verdict,
+        "verdict": found.verdict + " (median)" * found.is_median,
         "advantage": found.estimate,
         "unit": found.unit,
         "interval": f"[{number(found.low)}, {number(found.high)}]" if unequal else "all equal",
@@ -116,7 +122,7 @@ def effect_charts(differences: Mapping[str, Difference], xlabel: str, caption: s
     charts = []
     for unit in dict.fromkeys(found.unit for found in differences.values()):
         intervals = {
-            label: (found.estimate, found.low, found.high)
+            label + " (median)" * found.is_median: (found.estimate, found.low, found.high)
             for label, found in differences.items()
             if found.unit == unit and math.isfinite(found.high - found.low)
         }

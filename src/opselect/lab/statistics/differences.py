@@ -5,6 +5,7 @@ about 0 however skewed the scores are, which is what keeps the t test's level he
 
 - One instance: the paired t test, in units of score.
 - Several: the same test, on differences divided by the spread of their instance's scores.
+- Where a few wild scores blind the t test: the median difference, by the sign test.
 - Infinite scores, or instances with one run each: the exact sign test.
 
 Bonferroni's correction widens the intervals exactly as it raises the p-values, so a verdict is
@@ -25,9 +26,9 @@ Unit = Literal["score", "standard deviations", "net wins"]
 
 BETTER, WORSE, UNDECIDED = "better", "worse", "no difference found"
 
-# A study has two families of tests: its verdicts, and its details (single instances, dropped
-# operators). At 2% each, they leave room under 5% for the t test being approximate.
-LEVEL = 0.02
+LEVEL = 0.05
+# The two tests' shares of the level. The rest allows for the t test being approximate.
+FOR_MEAN, FOR_MEDIAN = 0.7, 0.2
 POWER = 0.8
 
 
@@ -36,7 +37,7 @@ class Difference:
     """A policy against a baseline. Positive figures favour the policy, whatever the goal.
 
     Attributes:
-        estimate: The mean advantage over paired runs.
+        estimate: The mean advantage over paired runs, or the median one if `is_median`.
         low: The lower end of its interval, which holds together with the study's others.
         high: The upper end.
         p_value: Corrected for the number of comparisons.
@@ -47,6 +48,8 @@ class Difference:
         wins: Pairs of runs in which the policy did better.
         losses: Those in which it did worse.
         ties: Those with equal scores.
+        is_median: The mean was too noisy to show a difference, but the median showed one in the
+            same direction. The estimate, the interval and the p-value are then the median's.
     """
 
     estimate: float
@@ -58,6 +61,7 @@ class Difference:
     wins: int
     losses: int
     ties: int
+    is_median: bool = False
 
     @property
     def verdict(self) -> str:
@@ -85,6 +89,7 @@ def difference(scores: ArrayLike, baseline: ArrayLike, comparisons: int = 1) -> 
     level = LEVEL / comparisons
 
     unit: Unit
+    is_median = False
     if not np.isfinite(pair).all() or (instances > 1 and runs == 1):
         unit, size = "net wins", 1.0
         *figures, p_value = _sign_test(wins, losses, level)
@@ -96,10 +101,17 @@ def difference(scores: ArrayLike, baseline: ArrayLike, comparisons: int = 1) -> 
             # Both policies' scores give the spread, so that it favours neither.
             pair /= _nonzero(pair.std(axis=(0, 2), keepdims=True))
             unit, size = "standard deviations", 1.0
-        *figures, p_value = _t_test(np.where(equal, 0, pair[0] - pair[1]).ravel(), level)
+        gains = np.where(equal, 0, pair[0] - pair[1]).ravel()
+        *figures, p_value = _t_test(gains, level * FOR_MEAN)
+        p_value /= FOR_MEAN
+        # Many small wins do not count as better when a few large losses outweigh them.
+        if p_value >= level and (wins - losses) * gains.mean() > 0:
+            *median, median_p = _median_test(gains, level * FOR_MEDIAN)
+            if is_median := bool(median_p < level * FOR_MEDIAN):
+                figures[:3], p_value = median, median_p / FOR_MEDIAN
     estimate, low, high, detectable = (float(figure) * size for figure in figures)
     p_value = min(1.0, float(p_value) * comparisons)
-    return Difference(estimate, low, high, p_value, detectable, unit, wins, losses, ties)
+    return Difference(estimate, low, high, p_value, detectable, unit, wins, losses, ties, is_median)
 
 
 def mean(scores: Floats) -> float:
@@ -147,6 +159,13 @@ def _t_test(gains: Floats, level: float) -> tuple[Any, ...]:
     low, high = test.confidence_interval(1 - level)
     margin = stats.t.ppf(POWER, count - 1) * stats.sem(gains)
     return mean, low, high, (high - low) / 2 + margin, test.pvalue
+
+
+def _median_test(gains: Floats, level: float) -> tuple[Any, ...]:
+    """Estimate, interval and p-value. A tie counts against a difference."""
+    test = stats.quantile_test(gains)
+    interval: Any = test.confidence_interval(1 - level)  # SciPy's stubs call it a float
+    return np.median(gains), *interval, test.pvalue
 
 
 def _sign_test(wins: int, losses: int, level: float) -> tuple[float, ...]:
