@@ -148,24 +148,30 @@ class State(Table):
     def probabilities(self) -> NDArray[np.float64]:
         """Of the next pick, by row. The random stream is left where it was."""
         position = self.random.position
-        total = np.zeros(self.size)
+        total: Column = Column(self.size)
         try:
-            for _sample in range(SAMPLES):
+            for _sample in range(min(SAMPLES, 1000 * SAMPLES // self.size)):
                 weights: cython.p_double = self.odds()
                 if weights == cython.NULL:
                     weights = self.work
-                    self.scratch.array[1] = 0.0
+                    for row in range(self.size):
+                        weights[row] = 0.0
                     scores: cython.p_double = self.score()
                     if scores != cython.NULL:
                         self.favour(scores, 1.0)
-                sample = np.array([weights[row] for row in range(self.size)])
-                total += sample / sample.sum() if 0 < sample.sum() < INFINITY else 1.0 / self.size
-                if self.random.position == position or _sample * self.size > 1000 * SAMPLES:
+                mass: float = 0.0
+                for row in range(self.size):
+                    mass += weights[row]
+                for row in range(self.size):
+                    total.data[row] += (
+                        weights[row] / mass if 0.0 < mass < INFINITY else 1.0 / self.size
+                    )
+                if self.random.position == position:
                     break
         finally:
             self.random.position = position
-        total /= total.sum()
-        return total
+        shares: NDArray[np.float64] = total.array / total.array.sum()
+        return shares
 
     def odds(self) -> cython.p_double:
         """The weights of the next pick, or NULL if it goes to the largest score."""

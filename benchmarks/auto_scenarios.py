@@ -1,0 +1,79 @@
+"""`Auto` on the published cells, and on other shapes of change against tuned founding methods.
+
+    python benchmarks/auto_scenarios.py
+
+For each shape, the founding methods are tuned on that very scenario: a grid, then its ten best
+settings again, and the winner is scored on fresh seeds. Exits 1 if `Auto` misses a target.
+"""
+
+import sys
+from itertools import product
+
+import numpy as np
+from joblib import Parallel, delayed
+from timing import print_table
+
+from opselect import DMAB, UCB1, AdaptivePursuit, Auto, ProbabilityMatching, Uniform, lab
+from opselect.lab.reproduce.result import published
+
+# The published 1,890 for boolean rewards at 50 is the aim; this is the least that we accept.
+LEAST = {(50, "boolean"): 1850}
+KEPT = 0.9
+HELD_OUT = ("uneven-epochs", "heavy-tails", "in-flight")
+
+
+def published_best():
+    best = {}
+    for row in published("dacosta-2008"):
+        cell = int(row["epoch"]), row["scenario"]
+        best[cell] = max(best.get(cell, 0), int(row["total_reward"]))
+    return best
+
+
+def founding_grid(size):
+    for floor, alpha, initial in product((0, 0.03, 0.1, 0.3), (0.01, 0.03, 0.1, 0.3), (None, 1)):
+        yield ProbabilityMatching(floor / size, alpha, initial)
+        yield AdaptivePursuit(floor / size, alpha, 0.5, initial)
+    for scaling, scales in (("multiplicative", (0.25, 0.5, 1, 2, 4, 8, 16)), ("affine", (0.5, 1))):
+        yield from (UCB1(scaling=scaling), DMAB(scaling=scaling))
+        for scale in scales:
+            yield UCB1(scale, scaling)
+            yield from (DMAB(scale, threshold, scaling=scaling) for threshold in (3, 6, 12, 24, 96))
+
+
+def mean(policy, scenario, runs, seed):
+    return lab.simulate(policy, scenario, runs, seed, points=1).expected_reward.mean()
+
+
+def shape_row(name, scenario):
+    grid = founding_grid(scenario.operators)
+    finalists = sorted(grid, key=lambda policy: -mean(policy, scenario, 20, 1))[:10]
+    tuned = max(finalists, key=lambda policy: mean(policy, scenario, 150, 2))
+    uniform, rival, auto = (mean(policy, scenario, 400, 3) for policy in (Uniform(), tuned, Auto()))
+    kept = (auto - uniform) / (rival - uniform)
+    label = name + " (held out)" * (name in HELD_OUT)
+    figures = (f"{total:,.1f}" for total in (uniform, rival, auto))
+    return [label, type(tuned).__name__, *figures, f"{kept:.2f}"], kept >= KEPT
+
+
+def cell_row(epoch, kind, best):
+    scenario = lab.Scenario(kind, epoch)
+    uniform, auto = (lab.simulate(p, scenario, 1000, 7).total_reward for p in (Uniform(), Auto()))
+    error = auto.std(ddof=1) / np.sqrt(len(auto))
+    figures = [f"{uniform.mean():,.0f}", f"{best:,}", f"{auto.mean():,.0f} ± {error:.0f}"]
+    return [f"{kind}, ΔT = {epoch}", *figures], auto.mean() >= LEAST.get((epoch, kind), best)
+
+
+def main():
+    with Parallel(-1) as parallel:
+        cells = parallel(delayed(cell_row)(*cell, best) for cell, best in published_best().items())
+        print_table(["cell", "uniform", "best published", "Auto"], [row for row, _ in cells])
+        print()
+        shapes = parallel(delayed(shape_row)(*shape) for shape in lab.shapes(seed=1).items())
+    header = ["shape", "best tuned method", "uniform", "tuned", "Auto", "gain kept"]
+    print_table(header, [row for row, _ in shapes])
+    return not all(met for _, met in cells + shapes)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,22 @@
+from opselect.core.table cimport Column, Table
+
+
+cdef struct Prior:
+    double successes, failures, sizes, size, within, between, fading, size_fading
+
+
+cdef class Hypotheses(Table):
+    cdef public Column successes, failures, sizes, log_total, total, weight, age, changes
+    cdef public double clock
+    cdef Py_ssize_t count
+    cdef double hazard, prior_changes, drift_weight, drift_onset, rate_drift, size_drift
+    cdef Prior prior
+    cdef double mean, deviation, rate, noise, noise_weight, surprise
+
+    cpdef void clear(self)
+    cdef void estimate(self, Py_ssize_t row) noexcept
+    cdef void observe(self, Py_ssize_t row, bint success, double size, double excess) noexcept
+    cdef void rescale(self, double shift) noexcept
+    cdef void advance(self, double time) noexcept
+    cdef Py_ssize_t vacate(self) noexcept
+    cdef void pour(self, Py_ssize_t source, Py_ssize_t target, double weight) noexcept

@@ -1,0 +1,91 @@
+# cython: infer_types=True
+"""What an operator is expected to be like before its own outcomes say otherwise.
+
+All of it is learned from the recent outcomes of all operators, so nothing has a scale:
+
+    rate       the share of successes
+    unit       their geometric mean size, in which every other size is expressed
+    within     the variance of log size around an operator's own mean
+    between    the variance of those means around the unit
+"""
+
+import cython
+from cython.cimports.libc.math import exp, log
+
+from opselect.core.table import Column, Table
+from opselect.policies.auto.constants import Constants
+
+
+class Priors(Table):
+    columns = ("deviation", "deviations")
+    scalars = (
+        *("successes", "failures", "spent", "sizes", "unit", "peak", "noise", "noise_weight"),
+        *("rate", "within", "between", "mean_size"),
+    )
+
+    def __init__(self, constants: Constants) -> None:
+        self.rate_memory, self.size_memory = constants.rate_memory, constants.size_memory
+        self.spread_memory, self.noise_memory = constants.spread_memory, constants.noise_memory
+        self.least_spread = constants.least_spread
+        self.deviation = self.deviations = Column(0)
+        self.successes = self.failures = self.spent = self.sizes = self.unit = self.peak = 0.0
+        self.noise = self.noise_weight = 0.0
+
+    def clear(self) -> cython.void:
+        Table.clear(self)
+        self.rate = 0.5
+        self.pool()
+
+    def relative_cost(self, cost: float) -> float:
+        """An operator's mean cost, 0 if it has none yet, over the recent mean of all."""
+        return cost * (self.successes + self.failures) / self.spent if cost else 1.0
+
+    def count(self, success: cython.bint, cost: float) -> cython.void:
+        """Take in an outcome. Only a success makes older ones fade, so sparse runs remember."""
+        keep: float = 1.0 - success / self.rate_memory
+        self.successes = keep * self.successes + success
+        self.failures = keep * self.failures + (not success) + 1e-30  # Never subnormal.
+        self.spent = keep * self.spent + cost
+        self.rate = (self.successes + 0.5) / (self.successes + self.failures + 1.0)
+
+    def measure(self, row: cython.Py_ssize_t, excess: float, noise: float, weight: float) -> float:
+        """Take in a success, and return the log of the factor by which the unit moved.
+
+        Its log size was `excess` above the prior's. It gave the sample `noise` of the variance
+        within an operator, which counts `weight` times.
+        """
+        if self.sizes:
+            seen: float = min(self.deviations.data[row] + 1.0, self.spread_memory)
+            self.deviations.data[row] = seen
+            self.deviation.data[row] += (min(excess**2, 16.0) - self.deviation.data[row]) / seen
+            if weight > 1e-9:
+                self.noise_weight += weight * (1.0 - self.noise_weight / self.noise_memory)
+                self.noise += weight * (noise - self.noise) / self.noise_weight
+            self.pool()
+        self.sizes = min(self.sizes + 1.0, self.size_memory)
+        shift: float = excess / self.sizes
+        growth: float = exp(shift)
+        self.unit *= growth
+        if self.sizes == self.size_memory:
+            self.peak = min(max(self.peak / growth, self.rate), 1e30)
+        return shift
+
+    def pool(self) -> cython.void:
+        """Split the spread of log sizes, in which each operator has one vote, into its parts."""
+        total: float = 0.0
+        voters: float = 0.0
+        for row in range(self.size):
+            total += self.deviation.data[row]
+            voters += self.deviations.data[row] > 0.0
+        total /= max(voters, 1.0)
+        within: float = (self.noise * self.noise_weight + 0.3 * total) / (self.noise_weight + 1.0)
+        within += 1e-6
+        self.between = max(total - within, self.least_spread * within)
+        self.within = max(within, 0.01 * self.between)
+        self.mean_size = exp(min(self.within, 4.0) / 2.0)
+
+    def convergence(self) -> float:
+        """0 until the reward of a step has fallen from its peak by e^1.5, and 1 from e^3 on."""
+        if self.peak <= 4.0 * self.rate:
+            return 0.0
+        return min(max(log(self.peak / self.rate) / 1.5 - 1.0, 0.0), 1.0)

@@ -1,0 +1,148 @@
+# cython: infer_types=True
+"""The default policy: a Bayesian estimate of each operator's reward per cost, and a choice by it.
+
+    value = chance of a success × mean size of one / mean cost
+
+`hypotheses` estimates the first two under change, and `priors` says what is typical. The choice is
+the largest mean + (0.3 ± 0.35) × deviation, lowered for a drought and for pending choices.
+"""
+
+from dataclasses import dataclass
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import INFINITY, log, sqrt
+from cython.cimports.opselect.core.state import State
+from cython.cimports.opselect.core.table import Column
+from cython.cimports.opselect.policies.auto.hypotheses import Hypotheses
+from cython.cimports.opselect.policies.auto.priors import Priors
+from numpy.typing import ArrayLike
+
+from opselect.core.policy import Policy
+from opselect.policies.auto.constants import Constants
+
+
+@dataclass(frozen=True)
+class Auto(Policy):
+    """The default. It learns the size and rarity of rewards and the pace of change from the run."""
+
+    def start(self) -> State:
+        return AutoState(self, Constants())
+
+
+@cython.cclass
+class AutoState(State):
+    # A drought is the number of successes missed since the last one, at the rate expected then.
+    columns = ("price", "used_at", "drought", "last_rate")
+    parts = ("priors", "hypotheses")
+    price = cython.declare(Column, visibility="public")
+    used_at = cython.declare(Column, visibility="public")
+    drought = cython.declare(Column, visibility="public")
+    last_rate = cython.declare(Column, visibility="public")
+    priors = cython.declare(Priors, visibility="readonly")
+    hypotheses = cython.declare(Hypotheses, visibility="readonly")
+    constants: Constants
+    prior_successes: float
+    size_floor: float
+    fading: float
+    drought_size: float
+    drought_value: float
+    drought_decay: float
+    optimism: float
+    jitter: float
+    wandering: float
+    cost_priors: cython.bint
+    pending: cython.bint
+
+    def __init__(self, policy: Policy, constants: Constants) -> None:
+        State.__init__(self, policy)
+        self.constants = constants
+
+    def configure(self) -> None:
+        constants = self.constants
+        self.normalised = self.bounded = False
+        self.averages_cost = True
+        self.priors, self.hypotheses = Priors(constants), Hypotheses(constants)
+        self.prior_successes, self.size_floor = constants.prior_successes, constants.size_floor
+        # Among many operators, each must be left alone for longer.
+        self.fading = constants.fading * sqrt(5.0 / self.size)
+        self.drought_size, self.drought_value = constants.drought_size, constants.drought_value
+        self.drought_decay, self.cost_priors = constants.drought_decay, constants.cost_priors
+        self.optimism, self.jitter = constants.optimism, constants.jitter
+        self.wandering, self.pending = constants.wandering, constants.pending
+
+    @cython.cfunc
+    @cython.final
+    @cython.exceptval(check=False)
+    def attend(self, row: cython.Py_ssize_t) -> float:
+        """Set the hypotheses' prior for this operator, and return its relative cost.
+
+        One that costs c times the usual is expected to give c times as much: √c times the odds of
+        a success, and √c times the size.
+        """
+        priors, prior = self.priors, cython.address(self.hypotheses.prior)
+        cost: float = priors.relative_cost(self.price.data[row])
+        root: float = sqrt(cost) if self.cost_priors else 1.0
+        prior.successes = self.prior_successes * root
+        prior.failures = self.prior_successes * (1.0 - priors.rate) / priors.rate
+        prior.size, prior.sizes = priors.mean_size * root, priors.within / priors.between
+        prior.within, prior.between = priors.within, priors.between
+        prior.fading = (self.fading * (self.hypotheses.clock - self.used_at.data[row])) ** 2
+        prior.size_fading = prior.fading + (self.drought_size * self.drought.data[row]) ** 2
+        return cost
+
+    @cython.ccall
+    def learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
+        priors, hypotheses = self.priors, self.hypotheses
+        self.attend(row)
+        self.used_at.data[row] = hypotheses.clock
+        if reward > 0.0:
+            usual: float = hypotheses.prior.size / priors.mean_size
+            if not priors.sizes:
+                priors.unit = reward / usual
+            size: float = min(reward / priors.unit, 1e30)
+            # How far below the usual a size lies decides nothing, so it is no evidence of change.
+            excess: float = log((size / usual + self.size_floor) / (1.0 + self.size_floor) + 1e-30)
+            hypotheses.observe(row, True, size, excess)
+            shift = priors.measure(row, excess, hypotheses.noise, hypotheses.noise_weight)
+            hypotheses.rescale(shift)
+            for other in range(self.size):
+                self.drought.data[other] *= 1.0 - self.drought_decay
+            self.drought.data[row], self.last_rate.data[row] = 0.0, hypotheses.rate
+        else:
+            hypotheses.observe(row, False, 0.0, 0.0)
+            self.drought.data[row] += self.last_rate.data[row]
+        hypotheses.advance(priors.rate)
+        priors.count(reward > 0.0, self.cost)
+        self.price.data[row] += (self.cost - self.price.data[row]) / min(self.tries[row], 64.0)
+
+    @cython.cfunc
+    def score(self) -> cython.p_double:
+        hypotheses = self.hypotheses
+        for row in range(self.size):
+            cost: float = self.attend(row)
+            hypotheses.estimate(row)
+            boldness: float = self.optimism + self.jitter * (2.0 * self.random.uniform() - 1.0)
+            value: float = hypotheses.mean + boldness * hypotheses.deviation
+            value = max(value, 0.01 * hypotheses.mean)
+            if self.pending and self.waiting[row]:
+                value /= sqrt(1.0 + self.waiting[row] / (self.tries[row] + 1.0))
+            self.out[row] = value / (
+                cost * (1.0 + (self.drought_value * self.drought.data[row]) ** 2)
+            )
+        # Once gains have dwindled, a rare escape can be worth more than any of them.
+        if self.random.uniform() < self.wandering * self.priors.convergence():
+            row = self.random.below(self.size)
+            if self.random.uniform() * self.priors.relative_cost(self.price.data[row]) < 1.0:
+                self.out[row] = INFINITY
+        return self.out
+
+    def estimates(self) -> tuple[ArrayLike, ArrayLike]:
+        values = np.full((2, self.size), np.nan)
+        for row in range(self.size):
+            if self.tries[row] and self.priors.sizes and self.scale.unit:
+                self.attend(row)
+                self.hypotheses.estimate(row)
+                unit: float = self.priors.unit / (self.price.data[row] * self.scale.unit)
+                values[:, row] = unit * self.hypotheses.mean, unit * self.hypotheses.deviation
+        return values[0], values[1]

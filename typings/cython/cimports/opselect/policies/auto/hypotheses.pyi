@@ -1,0 +1,1 @@
+from opselect.policies.auto.hypotheses import *  # noqa: F403

@@ -1,0 +1,1 @@
+from opselect.policies.auto.priors import *  # noqa: F403
