@@ -7,4 +7,5 @@ cdef class CreditState(Table):
 
     cpdef void learn(self, Py_ssize_t row, double reward, double fitness)
     cdef double* counts(self) noexcept
+    cdef bint tied(self) noexcept
     cdef double divisor(self) noexcept

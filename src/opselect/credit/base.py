@@ -40,6 +40,10 @@ class CreditState(Table):
         """Each operator's entries in the window or the generation, if there is one."""
         return cython.cast(cython.p_double, cython.NULL)
 
+    def tied(self) -> cython.bint:
+        """Whether all outcomes in the window rank the same."""
+        return False
+
     def divisor(self) -> float:
         """What the values are divided by."""
         top: float = 0.0

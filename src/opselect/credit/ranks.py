@@ -126,6 +126,12 @@ class RankState(CreditState):
     def counts(self) -> cython.p_double:
         return self.window.count.data
 
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def tied(self) -> cython.bint:
+        held: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, self.window.held)
+        return not held or self.keys.data[0] == self.keys.data[held - 1]
+
     @cython.ccall
     def learn(self, row: cython.Py_ssize_t, reward: float, fitness: float) -> cython.void:
         key: float = reward

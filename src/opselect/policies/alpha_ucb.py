@@ -55,5 +55,7 @@ class AlphaUCBState(BanditState):
 
     @cython.cfunc
     def score(self) -> cython.p_double:
+        if self.adrift(self.largest(self.mean.data)):
+            return self.all_tied()
         radius: float = self.alpha * self.variance() * log(1.0 + self.plays(self.tries))
         return self.upper_bounds(self.mean.data, self.tries, radius)

@@ -77,12 +77,39 @@ class BanditState(CreditedState):
         top: float = self.largest(self.mean.data)
         return top if top > 1e-200 else 1.0
 
+    def adrift(self, top: float) -> cython.bint:
+        """Whether a default rule should draw uniformly: its best value is 0, and choices wait.
+
+        Evening out the counts would then give whole batches to the operator that did worst, and
+        most choices to one that is always discarded.
+        """
+        if top > 1e-200 or not self.scale_free:
+            return False
+        tried: float = 0.0
+        waiting: float = 0.0
+        for row in range(self.size):
+            tried += self.tries[row]
+            waiting += self.waiting[row]
+        return tried > 0.0 and waiting > 0.0
+
+    def all_tied(self) -> cython.p_double:
+        for row in range(self.size):
+            self.out[row] = 0.0
+        return self.out
+
+    def evidence(self, row: cython.Py_ssize_t) -> float:
+        """What a try counts for by default. A few cheap failures must not rule an operator out."""
+        cost: float = self.scale.costs.data[row]
+        if self.scale_free and 0.0 < cost < self.scale.mean_cost:
+            return max(cost / self.scale.mean_cost, 0.05)
+        return 1.0
+
     def upper_bounds(
         self, values: cython.p_double, counts: cython.p_double, radius: float
     ) -> cython.p_double:
         """The indices, in `out`, which may also be `values`."""
         radius = max(radius, 0.0)  # A negative logarithm counts as 0.
         for row in range(self.size):
-            uses: float = counts[row] + self.waiting[row]
+            uses: float = (counts[row] + self.waiting[row]) * self.evidence(row)
             self.out[row] = values[row] + sqrt(radius / uses) if uses > 0.0 else INFINITY
         return self.out

@@ -72,6 +72,8 @@ class DiscountedState(BanditState):
 
     @cython.cfunc
     def score(self) -> cython.p_double:
+        if self.adrift(self.largest(self.mean.data)):
+            return self.all_tied()
         weight = self.weight.data
         radius: float = 4.0 * self.xi * self.variance() * log(max(self.plays(weight), 1.0))
         return self.upper_bounds(self.mean.data, weight, radius)

@@ -72,7 +72,10 @@ class DMABState(UCB1State):
     def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         UCB1State.absorb(self, row, value)
         drop = self.drop.data
-        drop[row] = shortfall(drop[row], value, self.mean.data[row], self.delta)
+        mean: float = self.mean.data[row]
+        # Rewards cannot fall by more than their mean, so a larger δ would hide every drop.
+        delta: float = min(self.delta, 0.5 * mean) if self.scale_free else self.delta
+        drop[row] = shortfall(drop[row], value, mean, delta)
         self.alarm |= drop[row] > self.threshold
 
     @cython.cfunc

@@ -118,9 +118,15 @@ class ThompsonState(BanditState):
 
     @cython.cfunc
     def score(self) -> cython.p_double:
+        if self.adrift(self.largest(self.mean.data)):
+            return self.all_tied()
         for row in range(self.size):
             # A choice that awaits its reward counts as one at the operator's mean so far.
             a: float = self.a.data[row] + self.waiting[row] * self.mean.data[row]
             b: float = self.b.data[row] + self.waiting[row] * (1.0 - self.mean.data[row])
+            evidence: float = self.evidence(row)
+            if evidence < 1.0:
+                a += (1.0 - evidence) * (self.prior - a)
+                b += (1.0 - evidence) * (self.prior - b)
             self.out[row] = beta_log_odds(self.random, a, b)
         return self.out

@@ -94,6 +94,8 @@ class FRRMABState(BanditState):
             if self.decay < 1.0 and share[row]:
                 share[row] *= pow(self.decay, self.rank(share[row]))
             total += share[row]
+        if self.adrift(total):
+            return self.all_tied()
         for row in range(self.size):
             share[row] = share[row] / total if total else 0.0
         radius: float = 2.0 * log(max(self.plays(counts), 1.0))

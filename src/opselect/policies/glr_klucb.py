@@ -174,6 +174,8 @@ class GLRState(BanditState):
 
     @cython.cfunc
     def score(self) -> cython.p_double:
+        if self.adrift(self.largest(self.mean.data)):
+            return self.all_tied()
         now: float = self.steps
         for row in range(self.size):
             now += self.waiting[row]

@@ -78,6 +78,8 @@ class SlidingWindowState(BanditState):
 
     @cython.cfunc
     def score(self) -> cython.p_double:
+        if self.adrift(self.largest(self.mean.data)):
+            return self.all_tied()
         counts = self.window.count.data
         radius: float = self.xi * self.variance() * log(max(self.plays(counts), 1.0))
         return self.upper_bounds(self.mean.data, counts, radius)

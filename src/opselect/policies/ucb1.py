@@ -10,7 +10,7 @@ Each untried operator is played first, then, with n_i uses and mean reward m_i,
 
 Without S, rewards are normalised, and S = 2.5 / sqrt(max m), or 1 for the affine form.
 With credit from ranks, m_i is the credit itself, n_i counts the entries in its window, and the
-default S is 2.5 / max m.
+default S is 2.5 / max m, less while choices are pending.
 """
 
 from dataclasses import dataclass
@@ -92,18 +92,26 @@ class UCB1State(BanditState):
         ranked: cython.bint = self.credit is not None and self.credit.ordinal
         if ranked and self.credit.counts():
             value, counts = self.out, self.credit.counts()
+            # Shares of one tie only reflect the counts, and would keep an early favourite ahead.
+            blank: cython.bint = self.scale_free and self.credit.tied()
             for row in range(self.size):
-                value[row] = self.worth(row, 1.0)
+                value[row] = 0.0 if blank else self.worth(row, 1.0)
         # Adding the same number to every q changes no choice, so q is measured from the top.
         top: float = self.largest(value)
+        if self.adrift(top):
+            return self.all_tied()
         if self.affine:
             lead: float = 0.0
             for row in range(self.size):
                 lead += max(top - value[row], 0.0) / self.size
             slope = (self.factor - 1.0 / self.size) / lead if lead > 1e-300 else 0.0
         elif self.scale_free and ranked:
+            # Pending choices will push the ranked outcomes out of the window, so these count less.
+            held: float = 0.0
+            for row in range(self.size):
+                held += counts[row]
             # When a mask hides the leader, the shares that are left can be tiny.
-            slope = self.factor / top if top > 1e-300 else 0.0
+            slope = self.factor / top * (held / self.plays(counts)) if top > 1e-200 else 0.0
         elif self.scale_free:
             # The noise of sparse rewards grows with the root of their mean.
             slope = self.factor * sqrt(unit / top) if top > 1e-200 else 0.0
