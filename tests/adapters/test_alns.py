@@ -76,6 +76,35 @@ def test_a_state_changed_in_place_is_measured_as_it_was():
     assert select.summary().rows()[0]["gain"] == 20
 
 
+@pytest.mark.parametrize("clone", [lambda state: state, copy.copy], ids=["itself", "copy"])
+def test_operators_that_work_in_place_earn_what_they_gain(clone, total):
+    def move(amount):
+        def operator(state, rng):
+            state.value += amount
+            return state
+
+        return operator
+
+    alns = ALNS(np.random.default_rng(0))
+    alns.add_destroy_operator(move(1), "up")
+    alns.add_destroy_operator(move(-1), "down")
+    alns.add_repair_operator(lambda state, rng: clone(state), "keep")
+    select = AdaptiveSelection(alns.destroy_operators, 1)
+    run(alns, select, accept=AlwaysAccept())
+    assert total(select, "successes", name="down") == total(select, "uses", name="down") > 150
+    assert total(select, "gain", name="up") == 0
+
+
+def test_what_on_accept_gains_is_not_the_operators(total):
+    def polish(state, rng):
+        state.value -= 1000
+
+    alns, select = solver(), AdaptiveSelection(3, 2, Uniform())
+    alns.on_accept(polish)
+    run(alns, select, accept=AlwaysAccept())
+    assert total(select, "gain", name="1") == total(select, "gain", name="2") == 0
+
+
 def test_what_on_best_gains_is_not_the_operators(total):
     def polish(state, rng):
         state.value -= 1000

@@ -25,7 +25,9 @@ class Step(NamedTuple):
     """One iteration, as a reward sees it.
 
     Attributes:
-        outcome: The verdict of alns, reached before any callback ran.
+        outcome: The verdict of alns, reached before any callback ran. It is `BEST` or `BETTER`
+            only if `candidate < current`. Where operators changed the current solution in place,
+            it is the verdict that the numbers give.
         best: The best objective before the iteration.
         current: The objective of the solution that was destroyed.
         candidate: The objective of the repaired solution, after callbacks such as `on_best`.
@@ -79,6 +81,7 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
         self.clock: Callable[[], float] | None = None
         self._open: dict[str, Choice] = {}
         self._best = self._current = self._began = 0.0
+        self._source: Any = None
 
     def __call__(self, rng: Generator, best: Any, curr: Any) -> tuple[int, int]:
         """The indices of the next destroy and repair operators."""
@@ -88,7 +91,7 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
             self._decisions[kind].discard(choice)
         self._open = {}
         # Numbers, not states: operators and callbacks may change a state in place.
-        self._current = curr.objective()
+        self._current, self._source = curr.objective(), curr
         self._best = self._current if best is curr else best.objective()
         destroy = self._open["destroy"] = self._decisions["destroy"].select()
         coupled = self.op_coupling[destroy.index]
@@ -105,11 +108,23 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
                 "call the scheme for a pair, then update it once with that pair"
             )
         cost = self.clock() - self._began if self.clock else 1.0
-        step = Step(outcome, self._best, self._current, candidate.objective())
+        objective = candidate.objective()
+        step = Step(self._verdict(outcome, objective), self._best, self._current, objective)
         reward = self.reward(step)
         for kind, choice in self._open.items():
-            self._decisions[kind].update(choice, reward, cost, fitness=step.candidate)
-        self._open = {}
+            self._decisions[kind].update(choice, reward, cost, fitness=objective)
+        self._open, self._source = {}, None
+
+    def _verdict(self, outcome: Outcome, objective: float) -> Outcome:
+        """alns compares with states as they are now: one changed in place never beats itself."""
+        if not objective < self._current:
+            # Even a new best: it inherits that from what a callback did to the current solution.
+            return Outcome.REJECT if outcome == Outcome.REJECT else Outcome.ACCEPT
+        measured = Outcome.BEST if objective < self._best else Outcome.BETTER
+        # If the source is unchanged, a difference is the work of a callback or of the criterion.
+        if measured == outcome or self._source.objective() == self._current:
+            return outcome
+        return measured
 
 
 def _names(operators: Operators | Selector) -> Operators | Selector:
