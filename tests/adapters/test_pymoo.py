@@ -3,6 +3,7 @@ import pickle
 
 import numpy as np
 import pytest
+from pymoo.algorithms.moo.dnsga2 import DNSGA2
 from pymoo.algorithms.moo.moead import MOEAD
 from pymoo.algorithms.moo.nsga2 import NSGA2, binary_tournament
 from pymoo.algorithms.moo.nsga3 import NSGA3
@@ -215,12 +216,31 @@ def test_an_operator_that_raises_leaks_nothing(total):
         (lambda: AdaptiveMating([SBX]), "instances of pymoo's Crossover"),
         (lambda: AdaptiveVariant(["DE/worst/1/bin"]), "is no strategy"),
         (lambda: Strategy(CR=2), "CR from 0 to 1"),
-        (lambda: run(DE(variant=mating())), "AdaptiveVariant"),
-        (lambda: run(GA(mating=AdaptiveVariant())), "AdaptiveMating"),
-        (lambda: run(MixedVariableGA(mating=mating()), 2, Mixed()), "are mixed"),
-        (lambda: run(MOEAD(DIRECTIONS, 3, mating=mating()), 2, get_problem("zdt1")), "MOEA/D"),
+        (lambda: run(DNSGA2(version="B", mating=mating()), 2, get_problem("zdt1")), "version"),
     ],
 )
 def test_refusals(call, message):
-    with pytest.raises((AttributeError, TypeError, ValueError), match=message):
+    with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("make", "problem", "message"),
+    [
+        (lambda: DE(variant=mating()), SPHERE, "AdaptiveVariant"),
+        (lambda: GA(mating=AdaptiveVariant()), SPHERE, "AdaptiveMating"),
+        (lambda: MixedVariableGA(mating=mating()), Mixed(), "are mixed"),
+        (lambda: MOEAD(DIRECTIONS, 3, mating=mating()), get_problem("zdt1"), "MOEA/D"),
+    ],
+)
+def test_an_unfit_algorithm_is_refused_before_any_evaluation(make, problem, message):
+    with pytest.raises(TypeError, match=message):
+        run(make(), problem=None)  # so nothing can have been evaluated
+    # With no copy to hook into, the first mating refuses.
+    with pytest.raises((AttributeError, TypeError), match=message):
+        run(make(), problem=problem, copy_algorithm=False)
+
+
+def test_a_copy_made_beside_an_unfit_algorithm_is_not_refused(total):
+    _, algorithm = copy.deepcopy([DE(), genetic(eliminate_duplicates=False)])
+    assert total(run(algorithm, 2).algorithm.mating, "uses") == 11

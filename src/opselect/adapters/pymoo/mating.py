@@ -5,10 +5,13 @@ import math
 from collections import defaultdict
 from typing import Any, NoReturn
 
+from pymoo.algorithms.moo.dnsga2 import DNSGA2
+from pymoo.algorithms.moo.moead import MOEAD
 from pymoo.algorithms.soo.nonconvex.de import DE
 from pymoo.core.crossover import Crossover
 from pymoo.core.individual import Individual
 from pymoo.core.infill import InfillCriterion
+from pymoo.core.mixed import MixedVariableGA
 from pymoo.core.mutation import Mutation
 from pymoo.core.population import Population
 
@@ -20,6 +23,15 @@ from opselect.naming import Operators
 from opselect.selector import Selector
 
 _KINDS = {"crossover": Crossover, "mutation": Mutation}
+_OWN_PARENTS = (
+    "AdaptiveMating has no single crossover, so it cannot serve an algorithm that picks the "
+    "parents itself, such as MOEA/D: use GA, NSGA2, NSGA3 or SMSEMOA"
+)
+_OWN_MUTATION = 'DNSGA2(version="B") needs one fixed mutation: use version="A"'
+_MIXED = (
+    "AdaptiveMating needs variables in an array, and this problem's are mixed: "
+    "use pymoo's MixedVariableMating"
+)
 
 
 class AdaptiveMating(OffspringAdapter, InfillCriterion):  # type: ignore[misc]
@@ -62,11 +74,13 @@ class AdaptiveMating(OffspringAdapter, InfillCriterion):  # type: ignore[misc]
 
     @property
     def crossover(self) -> NoReturn:
-        """Not to be had: an algorithm that asks for it, as MOEA/D does, breeds in its own way."""
-        raise AttributeError(
-            "AdaptiveMating has no single crossover, so it cannot serve an algorithm that picks "
-            "the parents itself, such as MOEA/D: use GA, NSGA2, NSGA3 or SMSEMOA"
-        )
+        """Not to be had. MOEA/D asks for it before it mates."""
+        raise AttributeError(_OWN_PARENTS)
+
+    @property
+    def mutation(self) -> NoReturn:
+        """Not to be had either. D-NSGA-II may ask for it before it mates."""
+        raise AttributeError(_OWN_MUTATION)
 
     def do(
         self,
@@ -79,15 +93,10 @@ class AdaptiveMating(OffspringAdapter, InfillCriterion):  # type: ignore[misc]
     ) -> Any:
         """Breed up to `n_offsprings` children, trying again for those that are duplicates."""
         algorithm: Any = kwargs.get("algorithm")
-        if isinstance(algorithm, DE):
-            raise TypeError("DE breeds by strategies: use DE(variant=AdaptiveVariant())")
         if kwargs.pop("parents", None) is not None:
             raise TypeError("AdaptiveMating picks the parents itself: leave parents= out")
         if getattr(problem, "vars", None) is not None:
-            raise TypeError(
-                "AdaptiveMating needs variables in an array, and this problem's are mixed: "
-                "use pymoo's MixedVariableMating"
-            )
+            raise TypeError(_MIXED)
         brood = self._begin(algorithm, pop)
         kwargs["random_state"] = algorithm.random_state if random_state is None else random_state
         offspring = Population.create()
@@ -102,6 +111,16 @@ class AdaptiveMating(OffspringAdapter, InfillCriterion):  # type: ignore[misc]
             brood.children.clear()
             raise
         return offspring
+
+    def _check(self, algorithm: Any) -> None:
+        if isinstance(algorithm, DE):
+            raise TypeError("DE breeds by strategies: use DE(variant=AdaptiveVariant())")
+        if isinstance(algorithm, MOEAD):
+            raise TypeError(_OWN_PARENTS)
+        if isinstance(algorithm, MixedVariableGA):
+            raise TypeError(_MIXED)
+        if isinstance(algorithm, DNSGA2) and getattr(algorithm, "version", None) == "B":
+            raise TypeError(_OWN_MUTATION)
 
     def _try(
         self, brood: Brood, problem: Any, pop: Any, kept: Any, wanted: int, kwargs: dict[str, Any]

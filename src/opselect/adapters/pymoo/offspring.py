@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
+from pymoo.core.algorithm import Algorithm
 
 from opselect.adapters.base import Adapter, Decisions, PopulationReward, judge
 from opselect.comparisons import Solutions
@@ -53,6 +54,11 @@ class OffspringAdapter(Adapter):
         return self._latest_copy.selector if self._latest_copy else super().selector
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        # `minimize` copies the algorithm first: the only chance to refuse before any evaluation.
+        # The copy that is still empty is the one being filled, and so this adapter's owner.
+        owners = [each for each in memo.values() if isinstance(each, Algorithm) and not vars(each)]
+        if owners:
+            self._check(owners[-1])
         twin = memo[id(self)] = object.__new__(type(self))
         own: dict[str, Any] = vars(self) | {"_originals": [], "_latest_copy": None}
         vars(twin).update(copy.deepcopy(own, memo))
@@ -60,10 +66,15 @@ class OffspringAdapter(Adapter):
             twin._originals = [*self._originals, self]
         return twin
 
+    def _check(self, algorithm: Any) -> None:
+        """Raise unless the algorithm can be served. It may have no attributes yet."""
+        raise NotImplementedError
+
     def _begin(self, algorithm: Any, population: Any) -> Brood:
         """Learn from the last generation, and open the next."""
         if algorithm is None:
             raise TypeError(f"{type(self).__name__} works inside an algorithm: pass algorithm=")
+        self._check(algorithm)
         for original in self._originals:
             if original._algorithm is None:
                 original._latest_copy = self

@@ -90,8 +90,6 @@ class AdaptiveVariant(OffspringAdapter, InfillCriterion):  # type: ignore[misc]
         self, problem: Any, pop: Any, n_offsprings: int, algorithm: Any = None, **kwargs: Any
     ) -> Any:
         """Make a trial vector for each of the first `n_offsprings` members."""
-        if not isinstance(algorithm, DE):
-            raise TypeError("AdaptiveVariant is for DE(variant=...): others take AdaptiveMating")
         brood = self._begin(algorithm, pop)
         makers = self._choose(n_offsprings)
         try:
@@ -105,6 +103,10 @@ class AdaptiveVariant(OffspringAdapter, InfillCriterion):  # type: ignore[misc]
         for trial, each in zip(trials, makers, strict=True):
             self._follow(brood, trial, each)
         return trials
+
+    def _check(self, algorithm: Any) -> None:
+        if not isinstance(algorithm, DE):
+            raise TypeError("AdaptiveVariant is for DE(variant=...): others take AdaptiveMating")
 
     def _configure(self, strategies: list[Strategy]) -> None:
         """pymoo's own variant takes a value of each parameter for each trial."""
