@@ -36,6 +36,14 @@ def test_what_was_taught_before_the_run_is_kept():
     assert decisions["second"].summary().rows()[1]["gain"] == 5.0
 
 
+def test_a_selector_loaded_from_json_gets_its_second_operators_back():
+    saved = Decisions({"first": 2, "second": [min, max]}, None, 1).root.to_json()
+    decisions = Decisions({"first": Selector.from_json(saved, 2), "second": [min, max]}, None, None)
+    assert decisions["second"].operators == {"min": min, "max": max}
+    with pytest.raises(ValueError, match="give the same ones"):
+        Decisions({"first": decisions.root, "second": [min, abs]}, None, None)
+
+
 def test_a_selector_comes_first_and_without_a_policy():
     with pytest.raises(ValueError, match="own policy and seed"):
         Decisions({"first": Selector(2)}, Uniform(), None)

@@ -186,7 +186,7 @@ def test_refusals():
         sampler(crossover=UniformCrossover())
     with pytest.raises(TypeError, match="instances of BaseCrossover"):
         sampler(["SBX"])
-    with pytest.raises(ValueError, match="greater than or equal to 3"):
+    with pytest.raises(ValueError, match="takes 3 parents"):
         sampler(population_size=2)
     with pytest.raises(ValueError, match="numerical parameters"):
         run(sampler(), 2, lambda trial: trial.suggest_categorical("kind", [1, 2]))

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from opselect.comparisons import Floats, Solutions
+from opselect.core.choice import AbsentOperator
 from opselect.core.policy import Policy
-from opselect.naming import Operators
+from opselect.naming import Operators, name_operators
 from opselect.selector import Selector
 from opselect.summary import Summary
 
@@ -32,8 +33,17 @@ class Decisions:
         for kind, more in others:
             if isinstance(more, Selector):
                 raise TypeError(f"{kind}: only the first operators may be a Selector; give a list")
-            if kind not in self.root.children:
+            child = self.root.children.get(kind)
+            # One that was loaded from JSON gets its operators back by the same call.
+            if child is None or any(
+                isinstance(o, AbsentOperator) for o in child.operators.values()
+            ):
                 self.root.spawn(more, kind)
+            elif list(child.operators) != list(name_operators(more)):
+                raise ValueError(
+                    f"this Selector already chooses among the {kind} operators "
+                    f"{list(child.operators)}: give the same ones, or a new Selector"
+                )
         self.kinds = tuple(kinds)
         self._pristine = self._marks()
 

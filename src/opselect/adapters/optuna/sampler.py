@@ -60,8 +60,10 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
         for operator in operators:
             if not isinstance(operator, nsgaii.BaseCrossover):
                 raise TypeError(f"crossovers takes instances of BaseCrossover, not {operator!r}")
-        chosen = ChosenCrossover(max(operator.n_parents for operator in operators))
-        NSGAIISampler.__init__(self, crossover=chosen, seed=seed, **options)
+        parents = max(operator.n_parents for operator in operators)
+        if options.get("population_size", parents) < parents:
+            raise ValueError(f"a crossover takes {parents} parents: raise population_size to that")
+        NSGAIISampler.__init__(self, crossover=ChosenCrossover(parents), seed=seed, **options)
         self.reward = reward
         self._lock = threading.RLock()
         self._generation: tuple[str, int] | None = None
