@@ -62,7 +62,7 @@ def test_files_are_compared_at_equal_work(instances):
     files = [instances / "tsp/att48.tsp", instances / "cvrp/P-n16-k8.vrp"]
     cases = read_targets(list(map(str, files)), None, None, None, None)
     assert {case.search.budget.unit for case in cases.values()} == {"work"}
-    result = run(f"compare {files[0]} {files[1]} -p ap --runs 2 --work 20000 --json")
+    result = run(f"compare {files[0]} {files[1]} -p ap --runs 2 --work 2e4 --json")
     scores = json.loads(result.stdout)["by_instance"]["att48.tsp"]["scores"]
     assert all(10628 <= score < 50000 for score in scores["ap"])
 
@@ -84,6 +84,9 @@ def test_tune_reads_ranges_and_words(folder):
         ("compare boolean:epoc=5", "epoch=N"),
         ("compare boolean boolean", "two targets"),
         ("compare boolean --goal min", "function of your own"),
+        ("compare onemax --steps 1.5", "whole number"),
+        ("compare onemax --work 0e3", "--work"),
+        ("compare onemax --steps 1e1 --work 1e6", "only one"),
         ("compare boolean --steps 5", "built-in problems"),
         ("compare onemax --steps 5 --work 5", "only one"),
         ("compare my_solver.py", "my_solver.py:search"),

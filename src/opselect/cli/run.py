@@ -3,7 +3,6 @@
 import json
 import math
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,22 +10,13 @@ import click
 
 from opselect import problems
 from opselect.cli.outputs import check_outputs, write_text
+from opselect.cli.parameters import FILE, count_from
 from opselect.cli.terminal import plain, print_table, progress_bar
 from opselect.extras import require
 from opselect.problems import Budget, Problem, Result, Run
 from opselect.problems.control import UNITS, Unit
 from opselect.selector import Selector
 from opselect.specs import parse_policy
-
-FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
-
-
-def count(text: str) -> int:
-    """A budget as people write it: 1000000, 1_000_000 or 1e6."""
-    with suppress(ValueError):
-        if (number := float(text)) >= 0 and number.is_integer():
-            return int(number)
-    raise ValueError(f"give a whole number from 0, such as 50000 or 1e6, not {text!r}")
 
 
 @click.command(short_help="Solve a problem with adaptive operator selection.")
@@ -40,8 +30,10 @@ def count(text: str) -> int:
     help="How to choose: auto, uniform, adaptive-pursuit:alpha=0.3,beta=0.2, ...",
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="One seed, one result.")
-@click.option("--steps", type=count, metavar="N", help="Stop after N operator applications.")
-@click.option("--work", type=count, metavar="N", help="Stop after N units of counted work.")
+@click.option(
+    "--steps", type=count_from(0), metavar="N", help="Stop after N operator applications."
+)
+@click.option("--work", type=count_from(0), metavar="N", help="Stop after N units of counted work.")
 @click.option("--time", "seconds", type=float, metavar="SECONDS", help="Stop after this time.")
 @click.option(
     "--measure",

@@ -16,6 +16,7 @@ import numpy as np
 
 from opselect import problems
 from opselect.cli.outputs import check_outputs
+from opselect.cli.parameters import FILE, count_from
 from opselect.cli.terminal import plain
 from opselect.problems.control import UNITS
 
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
     from opselect.lab import Comparison, Tuning
 
 Command = Callable[..., None]
-FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
-COUNT = click.IntRange(1, 10**18)
 
 _OUTPUT = [
     click.option("--html", type=FILE, help="Write the report page to this file."),
@@ -51,10 +50,10 @@ _STUDY = [
         help="Save runs and the report here; the same command resumes.",
     ),
     click.option(
-        "--work", type=COUNT, metavar="N", help="End a run after N units of counted work."
+        "--work", type=count_from(1), metavar="N", help="End a run after N units of counted work."
     ),
     click.option(
-        "--steps", type=COUNT, metavar="N", help="End it after N steps, whatever they cost."
+        "--steps", type=count_from(1), metavar="N", help="End it after N steps, whatever they cost."
     ),
     click.option(
         "--time", "seconds", type=float, metavar="SECONDS", help="End it after this time."
