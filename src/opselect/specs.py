@@ -87,7 +87,20 @@ def _build(maker: Callable[..., Any], call: ast.Call) -> Any:
             keywords[name] = _value(keyword.value)
     values = [_value(node) for node in call.args]
     # As in fixed:0.2,0.8
-    return maker(*([values] if len(values) > len(parameters) == 1 else values), **keywords)
+    values = [values] if len(values) > len(parameters) == 1 else values
+    called = maker.__name__
+    if len(values) > len(parameters):
+        raise ValueError(f"{called} takes {', '.join(parameters) or 'nothing'}: give fewer values")
+    for position, (name, parameter) in enumerate(parameters.items()):
+        if position < len(values) and name in keywords:
+            raise ValueError(f"{called} is given {name} twice: give it once")
+        if (
+            position >= len(values)
+            and name not in keywords
+            and parameter.default is parameter.empty
+        ):
+            raise ValueError(f"{called} needs {name}: write it like {called.lower()}:0.2,0.8")
+    return maker(*values, **keywords)
 
 
 def _value(node: ast.expr) -> Any:
