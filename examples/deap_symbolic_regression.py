@@ -47,9 +47,9 @@ for name in ("mate", "mutate"):
     toolbox.decorate(name, gp.staticLimit(len, 30))
 
 random.seed(1)
-population = [creator.Formula(gp.genHalfAndHalf(primitives, 1, 3)) for _ in range(80)]
+population = [creator.Formula(gp.genHalfAndHalf(primitives, 1, 3)) for _ in range(400)]
 best = tools.HallOfFame(1)
-algorithms.eaSimple(population, toolbox, 0.5, 0.4, 25, halloffame=best, verbose=False)
+algorithms.eaSimple(population, toolbox, 0.5, 0.4, 15, halloffame=best, verbose=False)
 
 print(f"period = {best[0]}, with the score {best[0].fitness.values[0]:.4f}\n")
 print(adaptive.summary())
