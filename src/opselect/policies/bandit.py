@@ -109,7 +109,11 @@ class BanditState(CreditedState):
     ) -> cython.p_double:
         """The indices, in `out`, which may also be `values`."""
         radius = max(radius, 0.0)  # A negative logarithm counts as 0.
+        costs: cython.p_double = self.scale.costs.data
+        usual: float = self.scale.mean_cost
         for row in range(self.size):
-            uses: float = (counts[row] + self.waiting[row]) * self.evidence(row)
+            uses: float = counts[row] + self.waiting[row]
+            if costs[row] < usual:  # Spares a call for each operator where costs are equal.
+                uses *= self.evidence(row)
             self.out[row] = values[row] + sqrt(radius / uses) if uses > 0.0 else INFINITY
         return self.out
