@@ -111,6 +111,7 @@ class BanditState(CreditedState):
         radius = max(radius, 0.0)  # A negative logarithm counts as 0.
         costs: cython.p_double = self.scale.costs.data
         usual: float = self.scale.mean_cost
+        row: cython.Py_ssize_t
         for row in range(self.size):
             uses: float = counts[row] + self.waiting[row]
             if costs[row] < usual:  # Spares a call for each operator where costs are equal.

@@ -144,6 +144,7 @@ class GLRState(BanditState):
     def changed(self, row: cython.Py_ssize_t) -> cython.bint:
         count, mean = self.count.data[row], self.mean.data[row]
         threshold: float = log(3.0 * count * sqrt(count) / self.delta)
+        place: cython.Py_ssize_t
         for place in range(cython.cast(cython.Py_ssize_t, self.splits.data[row])):
             size: float = self.sizes.data[row * SPLITS + place]
             before: float = self.means.data[row * SPLITS + place]
@@ -159,6 +160,7 @@ class GLRState(BanditState):
         means: cython.p_double = self.means.data + row * SPLITS
         count: float = self.count.data[row]
         kept: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, self.splits.data[row])
+        place: cython.Py_ssize_t
         if kept == SPLITS:
             kept -= 1
             dropped: cython.Py_ssize_t = 0

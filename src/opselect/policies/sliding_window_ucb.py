@@ -69,6 +69,7 @@ class SlidingWindowState(BanditState):
 
     @cython.cfunc
     def react(self) -> cython.void:
+        row: cython.Py_ssize_t
         for row in range(self.size):
             self.mean.data[row] = self.window.total(row) / max(self.window.count.data[row], 1.0)
 
