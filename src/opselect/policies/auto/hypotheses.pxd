@@ -2,7 +2,8 @@ from opselect.core.table cimport Column, Table
 
 
 cdef struct Prior:
-    double successes, failures, sizes, size, within, between, fading, size_fading
+    double successes, failures, sizes, size, usual, log_usual
+    double within, between, tails, fading, size_fading
 
 
 cdef class Hypotheses(Table):

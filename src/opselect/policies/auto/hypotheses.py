@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import cython
-from cython.cimports.libc.math import INFINITY, exp, log, sqrt
+from cython.cimports.libc.math import INFINITY, exp, sqrt
 
 from opselect.core.table import Column, Table
 from opselect.policies.auto.constants import Constants
@@ -68,6 +68,9 @@ class Hypotheses(Table):
             per_size: float = 1.0 / (sizes[h] + size_pull)
             rate: float = (successes[h] + rate_pull * prior_rate) * per_try
             size: float = (total[h] + size_pull * prior.size) * per_size
+            if prior.tails:  # Under heavy tails, logs tell sizes apart much sooner than sums do.
+                offset: float = self.log_total.data[first + h] - sizes[h] * prior.log_usual
+                size += prior.tails * (prior.size * exp(offset * per_size) - size)
             rate_variance: float = rate * (1.0 - rate) * rate_pull * per_try * prior_doubt
             size_variance: float = min(prior.between * size_pull * per_size, 4.0)
             mean += weight[h] * rate * size
@@ -88,7 +91,6 @@ class Hypotheses(Table):
         sizes, total = self.sizes.data + first, self.total.data + first
         log_total = self.log_total.data + first
         prior_tries: float = prior.successes + prior.failures
-        centre: float = log(prior.size) - min(prior.within, 4.0) / 2.0 if success else 0.0
         evidence: float = 0.0
         drift: float = 1.0
         self.rate = self.noise = self.noise_weight = 0.0
@@ -106,7 +108,7 @@ class Hypotheses(Table):
                 drift = 1.0 - self.rate_drift * (success - rate)
             if success:
                 per_size: float = 1.0 / (sizes[h] + prior.sizes)
-                error: float = excess - (log_total[h] - sizes[h] * centre) * per_size
+                error: float = excess - (log_total[h] - sizes[h] * prior.log_usual) * per_size
                 variance: float = prior.within * (1.0 + per_size) + BLUR
                 # Student's t with 4 degrees of freedom; `trust` also tempers outliers below.
                 trust: float = 4.0 * variance / (4.0 * variance + error**2)
@@ -120,7 +122,7 @@ class Hypotheses(Table):
                 successes[h] += 1.0
                 sizes[h] += 1.0
                 total[h] += size
-                log_total[h] += centre + excess
+                log_total[h] += prior.log_usual + excess
                 self.age.data[h] += 1.0
             else:
                 weight[h] *= (failures[h] + prior.failures) * per_try

@@ -4,7 +4,7 @@
     value = chance of a success × mean size of one / mean cost
 
 `hypotheses` estimates the first two under change, and `priors` says what is typical. The choice is
-the largest mean + (0.3 ± 0.35) × deviation, lowered for a drought and for pending choices.
+the largest mean + (0.28 ± 0.3) × deviation, lowered for a drought and for pending choices.
 """
 
 from dataclasses import dataclass
@@ -52,7 +52,8 @@ class AutoState(State):
     jitter: float
     wandering: float
     cost_priors: cython.bint
-    pending: cython.bint
+    caution: float
+    heavy_tails: float
 
     def __init__(self, policy: Policy, constants: Constants) -> None:
         State.__init__(self, policy)
@@ -64,21 +65,24 @@ class AutoState(State):
         self.averages_cost = True
         self.priors, self.hypotheses = Priors(constants), Hypotheses(constants)
         self.prior_successes, self.size_floor = constants.prior_successes, constants.size_floor
-        # Among many operators, each must be left alone for longer.
-        self.fading = constants.fading * sqrt(5.0 / self.size)
+        # Among many operators, each is retried less often, and their own number supplies the luck
+        # that optimism stands for.
+        self.fading = constants.fading * 8.0 / (self.size + 3.0)
+        self.optimism = constants.optimism * min(sqrt(5.0 / self.size), 1.0)
         self.drought_size, self.drought_value = constants.drought_size, constants.drought_value
         self.drought_decay, self.cost_priors = constants.drought_decay, constants.cost_priors
-        self.optimism, self.jitter = constants.optimism, constants.jitter
-        self.wandering, self.pending = constants.wandering, constants.pending
+        self.jitter = constants.jitter
+        self.wandering, self.caution = constants.wandering, constants.caution
+        self.heavy_tails = constants.heavy_tails
 
     @cython.cfunc
     @cython.final
     @cython.exceptval(check=False)
-    def attend(self, row: cython.Py_ssize_t) -> float:
+    def attend(self, row: cython.Py_ssize_t, waiting: float) -> float:
         """Set the hypotheses' prior for this operator, and return its relative cost.
 
         One that costs c times the usual is expected to give c times as much: √c times the odds of
-        a success, and √c times the size.
+        a success, and √c times the size. Choices that are `waiting` will soon end its idleness.
         """
         priors, prior = self.priors, cython.address(self.hypotheses.prior)
         cost: float = priors.relative_cost(self.price.data[row])
@@ -86,18 +90,21 @@ class AutoState(State):
         prior.successes = self.prior_successes * root
         prior.failures = self.prior_successes * (1.0 - priors.rate) / priors.rate
         prior.size, prior.sizes = priors.mean_size * root, priors.within / priors.between
+        prior.usual, prior.log_usual = root, log(root) if root != 1.0 else 0.0
+        prior.tails = min(max(2.5 * (priors.within - self.heavy_tails), 0.0), 0.95)
         prior.within, prior.between = priors.within, priors.between
-        prior.fading = (self.fading * (self.hypotheses.clock - self.used_at.data[row])) ** 2
+        idle: float = self.hypotheses.clock - self.used_at.data[row]
+        prior.fading = (self.fading * idle / (1.0 + waiting)) ** 2
         prior.size_fading = prior.fading + (self.drought_size * self.drought.data[row]) ** 2
         return cost
 
     @cython.ccall
     def learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
         priors, hypotheses = self.priors, self.hypotheses
-        self.attend(row)
+        self.attend(row, 0.0)
         self.used_at.data[row] = hypotheses.clock
         if reward > 0.0:
-            usual: float = hypotheses.prior.size / priors.mean_size
+            usual: float = hypotheses.prior.usual
             if not priors.sizes:
                 priors.unit = reward / usual
             size: float = min(reward / priors.unit, 1e30)
@@ -120,13 +127,13 @@ class AutoState(State):
     def score(self) -> cython.p_double:
         hypotheses = self.hypotheses
         for row in range(self.size):
-            cost: float = self.attend(row)
+            cost: float = self.attend(row, self.waiting[row] if self.caution else 0.0)
             hypotheses.estimate(row)
             boldness: float = self.optimism + self.jitter * (2.0 * self.random.uniform() - 1.0)
+            if self.waiting[row]:
+                boldness -= self.caution * log(1.0 + self.waiting[row] / (self.tries[row] + 1.0))
             value: float = hypotheses.mean + boldness * hypotheses.deviation
             value = max(value, 0.01 * hypotheses.mean)
-            if self.pending and self.waiting[row]:
-                value /= sqrt(1.0 + self.waiting[row] / (self.tries[row] + 1.0))
             self.out[row] = value / (
                 cost * (1.0 + (self.drought_value * self.drought.data[row]) ** 2)
             )
@@ -141,7 +148,7 @@ class AutoState(State):
         values = np.full((2, self.size), np.nan)
         for row in range(self.size):
             if self.tries[row] and self.priors.sizes and self.scale.unit:
-                self.attend(row)
+                self.attend(row, 0.0)
                 self.hypotheses.estimate(row)
                 unit: float = self.priors.unit / (self.price.data[row] * self.scale.unit)
                 values[:, row] = unit * self.hypotheses.mean, unit * self.hypotheses.deviation
