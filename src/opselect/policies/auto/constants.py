@@ -39,4 +39,4 @@ class Constants:
     optimism: float = 0.28
     jitter: float = 0.3
     caution: float = 0.13
-    wandering: float = 0.1
+    curiosity: float = 6.0

@@ -3,7 +3,7 @@ from opselect.core.table cimport Column, Table
 
 cdef class Priors(Table):
     cdef public Column deviation, deviations
-    cdef public double successes, failures, spent, sizes, unit, peak, noise, noise_weight
+    cdef public double successes, failures, spent, sizes, unit, noise, noise_weight
     cdef public double rate, within, between, mean_size
     cdef double rate_memory, size_memory, spread_memory, noise_memory, least_spread
 
@@ -12,4 +12,3 @@ cdef class Priors(Table):
     cdef void count(self, bint success, double cost) noexcept
     cdef double measure(self, Py_ssize_t row, double excess, double noise, double weight) noexcept
     cdef void pool(self) noexcept
-    cdef double convergence(self) noexcept

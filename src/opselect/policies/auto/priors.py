@@ -10,7 +10,7 @@ All of it is learned from the recent outcomes of all operators, so nothing has a
 """
 
 import cython
-from cython.cimports.libc.math import exp, log
+from cython.cimports.libc.math import exp
 
 from opselect.core.table import Column, Table
 from opselect.policies.auto.constants import Constants
@@ -19,7 +19,7 @@ from opselect.policies.auto.constants import Constants
 class Priors(Table):
     columns = ("deviation", "deviations")
     scalars = (
-        *("successes", "failures", "spent", "sizes", "unit", "peak", "noise", "noise_weight"),
+        *("successes", "failures", "spent", "sizes", "unit", "noise", "noise_weight"),
         *("rate", "within", "between", "mean_size"),
     )
 
@@ -28,7 +28,7 @@ class Priors(Table):
         self.spread_memory, self.noise_memory = constants.spread_memory, constants.noise_memory
         self.least_spread = constants.least_spread
         self.deviation = self.deviations = Column(0)
-        self.successes = self.failures = self.spent = self.sizes = self.unit = self.peak = 0.0
+        self.successes = self.failures = self.spent = self.sizes = self.unit = 0.0
         self.noise = self.noise_weight = 0.0
 
     def clear(self) -> cython.void:
@@ -64,10 +64,7 @@ class Priors(Table):
             self.pool()
         self.sizes = min(self.sizes + 1.0, self.size_memory)
         shift: float = excess / self.sizes
-        growth: float = exp(shift)
-        self.unit *= growth
-        if self.sizes == self.size_memory:
-            self.peak = min(max(self.peak / growth, self.rate), 1e30)
+        self.unit *= exp(shift)
         return shift
 
     def pool(self) -> cython.void:
@@ -83,9 +80,3 @@ class Priors(Table):
         self.between = max(total - within, self.least_spread * within)
         self.within = max(within, 0.01 * self.between)
         self.mean_size = exp(min(self.within, 4.0) / 2.0)
-
-    def convergence(self) -> float:
-        """0 until the reward of a step has fallen from its peak by e^1.5, and 1 from e^3 on."""
-        if self.peak <= 4.0 * self.rate:
-            return 0.0
-        return min(max(log(self.peak / self.rate) / 1.5 - 1.0, 0.0), 1.0)

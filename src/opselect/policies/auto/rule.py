@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY, log, sqrt
+from cython.cimports.libc.math import log, sqrt
 from cython.cimports.opselect.core.state import State
 from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.policies.auto.hypotheses import Hypotheses
@@ -50,10 +50,10 @@ class AutoState(State):
     drought_decay: float
     optimism: float
     jitter: float
-    wandering: float
     cost_priors: cython.bint
     caution: float
     heavy_tails: float
+    curiosity: float
 
     def __init__(self, policy: Policy, constants: Constants) -> None:
         State.__init__(self, policy)
@@ -72,7 +72,8 @@ class AutoState(State):
         self.drought_size, self.drought_value = constants.drought_size, constants.drought_value
         self.drought_decay, self.cost_priors = constants.drought_decay, constants.cost_priors
         self.jitter = constants.jitter
-        self.wandering, self.caution = constants.wandering, constants.caution
+        self.caution = constants.caution
+        self.curiosity = constants.curiosity
         self.heavy_tails = constants.heavy_tails
 
     @cython.cfunc
@@ -134,15 +135,22 @@ class AutoState(State):
                 boldness -= self.caution * log(1.0 + self.waiting[row] / (self.tries[row] + 1.0))
             value: float = hypotheses.mean + boldness * hypotheses.deviation
             value = max(value, 0.01 * hypotheses.mean)
-            self.out[row] = value / (
-                cost * (1.0 + (self.drought_value * self.drought.data[row]) ** 2)
-            )
-        # Once gains have dwindled, a rare escape can be worth more than any of them.
-        if self.random.uniform() < self.wandering * self.priors.convergence():
-            row = self.random.below(self.size)
-            if self.random.uniform() * self.priors.relative_cost(self.price.data[row]) < 1.0:
-                self.out[row] = INFINITY
+            self.out[row] = self.temper(row, value) / cost
         return self.out
+
+    @cython.cfunc
+    @cython.final
+    @cython.exceptval(check=False)
+    def temper(self, row: cython.Py_ssize_t, value: float) -> float:
+        """Correct the value of the operator last attended to, for the successes it has not had."""
+        prior, drought = self.hypotheses.prior, self.drought.data[row]
+        if not self.last_rate.data[row]:
+            # Where sizes vary, an operator that is slow to succeed may succeed on a larger scale.
+            return value * (1.0 + self.curiosity * min(prior.within, 0.5) / self.size)
+        # At worst, a drought leaves it like an operator that has had nothing but these failures.
+        failures: float = prior.failures + drought / self.last_rate.data[row]
+        hopeless: float = prior.size * prior.successes / (prior.successes + failures)
+        return max(value / (1.0 + (self.drought_value * drought) ** 2), min(value, hopeless))
 
     def estimates(self) -> tuple[ArrayLike, ArrayLike]:
         values = np.full((2, self.size), np.nan)
