@@ -23,7 +23,7 @@ import numpy as np
 import opselect
 
 EVALUATIONS, WORKERS = 120, 4
-STEP_SIZES = {"leap": 1.0, "step": 0.3, "nudge": 0.1}
+STEP_SIZES = {"leap": 1.0, "step": 0.2, "nudge": 0.01}
 
 
 def settling_error(gains):

@@ -16,7 +16,7 @@ RESULTS = {
     "deap_symbolic_regression": (r"with the score ([\d.]+)", 0.2),
     "optuna_truss": (r"the lightest takes ([\d.]+)", 0.007),
     "plain_loop": (r"at first, ([\d.]+) now", 11),
-    "process_pool": (r"(?s)killed the search.*choices pending.*an error of ([\d.]+)", 1.5),
+    "process_pool": (r"(?s)killed the search.*choices pending.*an error of ([\d.]+)", 1),
     "pymoo_engineering": (r"vessel found costs (\d+)", 7000),
 }
 

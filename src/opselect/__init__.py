@@ -6,7 +6,7 @@ from opselect.core.choice import Choice, UnknownChoice
 from opselect.core.policy import Policy
 from opselect.core.state import State
 from opselect.credit import *  # noqa: F403
-from opselect.measures import alns_score, improvement, relative_improvement
+from opselect.measures import alns_score, improvement, net_improvement, relative_improvement
 from opselect.policies import *  # noqa: F403
 from opselect.policies.page_hinkley import PageHinkley
 from opselect.selector import Selector
@@ -27,6 +27,7 @@ __all__ = [
     "alns_score",
     "dominated_share",
     "improvement",
+    "net_improvement",
     "relative_improvement",
 ]
 __all__ += credit.__all__

@@ -41,6 +41,21 @@ def improvement(before: SupportsFloat, after: SupportsFloat, goal: str = "min") 
     return float(new < (math.inf if math.isnan(old) else old))
 
 
+def net_improvement(
+    before: SupportsFloat, after: SupportsFloat, best: SupportsFloat, goal: str = "min"
+) -> float:
+    """The part of the improvement that goes beyond `best`, the best objective before this step.
+
+    Where worse solutions are accepted, as in annealing, an operator can earn `improvement` for
+    ever by undoing its own damage. These rewards add up to no more than the search has gained.
+
+    Examples:
+        >>> net_improvement(12, 10, best=10), net_improvement(12, 7, best=10)
+        (0.0, 3.0)
+    """
+    return improvement(best if improvement(before, best, goal) else before, after, goal)
+
+
 def relative_improvement(
     before: SupportsFloat,
     after: SupportsFloat,

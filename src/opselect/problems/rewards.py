@@ -7,13 +7,17 @@ and no better earns 0 under all of them, so `Run` does not ask.
 
 from collections.abc import Callable
 
-from opselect.measures import alns_score, improvement, relative_improvement
+from opselect.measures import alns_score, improvement, net_improvement, relative_improvement
 
 Measure = Callable[[float, float, float, bool, bool, str], float]
 
 
 def _gain(before: float, after: float, best: float, accepted: bool, new: bool, goal: str) -> float:
     return improvement(before, after, goal)
+
+
+def _net(before: float, after: float, best: float, accepted: bool, new: bool, goal: str) -> float:
+    return net_improvement(before, after, best, goal)
 
 
 def _relative(
@@ -34,6 +38,7 @@ def _alns(before: float, after: float, best: float, accepted: bool, new: bool, g
 
 MEASURES: dict[str, Measure] = {
     "improvement": _gain,
+    "net": _net,  # only what goes beyond the best so far
     "relative": _relative,  # FRRMAB's: the gain as a share of the parent's objective
     "adapss": _adapss,  # PM-AdapSS's: the gain, weighted by how near the child is to the best
     "alns": _alns,  # Ropke and Pisinger's scores 33, 9 and 13

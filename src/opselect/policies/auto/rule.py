@@ -64,14 +64,13 @@ class AutoState(State):
         self.normalised = self.bounded = False
         self.averages_cost = True
         self.priors, self.hypotheses = Priors(constants), Hypotheses(constants)
-        self.prior_successes, self.size_floor = constants.prior_successes, constants.size_floor
-        # Among many operators, each is retried less often, and their own number supplies the luck
-        # that optimism stands for.
+        self.size_floor = constants.size_floor
+        # Among many operators, each is retried less often, and the typical one says less of it.
         self.fading = constants.fading * 8.0 / (self.size + 3.0)
-        self.optimism = constants.optimism * min(sqrt(5.0 / self.size), 1.0)
+        self.prior_successes = constants.prior_successes * min(10.0 / self.size, 1.0)
         self.drought_size, self.drought_value = constants.drought_size, constants.drought_value
         self.drought_decay, self.cost_priors = constants.drought_decay, constants.cost_priors
-        self.jitter = constants.jitter
+        self.optimism, self.jitter = constants.optimism, constants.jitter
         self.caution = constants.caution
         self.curiosity = constants.curiosity
         self.heavy_tails = constants.heavy_tails
