@@ -19,7 +19,20 @@ from opselect.lab.reproduce.result import published
 # The published 1,890 for boolean rewards at 50 is the aim; this is the least that we accept.
 LEAST = {(50, "boolean"): 1850}
 KEPT = 0.9
-HELD_OUT = ("uneven-epochs", "heavy-tails", "in-flight")
+
+
+def held_out():
+    """Families on which no part or constant of `Auto` was chosen."""
+    rates = np.array([0.6, 0.3, 0.1, 0.04, 0.02])
+    calm, burst = [0.3, 0.2, 0.15, 0.1, 0.05], [0.3, 0.2, 0.15, 0.1, 0.8]
+    settings = {
+        "rare-jackpots": {"rates": rates, "sizes": [1, 2, 3, 6, 4] / rates, "lengths": 5000},
+        "bursts": {"rates": [calm, burst] * 4, "lengths": [700, 300] * 4},
+        "close-race": {"rates": [0.5, 0.45, 0.4, 0.35, 0.3], "lengths": 10_000},
+        "sparse-epochs": {"rates": rates / 20, "lengths": [5000] * 4, "shuffle": True},
+    }
+    new = {name: lab.TableScenario(noise="exponential", **kind) for name, kind in settings.items()}
+    return {"uneven-epochs": lab.shapes(seed=1)["uneven-epochs"], **new}
 
 
 def published_best():
@@ -51,7 +64,7 @@ def shape_row(name, scenario):
     tuned = max(finalists, key=lambda policy: mean(policy, scenario, 150, 2))
     uniform, rival, auto = (mean(policy, scenario, 400, 3) for policy in (Uniform(), tuned, Auto()))
     kept = (auto - uniform) / (rival - uniform)
-    label = name + " (held out)" * (name in HELD_OUT)
+    label = name + " (held out)" * (name in held_out())
     figures = (f"{total:,.1f}" for total in (uniform, rival, auto))
     return [label, type(tuned).__name__, *figures, f"{kept:.2f}"], kept >= KEPT
 
@@ -69,7 +82,8 @@ def main():
         cells = parallel(delayed(cell_row)(*cell, best) for cell, best in published_best().items())
         print_table(["cell", "uniform", "best published", "Auto"], [row for row, _ in cells])
         print()
-        shapes = parallel(delayed(shape_row)(*shape) for shape in lab.shapes(seed=1).items())
+        named = {k: v for k, v in lab.shapes(seed=1).items() if k not in held_out()} | held_out()
+        shapes = parallel(delayed(shape_row)(*shape) for shape in named.items())
     header = ["shape", "best tuned method", "uniform", "tuned", "Auto", "gain kept"]
     print_table(header, [row for row, _ in shapes])
     return not all(met for _, met in cells + shapes)
