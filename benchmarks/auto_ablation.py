@@ -2,8 +2,8 @@
 
     python benchmarks/auto_ablation.py
 
-A change is a share of the whole policy's gain over uniform choice, on the same seeds. For each part,
-the table gives the two cases that lose most without it and the one that gains most.
+A change is a share of the whole policy's gain over uniform choice, on the same seeds. For each
+part, the table gives the two cases that lose most without it and the one that gains most.
 """
 
 from dataclasses import dataclass, replace
