@@ -1,4 +1,4 @@
-"""`Auto`, the default policy. docs/auto.md gives the whole model, and what each part earns."""
+"""`Auto`, the default policy. docs/auto-model.md gives the model, and what each part earns."""
 
 from opselect.policies.auto.rule import Auto
 

@@ -2,8 +2,12 @@ from opselect.core.table cimport Column, Table
 
 
 cdef struct Prior:
-    double successes, failures, sizes, size, usual, log_usual
-    double within, between, tails, fading, size_fading
+    # The symbols are those of docs/auto-model.md.
+    double successes, failures  # a, b
+    double size, sizes  # m, κ
+    double usual, log_usual  # √r and its log
+    double within, between, tails  # W, B, τ
+    double fading, size_fading  # φ, ψ
 
 
 cdef class Hypotheses(Table):

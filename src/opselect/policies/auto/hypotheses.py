@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import cython
-from cython.cimports.libc.math import INFINITY, exp, sqrt
+from cython.cimports.libc.math import INFINITY, exp, fabs, sqrt
 
 from opselect.core.table import Column, Table
 from opselect.policies.auto.constants import Constants
@@ -37,7 +37,7 @@ class Hypotheses(Table):
         self.successes = self.failures = self.sizes = self.log_total = self.total = Column(0)
         self.weight = self.age = self.changes = Column(0)
         self.clock = 0.0
-        self.prior: Any = self.prior
+        self.prior: Any = self.prior  # A C struct, declared in the .pxd; this tells mypy of it.
 
     def widths(self) -> Mapping[str, int]:
         return dict.fromkeys(self.columns, self.count)
@@ -95,6 +95,7 @@ class Hypotheses(Table):
         drift: float = 1.0
         self.rate = self.noise = self.noise_weight = 0.0
         for h in range(self.count):
+            # Evidence fades for the time that the operator was idle.
             keep: float = prior_tries / (prior_tries + prior.fading * (successes[h] + failures[h]))
             successes[h] = keep * successes[h] + TINY
             failures[h] = keep * failures[h] + TINY
@@ -222,4 +223,6 @@ class Hypotheses(Table):
 def blend(
     values: cython.p_double, source: cython.Py_ssize_t, target: cython.Py_ssize_t, share: float
 ) -> cython.void:
-    values[target] = (1.0 - share) * values[target] + share * values[source]
+    mean: float = (1.0 - share) * values[target] + share * values[source]
+    # The evidence of an operator that is masked for long would dwindle to a subnormal number.
+    values[target] = 0.0 if fabs(mean) < 1e-100 else mean

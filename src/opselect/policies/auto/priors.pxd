@@ -2,7 +2,7 @@ from opselect.core.table cimport Column, Table
 
 
 cdef class Priors(Table):
-    cdef public Column deviation, deviations
+    cdef public Column spread, spreads
     cdef public double successes, failures, spent, sizes, unit, noise, noise_weight
     cdef public double rate, within, between, mean_size
     cdef double rate_memory, size_memory, spread_memory, noise_memory, least_spread

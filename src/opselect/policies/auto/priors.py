@@ -15,9 +15,15 @@ from cython.cimports.libc.math import exp
 from opselect.core.table import Column, Table
 from opselect.policies.auto.constants import Constants
 
+# The least positive float. A unit that was rounded to 0 could never grow again.
+SMALLEST = cython.declare(cython.double, 5e-324)
+# Under equal rewards the variances would dwindle to subnormal numbers, which are slow.
+LEAST_VARIANCE = cython.declare(cython.double, 1e-100)
+
 
 class Priors(Table):
-    columns = ("deviation", "deviations")
+    # An operator's recent mean square of log sizes, and how many it stands for.
+    columns = ("spread", "spreads")
     scalars = (
         *("successes", "failures", "spent", "sizes", "unit", "noise", "noise_weight"),
         *("rate", "within", "between", "mean_size"),
@@ -27,7 +33,7 @@ class Priors(Table):
         self.rate_memory, self.size_memory = constants.rate_memory, constants.size_memory
         self.spread_memory, self.noise_memory = constants.spread_memory, constants.noise_memory
         self.least_spread = constants.least_spread
-        self.deviation = self.deviations = Column(0)
+        self.spread = self.spreads = Column(0)
         self.successes = self.failures = self.spent = self.sizes = self.unit = 0.0
         self.noise = self.noise_weight = 0.0
 
@@ -55,16 +61,19 @@ class Priors(Table):
         within an operator, which counts `weight` times.
         """
         if self.sizes:
-            seen: float = min(self.deviations.data[row] + 1.0, self.spread_memory)
-            self.deviations.data[row] = seen
-            self.deviation.data[row] += (min(excess**2, 16.0) - self.deviation.data[row]) / seen
+            seen: float = min(self.spreads.data[row] + 1.0, self.spread_memory)
+            self.spreads.data[row] = seen
+            spread: float = self.spread.data[row]
+            spread += (min(excess**2, 16.0) - spread) / seen
+            self.spread.data[row] = max(spread, LEAST_VARIANCE)
             if weight > 1e-9:
                 self.noise_weight += weight * (1.0 - self.noise_weight / self.noise_memory)
                 self.noise += weight * (noise - self.noise) / self.noise_weight
+                self.noise = max(self.noise, LEAST_VARIANCE)
             self.pool()
         self.sizes = min(self.sizes + 1.0, self.size_memory)
         shift: float = excess / self.sizes
-        self.unit *= exp(shift)
+        self.unit = max(self.unit * exp(shift), SMALLEST)
         return shift
 
     def pool(self) -> cython.void:
@@ -72,8 +81,8 @@ class Priors(Table):
         total: float = 0.0
         voters: float = 0.0
         for row in range(self.size):
-            total += self.deviation.data[row]
-            voters += self.deviations.data[row] > 0.0
+            total += self.spread.data[row]
+            voters += self.spreads.data[row] > 0.0
         total /= max(voters, 1.0)
         within: float = (self.noise * self.noise_weight + 0.3 * total) / (self.noise_weight + 1.0)
         within += 1e-6

@@ -32,7 +32,8 @@ class Auto(Policy):
 
 @cython.cclass
 class AutoState(State):
-    # A drought is the number of successes missed since the last one, at the rate expected then.
+    # A price is a recent mean cost. A drought is the number of successes missed since the last
+    # one, at the `last_rate` expected then, which is 0 for an operator that never succeeded.
     columns = ("price", "used_at", "drought", "last_rate")
     parts = ("priors", "hypotheses")
     price = cython.declare(Column, visibility="public")
@@ -42,38 +43,36 @@ class AutoState(State):
     priors = cython.declare(Priors, visibility="readonly")
     hypotheses = cython.declare(Hypotheses, visibility="readonly")
     constants: Constants
+    # The constants that every step reads, as C numbers.
     prior_successes: float
     size_floor: float
+    heavy_tails: float
+    cost_priors: cython.bint
     fading: float
     drought_size: float
     drought_value: float
     drought_decay: float
     optimism: float
     jitter: float
-    cost_priors: cython.bint
     caution: float
-    heavy_tails: float
     curiosity: float
 
     def __init__(self, policy: Policy, constants: Constants) -> None:
         State.__init__(self, policy)
-        self.constants = constants
-
-    def configure(self) -> None:
-        constants = self.constants
         self.normalised = self.bounded = False
         self.averages_cost = True
+        self.constants = constants
         self.priors, self.hypotheses = Priors(constants), Hypotheses(constants)
-        self.size_floor = constants.size_floor
-        # Among many operators, each is retried less often, and the typical one says less of it.
-        self.fading = constants.fading * 8.0 / (self.size + 3.0)
-        self.prior_successes = constants.prior_successes * min(10.0 / self.size, 1.0)
+        self.size_floor, self.heavy_tails = constants.size_floor, constants.heavy_tails
         self.drought_size, self.drought_value = constants.drought_size, constants.drought_value
         self.drought_decay, self.cost_priors = constants.drought_decay, constants.cost_priors
         self.optimism, self.jitter = constants.optimism, constants.jitter
-        self.caution = constants.caution
-        self.curiosity = constants.curiosity
-        self.heavy_tails = constants.heavy_tails
+        self.caution, self.curiosity = constants.caution, constants.curiosity
+
+    def configure(self) -> None:
+        # Among many operators, each is retried less often, and the typical one says less of it.
+        self.fading = self.constants.fading * 8.0 / (self.size + 3.0)
+        self.prior_successes = self.constants.prior_successes * min(10.0 / self.size, 1.0)
 
     @cython.cfunc
     @cython.final
@@ -114,7 +113,8 @@ class AutoState(State):
             shift = priors.measure(row, excess, hypotheses.noise, hypotheses.noise_weight)
             hypotheses.rescale(shift)
             for other in range(self.size):
-                self.drought.data[other] *= 1.0 - self.drought_decay
+                drought: float = self.drought.data[other] * (1.0 - self.drought_decay)
+                self.drought.data[other] = drought if drought > 1e-30 else 0.0  # Never subnormal.
             self.drought.data[row], self.last_rate.data[row] = 0.0, hypotheses.rate
         else:
             hypotheses.observe(row, False, 0.0, 0.0)
