@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opselect import alns_score, improvement, relative_improvement
+from opselect import alns_score, improvement, net_improvement, relative_improvement
 
 INF, NAN = math.inf, math.nan
 objectives = st.floats() | st.integers(-(10**30), 10**30)
@@ -47,6 +47,7 @@ def test_any_objectives_give_a_valid_reward(before, after, best, goal):
     for reward in (
         improvement(before, after, goal),
         relative_improvement(before, after, goal, best),
+        net_improvement(before, after, before if best is None else best, goal),
     ):
         assert type(reward) is float
         assert 0 <= reward < INF
@@ -56,6 +57,40 @@ def test_any_objectives_give_a_valid_reward(before, after, best, goal):
 def test_a_wrong_goal_is_refused():
     with pytest.raises(ValueError, match="'min' or 'max', not 'maximise'"):
         improvement(1, 2, "maximise")
+    with pytest.raises(ValueError, match="'min' or 'max', not 'maximise'"):
+        net_improvement(1, 2, 1, "maximise")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "best", "reward"),
+    [
+        (12, 7, 10, 3),
+        (12, 10, 10, 0),
+        (12, 11, 10, 0),
+        (10, 7, 10, 3),
+        (10, 12, 10, 0),
+        (-1, -5, -3, 2),
+        (8, 7, 10, 1),
+        (8, 7, INF, 1),
+        (8, 5, NAN, 3),
+        (INF, 7, 10, 3),
+        (NAN, 7, 10, 3),
+        (INF, 11, 10, 0),
+        (INF, 7, INF, 1),
+        (12, NAN, 10, 0),
+        (2**60 + 2, 2**60, 2**60 + 1, 1),
+    ],
+)
+def test_net_improvement_for_either_goal(before, after, best, reward):
+    assert net_improvement(before, after, best) == reward
+    assert net_improvement(-before, -after, -best, goal="max") == reward
+
+
+@given(st.lists(st.integers(-50, 50), min_size=2))
+def test_net_improvements_add_up_to_what_the_search_gained(walk):
+    steps = range(1, len(walk))
+    rewards = [net_improvement(walk[t - 1], walk[t], min(walk[:t])) for t in steps]
+    assert sum(rewards) == walk[0] - min(walk)
 
 
 def test_relative_improvement_by_hand():

@@ -1,0 +1,109 @@
+"""What Auto achieves with its one setting."""
+
+import math
+import random
+from statistics import fmean
+
+import numpy as np
+import pytest
+
+from opselect import Auto, Selector, Uniform, improvement, lab
+from opselect.problems.bits import OneMax
+
+
+@pytest.mark.parametrize(
+    ("kind", "epoch", "least", "runs"),
+    [
+        ("uniform", 50, 2250, 100),
+        ("boolean", 50, 1850, 1000),
+        ("outlier", 50, 1630, 1000),
+        ("uniform", 200, 9790, 50),
+        ("boolean", 200, 8190, 100),
+        ("outlier", 200, 7120, 200),
+    ],
+)
+def test_it_reaches_the_methods_tuned_for_each_published_cell(kind, epoch, least, runs):
+    """The best of Da Costa et al. (2008) in each cell, but for boolean 50, where that is 1,890."""
+    assert lab.simulate(Auto(), lab.Scenario(kind, epoch), runs).total_reward.mean() >= least
+
+
+def test_onemax_takes_at_most_a_tenth_longer_than_the_optimal_schedule():
+    problem = OneMax(selection="plus", choice="generation")
+    results = [problem.solve(Selector(problem.operators, seed=seed), seed) for seed in range(30)]
+    assert all(result.reached for result in results)
+    assert fmean(result.work for result in results) / problem.offspring <= 1.1 * 4985.5
+
+
+def test_the_summary_gives_the_recent_reward_per_cost_in_the_users_units():
+    generator, selector = random.Random(1), Selector(["cheap", "dear"], seed=1)
+    costs = {"cheap": 0.002, "dear": 0.01}
+    for truth in (
+        {"cheap": (0.6, 9000), "dear": (0.2, 100)},
+        {"cheap": (0.3, 200), "dear": (0.6, 1500)},
+    ):
+        for _ in range(1000):
+            for name, (chance, size) in truth.items():
+                reward = size * generator.uniform(0.5, 1.5) * (generator.random() < chance)
+                selector.observe(name, reward, costs[name] * generator.uniform(0.8, 1.2))
+    for row in selector.summary().rows():
+        value = math.prod(truth[row["name"]]) / costs[row["name"]]
+        assert row["value"] == pytest.approx(value, rel=0.25)
+        assert abs(row["value"] - value) < 3 * row["uncertainty"] < 1.5 * value
+
+
+def descend_a_sphere(policy, seed):
+    """The decimal log of the objective after a (1 + 1) descent."""
+    selector = Selector({f"1e-{power}": 0.1**power for power in range(9)}, policy, seed=seed)
+    point = np.ones(10)
+    for direction in np.random.default_rng(seed).normal(size=(1500, 10)):
+        choice = selector.select()
+        child = point + choice.operator * direction
+        gain = improvement(point @ point, child @ child)
+        selector.update(choice, gain)
+        point = child if gain else point
+    return math.log10(point @ point)
+
+
+def test_a_step_size_that_is_used_up_is_left_despite_its_large_old_gains():
+    auto, uniform = ([descend_a_sphere(p, seed) for seed in range(8)] for p in (Auto(), Uniform()))
+    assert max(auto) < min(uniform)
+    assert fmean(auto) < fmean(uniform) - 4
+
+
+def share_of_the_only_good_pair(seed, size):
+    """In the second half of a run with two selectors. Uniform choice gives it 0.04."""
+    generator, destroy = random.Random(seed), Selector(5, seed=seed)
+    repair = destroy.spawn(5, "repair")
+    hits = []
+    for _ in range(2000):
+        first, second = destroy.select(), repair.select()
+        hits.append((first.index, second.index) == (3, 1))
+        reward = size(generator) * (hits[-1] and generator.random() < 0.3)
+        destroy.update(first, reward)
+        repair.update(second, reward)
+    return fmean(hits[1000:])
+
+
+def varied(generator):
+    return generator.expovariate(1)
+
+
+@pytest.mark.parametrize(("size", "least"), [(lambda generator: 1, 0.9), (varied, 0.7)])
+def test_two_selectors_mostly_use_the_only_pair_that_succeeds(size, least):
+    assert fmean(share_of_the_only_good_pair(seed, size) for seed in range(40)) > least
+
+
+@pytest.mark.xfail(strict=True, reason="a drought can rank it below those that never succeeded")
+def test_two_selectors_never_lose_the_only_pair_that_succeeds():
+    assert min(share_of_the_only_good_pair(seed, varied) for seed in range(40)) > 0.2
+
+
+@pytest.mark.xfail(strict=True, reason="an idle operator's mean cost never fades")
+def test_one_slow_call_does_not_bar_the_best_operator():
+    generator, selector = random.Random(1), Selector(4, seed=1)
+    selector.observe("2", 0, cost=100)
+    for _ in range(20_000):
+        choice = selector.select()
+        size = varied(generator) * (4 if choice.index == 2 else 1)
+        selector.update(choice, size * (generator.random() < 0.3))
+    assert selector.summary().rows()[2]["share"] > 0.5
