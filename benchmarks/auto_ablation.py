@@ -30,6 +30,7 @@ PARTS = {
     "optimism": {"optimism": 0.0},
     "jitter": {"jitter": 0.0},
     "pending choices": {"caution": 0.0},
+    "crowding": {"crowding": 0.0},
     "curiosity": {"curiosity": 0.0},
 }
 REAL = ("X-n101", "f8, 10-D", "OneMax 1,000", "LeadingOnes 200")

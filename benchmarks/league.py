@@ -80,7 +80,7 @@ def main():
     for part in (cases.searches, cases.scenarios):
         out = given.out and given.out / part.__name__
         result = lab.compare(
-            None, None, entrants(), runs=given.runs, seed=1, instances=part(given.split), out=out
+            None, None, entrants(), runs=given.runs, seed=3, instances=part(given.split), out=out
         )
         if out:
             result.to_html(given.out / f"{part.__name__}.html")

@@ -11,6 +11,7 @@ TINY = 1e-30
 class Operator:
     tries: int = 0
     c: float = 0.0
+    n_c: float = 0.0
     t: float = 0.0
     D: float = 0.0
     rho: float = 0.0
@@ -36,10 +37,10 @@ class Hypothesis:
 
 class Model:
     def __init__(self, K):
-        self.K = K
+        self.K, self.first_cost = K, 1.0
         self.operators = [Operator() for _ in range(K)]
         self.hypotheses = [Hypothesis(K, w) for w in [0.13, 0.87] + [0.0] * 8]
-        self.S = self.F = self.C = self.u = self.n_u = self.nu = self.n_nu = self.T = 0.0
+        self.S = self.F = self.C = self.N = self.u = self.n_u = self.nu = self.n_nu = self.T = 0.0
 
     @property
     def typical(self):
@@ -52,11 +53,11 @@ class Model:
         W0 = (self.n_nu * self.nu + 0.3 * d) / (self.n_nu + 1) + 1e-6
         B = max(d - W0, 0.25 * W0)
         W = max(W0, 0.01 * B)
-        r = own.c * (self.S + self.F) / self.C if own.tries else 1.0
+        r = own.c * self.N / self.C if own.tries and self.C else 1.0
         a0 = 1.4 * min(10 / K, 1)
         a, b = a0 * sqrt(r), a0 * (1 - self.typical) / self.typical
         m, kappa = sqrt(r) * exp(min(W, 4) / 2), W / B
-        phi = (0.0045 * 8 / (K + 3) * (self.T - own.t) / (1 + waiting)) ** 2
+        phi = (0.0035 * 8 / (K + 3) * (self.T - own.t) / (1 + waiting) / max(r / 30, 1)) ** 2
         return B, W, r, a, b, m, kappa, phi
 
     def estimate(self, i, waiting=0):
@@ -84,18 +85,31 @@ class Model:
 
     def score(self, i, epsilon, waiting=0):
         own = self.operators[i]
-        _, W, r, a, b, m, _, _ = self.prior(i, waiting)
+        B, W, r, a, b, m, _, phi = self.prior(i, waiting)
         mu, sigma = self.estimate(i, waiting)
         optimism = 0.28 + 0.3 * epsilon - 0.13 * log(1 + waiting / (own.tries + 1))
         v = max(mu + sigma * optimism, 0.01 * mu)
-        if not own.rho:
-            return v * (1 + 6 * min(W, 0.5) / self.K) / r
-        return max(v / (1 + (0.06 * own.D) ** 2), min(v, m * a / (a + b + own.D / own.rho))) / r
+        chi = 1 + 6 * min(W, 0.5) / self.K
+        if own.rho:
+            hopeless = 0.0
+            for h in self.hypotheses:
+                pi = a + b + phi * (h.s[i] + h.f[i])
+                hopeless += chi * m * a / (a + b) * h.w * pi / (h.s[i] + h.f[i] + pi)
+            hopeless *= 1 + optimism * sqrt((1 + 1 / a) * (1 + min(B, 4)) - 1)
+            v = max(v / (1 + (0.06 * own.D) ** 2), min(v, hopeless))
+        else:
+            v *= chi
+        c = own.c or (self.C / self.N if self.N else self.first_cost)
+        if r > 1:
+            c /= min(1 + phi / 4, 1 + self.typical * (sqrt(r) - 1))
+        return v / (c * (1 + 0.35 * waiting**2 / (waiting**2 + 30**2)))
 
     def observe(self, i, reward, cost):
         own, o = self.operators[i], float(reward > 0)
         _, W, r, a, b, _, kappa, phi = self.prior(i)
         first = not self.u
+        if not self.T:
+            self.first_cost = cost
         if o:
             self.u = self.u or reward / sqrt(r)
             g = reward / self.u
@@ -137,10 +151,14 @@ class Model:
         self.pass_time()
 
         if o:
-            self.S, self.F, self.C = (x * (1 - 1 / 120) for x in (self.S, self.F, self.C))
+            recent = self.S, self.F, self.C, self.N
+            self.S, self.F, self.C, self.N = (x * (1 - 1 / 120) for x in recent)
         own.tries += 1
-        self.S, self.F, self.C = self.S + o, self.F + 1 - o, self.C + cost
-        own.c += (cost - own.c) / min(own.tries, 64)
+        own.n_c = min(own.n_c / (1 + 4 * phi * own.n_c) + 1, 64)
+        own.c += (cost - own.c) / own.n_c
+        self.S, self.F = self.S + o, self.F + 1 - o
+        if own.tries > 1:
+            self.C, self.N = self.C + cost, self.N + 1
 
     def after_success(self, own, e, first):
         hypotheses, drifting = self.hypotheses, self.hypotheses[0]

@@ -107,7 +107,6 @@ def test_the_best_reward_per_cost_is_found_among_extreme_costs(costs):
     assert play(Selector(4, seed=1), 1000, cost=lambda t, index: costs[index]) > 0.8
 
 
-@pytest.mark.xfail(strict=True, reason="a dear operator leaves the cheap ones almost no prior rate")
 def test_very_dear_operators_do_not_hide_the_best_of_the_cheap_ones():
     assert play(Selector(4, seed=1), 1000, cost=lambda t, index: (1e6, 1, 1, 1e6)[index]) > 0.8
 

@@ -30,7 +30,7 @@ class Constants:
     size_drift: float = 0.3
 
     # Change of one operator
-    fading: float = 0.0045
+    fading: float = 0.0035
     drought_size: float = 0.25
     drought_value: float = 0.06
     drought_decay: float = 0.005
@@ -39,4 +39,5 @@ class Constants:
     optimism: float = 0.28
     jitter: float = 0.3
     caution: float = 0.13
+    crowding: float = 0.35
     curiosity: float = 6.0

@@ -16,7 +16,7 @@ cdef class Hypotheses(Table):
     cdef Py_ssize_t count
     cdef double hazard, prior_changes, drift_weight, drift_onset, rate_drift, size_drift
     cdef Prior prior
-    cdef double mean, deviation, rate, noise, noise_weight, surprise
+    cdef double mean, deviation, barren, rate, noise, noise_weight, surprise
 
     cpdef void clear(self)
     cdef void estimate(self, Py_ssize_t row) noexcept

@@ -50,7 +50,10 @@ class Hypotheses(Table):
         self.weight.data[0], self.weight.data[1] = self.drift_weight, 1.0 - self.drift_weight
 
     def estimate(self, row: cython.Py_ssize_t) -> cython.void:
-        """Set the `mean` and the `deviation` of the operator's expected reward."""
+        """Set the `mean` and the `deviation` of the operator's expected reward.
+
+        `barren` is what the mean would be if all its tries had failed.
+        """
         prior, weight, first = self.prior, self.weight.data, row * self.count
         successes, failures = self.successes.data + first, self.failures.data + first
         sizes, total = self.sizes.data + first, self.total.data + first
@@ -59,6 +62,7 @@ class Hypotheses(Table):
         prior_doubt: float = 1.0 / (prior_tries + 1.0)
         mean: float = 0.0
         square: float = 0.0
+        pull: float = 0.0
         for h in range(self.count):
             # Evidence that has faded leaves more of the say to the prior.
             tries: float = successes[h] + failures[h]
@@ -73,8 +77,10 @@ class Hypotheses(Table):
                 size += prior.tails * (prior.size * exp(offset * per_size) - size)
             rate_variance: float = rate * (1.0 - rate) * rate_pull * per_try * prior_doubt
             size_variance: float = min(prior.between * size_pull * per_size, 4.0)
+            pull += weight[h] * rate_pull * per_try
             mean += weight[h] * rate * size
             square += weight[h] * (rate**2 + rate_variance) * size**2 * (1.0 + size_variance)
+        self.barren = pull * prior_rate * prior.size
         self.mean, self.deviation = mean, sqrt(max(square - mean**2, 0.0))
 
     def observe(

@@ -25,7 +25,7 @@ class Priors(Table):
     # An operator's recent mean square of log sizes, and how many it stands for.
     columns = ("spread", "spreads")
     scalars = (
-        *("successes", "failures", "spent", "sizes", "unit", "noise", "noise_weight"),
+        *("successes", "failures", "spent", "paid", "sizes", "unit", "noise", "noise_weight"),
         *("rate", "within", "between", "mean_size"),
     )
 
@@ -34,7 +34,7 @@ class Priors(Table):
         self.spread_memory, self.noise_memory = constants.spread_memory, constants.noise_memory
         self.least_spread = constants.least_spread
         self.spread = self.spreads = Column(0)
-        self.successes = self.failures = self.spent = self.sizes = self.unit = 0.0
+        self.successes = self.failures = self.spent = self.paid = self.sizes = self.unit = 0.0
         self.noise = self.noise_weight = 0.0
 
     def clear(self) -> cython.void:
@@ -42,16 +42,18 @@ class Priors(Table):
         self.rate = 0.5
         self.pool()
 
-    def relative_cost(self, cost: float) -> float:
-        """An operator's mean cost, 0 if it has none yet, over the recent mean of all."""
-        return cost * (self.successes + self.failures) / self.spent if cost else 1.0
+    def typical_cost(self) -> float:
+        """The recent mean cost; until there is one, the first cost of the run."""
+        return self.spent / self.paid if self.paid else 1.0
 
-    def count(self, success: cython.bint, cost: float) -> cython.void:
+    def count(self, success: cython.bint, cost: float, chosen: cython.bint) -> cython.void:
         """Take in an outcome. Only a success makes older ones fade, so sparse runs remember."""
         keep: float = 1.0 - success / self.rate_memory
         self.successes = keep * self.successes + success
         self.failures = keep * self.failures + (not success) + 1e-30  # Never subnormal.
-        self.spent = keep * self.spent + cost
+        # A first try is forced, and a very dear one would make all other operators look hopeless.
+        self.spent = keep * self.spent + cost * chosen
+        self.paid = keep * self.paid + chosen
         self.rate = (self.successes + 0.5) / (self.successes + self.failures + 1.0)
 
     def measure(self, row: cython.Py_ssize_t, excess: float, noise: float, weight: float) -> float:

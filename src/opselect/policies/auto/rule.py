@@ -32,11 +32,12 @@ class Auto(Policy):
 
 @cython.cclass
 class AutoState(State):
-    # A price is a recent mean cost. A drought is the number of successes missed since the last
-    # one, at the `last_rate` expected then, which is 0 for an operator that never succeeded.
-    columns = ("price", "used_at", "drought", "last_rate")
+    # A price is the mean of the last `priced` costs. A drought is the number of successes missed
+    # since the last one, at the `last_rate` expected then: 0 for an operator that never succeeded.
+    columns = ("price", "priced", "used_at", "drought", "last_rate")
     parts = ("priors", "hypotheses")
     price = cython.declare(Column, visibility="public")
+    priced = cython.declare(Column, visibility="public")
     used_at = cython.declare(Column, visibility="public")
     drought = cython.declare(Column, visibility="public")
     last_rate = cython.declare(Column, visibility="public")
@@ -55,6 +56,7 @@ class AutoState(State):
     optimism: float
     jitter: float
     caution: float
+    crowding: float
     curiosity: float
 
     def __init__(self, policy: Policy, constants: Constants) -> None:
@@ -67,6 +69,7 @@ class AutoState(State):
         self.drought_size, self.drought_value = constants.drought_size, constants.drought_value
         self.drought_decay, self.cost_priors = constants.drought_decay, constants.cost_priors
         self.optimism, self.jitter = constants.optimism, constants.jitter
+        self.crowding = constants.crowding
         self.caution, self.curiosity = constants.caution, constants.curiosity
 
     def configure(self) -> None:
@@ -77,14 +80,16 @@ class AutoState(State):
     @cython.cfunc
     @cython.final
     @cython.exceptval(check=False)
-    def attend(self, row: cython.Py_ssize_t, waiting: float) -> float:
-        """Set the hypotheses' prior for this operator, and return its relative cost.
+    def attend(self, row: cython.Py_ssize_t, waiting: float) -> cython.void:
+        """Set the hypotheses' prior for this operator.
 
         One that costs c times the usual is expected to give c times as much: √c times the odds of
         a success, and √c times the size. Choices that are `waiting` will soon end its idleness.
         """
         priors, prior = self.priors, cython.address(self.hypotheses.prior)
-        cost: float = priors.relative_cost(self.price.data[row])
+        cost: float = 1.0
+        if self.price.data[row] and priors.paid:
+            cost = self.price.data[row] / priors.typical_cost()
         root: float = sqrt(cost) if self.cost_priors else 1.0
         prior.successes = self.prior_successes * root
         prior.failures = self.prior_successes * (1.0 - priors.rate) / priors.rate
@@ -93,9 +98,9 @@ class AutoState(State):
         prior.tails = min(max(2.5 * (priors.within - self.heavy_tails), 0.0), 0.95)
         prior.within, prior.between = priors.within, priors.between
         idle: float = self.hypotheses.clock - self.used_at.data[row]
-        prior.fading = (self.fading * idle / (1.0 + waiting)) ** 2
+        # Retries of a very dear operator must not eat the budget.
+        prior.fading = (self.fading * idle / ((1.0 + waiting) * max(cost / 30.0, 1.0))) ** 2
         prior.size_fading = prior.fading + (self.drought_size * self.drought.data[row]) ** 2
-        return cost
 
     @cython.ccall
     def learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
@@ -120,35 +125,48 @@ class AutoState(State):
             hypotheses.observe(row, False, 0.0, 0.0)
             self.drought.data[row] += self.last_rate.data[row]
         hypotheses.advance(priors.rate)
-        priors.count(reward > 0.0, self.cost)
-        self.price.data[row] += (self.cost - self.price.data[row]) / min(self.tries[row], 64.0)
+        # Old costs fade too, or one slow call would bar an operator for good.
+        priced: float = self.priced.data[row]
+        priced = min(priced / (1.0 + 4.0 * hypotheses.prior.fading * priced) + 1.0, 64.0)
+        self.priced.data[row] = priced
+        if self.cost != self.price.data[row]:  # Equal costs stay exactly equal.
+            self.price.data[row] = (self.price.data[row] * (priced - 1.0) + self.cost) / priced
+        priors.count(reward > 0.0, self.cost, self.tries[row] > 1.0)
 
     @cython.cfunc
     def score(self) -> cython.p_double:
         hypotheses = self.hypotheses
         for row in range(self.size):
-            cost: float = self.attend(row, self.waiting[row] if self.caution else 0.0)
+            self.attend(row, self.waiting[row] if self.caution else 0.0)
+            cost: float = self.price.data[row] or self.priors.typical_cost()
+            prior = cython.address(hypotheses.prior)
+            if prior.usual > 1.0:
+                # A rate cannot pass 1, so a dear operator's prior alone would never earn a retry.
+                cost /= min(1.0 + prior.fading / 4.0, 1.0 + self.priors.rate * (prior.usual - 1.0))
             hypotheses.estimate(row)
             boldness: float = self.optimism + self.jitter * (2.0 * self.random.uniform() - 1.0)
             if self.waiting[row]:
                 boldness -= self.caution * log(1.0 + self.waiting[row] / (self.tries[row] + 1.0))
+                # The children of one generation compete, so many of a kind are worth less each.
+                cost *= 1.0 + self.crowding / (1.0 + (30.0 / self.waiting[row]) ** 2)
             value: float = hypotheses.mean + boldness * hypotheses.deviation
             value = max(value, 0.01 * hypotheses.mean)
-            self.out[row] = self.temper(row, value) / cost
+            self.out[row] = self.temper(row, value, boldness) / cost
         return self.out
 
     @cython.cfunc
     @cython.final
     @cython.exceptval(check=False)
-    def temper(self, row: cython.Py_ssize_t, value: float) -> float:
+    def temper(self, row: cython.Py_ssize_t, value: float, boldness: float) -> float:
         """Correct the value of the operator last attended to, for the successes it has not had."""
         prior, drought = self.hypotheses.prior, self.drought.data[row]
+        # Where sizes vary, an operator that is slow to succeed may succeed on a larger scale.
+        promise: float = 1.0 + self.curiosity * min(prior.within, 0.5) / self.size
         if not self.last_rate.data[row]:
-            # Where sizes vary, an operator that is slow to succeed may succeed on a larger scale.
-            return value * (1.0 + self.curiosity * min(prior.within, 0.5) / self.size)
-        # At worst, a drought leaves it like an operator that has had nothing but these failures.
-        failures: float = prior.failures + drought / self.last_rate.data[row]
-        hopeless: float = prior.size * prior.successes / (prior.successes + failures)
+            return value * promise
+        # At worst, a drought leaves it what it would be worth had it never succeeded.
+        spread: float = sqrt((1.0 + 1.0 / prior.successes) * (1.0 + min(prior.between, 4.0)) - 1.0)
+        hopeless: float = promise * self.hypotheses.barren * (1.0 + boldness * spread)
         return max(value / (1.0 + (self.drought_value * drought) ** 2), min(value, hopeless))
 
     def estimates(self) -> tuple[ArrayLike, ArrayLike]:
