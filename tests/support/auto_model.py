@@ -57,7 +57,7 @@ class Model:
         a0 = 1.4 * min(10 / K, 1)
         a, b = a0 * sqrt(r), a0 * (1 - self.typical) / self.typical
         m, kappa = sqrt(r) * exp(min(W, 4) / 2), W / B
-        phi = (0.0035 * 8 / (K + 3) * (self.T - own.t) / (1 + waiting) / max(r / 30, 1)) ** 2
+        phi = (0.004 * 8 / (K + 3) * (self.T - own.t) / (1 + waiting) / max(r / 30, 1)) ** 2
         return B, W, r, a, b, m, kappa, phi
 
     def estimate(self, i, waiting=0):

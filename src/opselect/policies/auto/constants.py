@@ -30,7 +30,7 @@ class Constants:
     size_drift: float = 0.3
 
     # Change of one operator
-    fading: float = 0.0035
+    fading: float = 0.004
     drought_size: float = 0.25
     drought_value: float = 0.06
     drought_decay: float = 0.005
