@@ -25,12 +25,7 @@ LABELS = {
 }
 
 
-def success(*outcome):
-    return float(MEASURES["improvement"](*outcome) > 0)
-
-
 def search(measure, selector, seed, instance):
-    MEASURES["success"] = success  # in each worker
     if instance is None:
         return small_searches.annealed_tour(selector, seed, MEASURES[measure])
     return cases.Search(measure)(selector, seed, instance)

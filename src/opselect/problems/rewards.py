@@ -16,6 +16,12 @@ def _gain(before: float, after: float, best: float, accepted: bool, new: bool, g
     return improvement(before, after, goal)
 
 
+def _success(
+    before: float, after: float, best: float, accepted: bool, new: bool, goal: str
+) -> float:
+    return float(improvement(before, after, goal) > 0)
+
+
 def _net(before: float, after: float, best: float, accepted: bool, new: bool, goal: str) -> float:
     return net_improvement(before, after, best, goal)
 
@@ -38,6 +44,7 @@ def _alns(before: float, after: float, best: float, accepted: bool, new: bool, g
 
 MEASURES: dict[str, Measure] = {
     "improvement": _gain,
+    "success": _success,  # 1 for any gain
     "net": _net,  # only what goes beyond the best so far
     "relative": _relative,  # FRRMAB's: the gain as a share of the parent's objective
     "adapss": _adapss,  # PM-AdapSS's: the gain, weighted by how near the child is to the best
