@@ -43,7 +43,9 @@ def test_an_ordinary_effect_is_found_in_30_runs(draw, effect):
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(("instances", "runs"), [(1, 30), (1, 5), (4, 3)])
 def test_six_policies_that_do_not_differ_seldom_seem_to(shape, instances, runs):
-    studies = SHAPES[shape](np.random.default_rng(1), (120, 6, instances, runs))
+    # With 30 runs the true rate is nearest to 5%, and it takes more studies to tell them apart.
+    count = 600 if runs == 30 else 120
+    studies = SHAPES[shape](np.random.default_rng(1), (count, 6, instances, runs))
     tests = 5 if instances == 1 else 10  # half the level is for single instances
     alarms = [
         any(difference(own, base, tests).verdict != "no difference found" for own in others)
