@@ -4,6 +4,7 @@ import argparse
 import time
 
 import numpy as np
+from timing import print_table
 
 from opselect import Uniform, lab
 
@@ -14,12 +15,6 @@ def options(description, runs=30):
     parser.add_argument("--policy", default="auto", help="a spec, such as ap:beta=0.3")
     parser.add_argument("--workers", type=int, help="by default one a core")
     return parser.parse_args()
-
-
-def print_markdown(columns, rows):
-    for row in (columns, ["---"] * len(columns), *rows):
-        print("|", " | ".join(row), "|")
-    print()
 
 
 def report(caption, search, operators, rivals, instances, given):
@@ -44,5 +39,5 @@ def report(caption, search, operators, rivals, instances, given):
         rows.append([name, medians["opselect"], *cells])
     rows.append(["all", "", *(against.verdicts["opselect"] for against in others.values())])
     print(f"{caption}; medians of {given.runs} runs. The verdicts are opselect's against each.\n")
-    print_markdown(["problem", *policies], rows)
-    print(f"({time.perf_counter() - began:.0f} s)\n")
+    print_table(["problem", *policies], rows)
+    print(f"\n({time.perf_counter() - began:.0f} s)\n")

@@ -11,9 +11,10 @@ from functools import partial
 
 import moocore
 import numpy as np
-from adapter_report import options, print_markdown
+from adapter_report import options
 from population_searches import DIFFERENTIAL, GENETIC, best_first, evolve, join
 from pymoo.problems import get_problem
+from timing import print_table
 
 from opselect import Uniform, advance, dominated_share, lab
 
@@ -84,6 +85,6 @@ if __name__ == "__main__":
         verdicts["all"] = result.verdicts
         rows = [[name, *(own[label] for label in REWARDS)] for name, own in verdicts.items()]
         rows.append(["mean rank", *(f"{result.ranks[label]:.1f}" for label in REWARDS)])
-        print(f"{title}: each reward against uniform choice, in {given.runs} runs.")
+        print(f"\n{title}: each reward against uniform choice, in {given.runs} runs.")
         print(f"Uniform choice has the mean rank {result.ranks['uniform']:.1f} of 6.\n")
-        print_markdown(["problem", *REWARDS], rows)
+        print_table(["problem", *REWARDS], rows)
