@@ -64,9 +64,9 @@ def operator_rows(state: State, totals: Table, ledger: Ledger) -> list[dict[str,
     return rows
 
 
-def printable(text: str) -> str:
+def printable(text: object) -> str:
     """`text` with line ends and terminal escapes spelled out."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
 
 
 class Summary:

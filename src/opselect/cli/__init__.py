@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from opselect.cli.terminal import plain
+from opselect.summary import printable
 
 COMMANDS = [
     "run",
@@ -41,7 +41,7 @@ class Commands(click.Group):
             message = str(error)
             if isinstance(error, OSError) and error.filename and error.strerror:
                 message = f"{error.filename}: {error.strerror}"
-            raise click.ClickException(plain(message)) from None
+            raise click.ClickException(printable(message)) from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

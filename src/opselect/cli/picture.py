@@ -10,11 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 from numpy.typing import NDArray
 
-from opselect.cli.terminal import plain
 from opselect.lab import plots
 from opselect.problems import Problem, Result
 from opselect.problems.control import Point
 from opselect.selector import Selector
+from opselect.summary import printable
 
 FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 PERIODS = 60
@@ -57,7 +57,7 @@ class Picture:
 
         panels = 1 + len(groups) + (optimal is not None)
         figure = Figure((6.5, 0.4 + 2.6 * panels), layout="constrained")
-        title = plain(f"{self.problem.name}: {self.selector.policy!r}")
+        title = printable(f"{self.problem.name}: {self.selector.policy!r}")
         figure.suptitle(textwrap.fill(title, 70, max_lines=3), parse_math=False)
         axes = list(figure.subplots(panels, sharex=True))
         _objective(axes[0], steps, current, best, self.problem.objective_name)

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from opselect.cli.terminal import plain, progress_bar
+from opselect.cli.terminal import progress_bar
+from opselect.summary import printable
 
 PAPERS = ("thierens", "dacosta")
 
@@ -55,4 +56,4 @@ def reproduce(
             caption, _, rows = table.to_text().partition("\n")
             click.echo(f"{textwrap.fill(caption, 90)}\n{rows}\n")
     click.secho(textwrap.fill(result.page.verdict, 90), bold=True)
-    click.echo(f"Report: {plain(page)}" if page else "Add --out DIR for a report with plots.")
+    click.echo(f"Report: {printable(page)}" if page else "Add --out DIR for a report with plots.")

@@ -11,12 +11,13 @@ import click
 from opselect import problems
 from opselect.cli.outputs import check_outputs, write_text
 from opselect.cli.parameters import FILE, count_from
-from opselect.cli.terminal import plain, print_table, progress_bar
+from opselect.cli.terminal import print_table, progress_bar
 from opselect.extras import require
 from opselect.problems import Budget, Problem, Result, Run
 from opselect.problems.control import UNITS, Unit
 from opselect.selector import Selector
 from opselect.specs import parse_policy
+from opselect.summary import printable
 
 
 @click.command(short_help="Solve a problem with adaptive operator selection.")
@@ -142,7 +143,7 @@ def _print_text(problem: Problem, selector: Selector, seed: int, result: Result)
     ending = " (target reached)" if result.reached else ""
     if result.interrupted:
         ending = " (interrupted: the best so far)"
-    click.echo(plain(f"{problem.name}, policy {selector.policy!r}, seed {seed}"))
+    click.echo(printable(f"{problem.name}, policy {selector.policy!r}, seed {seed}"))
     click.secho(f"{problem.objective_name}: {result.objective:.12g}{ending}", bold=True)
     effort = f"{result.steps:,} steps, {result.work:,.0f} {problem.work_unit}"
     click.echo(f"{effort}, {result.seconds:.2f} s\n")

@@ -17,8 +17,8 @@ import numpy as np
 from opselect import problems
 from opselect.cli.outputs import check_outputs
 from opselect.cli.parameters import FILE, count_from
-from opselect.cli.terminal import plain
 from opselect.problems.control import UNITS
+from opselect.summary import printable
 
 if TYPE_CHECKING:
     from opselect.lab import Comparison, Tuning
@@ -108,10 +108,10 @@ def conduct(study: Callable[..., Comparison | Tuning], options: dict[str, Any]) 
         result = study(None, None, instances=cases, **shared)
     except SearchError as error:
         for line in "\n".join(getattr(error, "__notes__", [])).splitlines():
-            click.echo(plain(line), err=True)
-        raise click.ClickException(plain(error)) from None
+            click.echo(printable(line), err=True)
+        raise click.ClickException(printable(error)) from None
     except TypeError as error:
-        raise click.ClickException(plain(error)) from None
+        raise click.ClickException(printable(error)) from None
     show(result, out, options["html"], options["latex"], options["as_json"])
 
 
@@ -142,7 +142,7 @@ def show(
     if latex:
         latex.write_text(result.to_latex(), encoding="utf-8")
     if page := html or (folder and folder / PAGE):
-        click.echo(f"\nReport: {plain(result.to_html(page))}", err=True)
+        click.echo(f"\nReport: {printable(result.to_html(page))}", err=True)
 
 
 def _summary(result: Any) -> dict[str, Any]:

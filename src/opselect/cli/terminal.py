@@ -9,10 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-
-def plain(text: object) -> str:
-    """`text` on one line, with each control character spelled out."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in str(text))
+from opselect.summary import printable
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
@@ -20,7 +17,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: i
 
     A narrow terminal never cuts a figure short, as it would in one of Rich's tables.
     """
-    lines = [[plain(cell) for cell in row] for row in [header, *rows]]
+    lines = [[printable(cell) for cell in row] for row in [header, *rows]]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for number, line in enumerate(lines):
         cells = []
@@ -49,9 +46,9 @@ def progress_bar(label: str) -> Iterator[Callable[..., None]]:
         transient=True,
         redirect_stdout=False,
     ) as bar:
-        task = bar.add_task(plain(label), total=1.0, note="")
+        task = bar.add_task(printable(label), total=1.0, note="")
 
         def update(done: float, total: float = 1.0, note: str = "") -> None:
-            bar.update(task, completed=done, total=total, note=plain(note))
+            bar.update(task, completed=done, total=total, note=printable(note))
 
         yield update

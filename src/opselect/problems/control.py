@@ -23,6 +23,7 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
+from opselect.measures import goal_sign
 from opselect.problems.rewards import Measure
 
 Unit = Literal["steps", "work", "seconds"]
@@ -85,7 +86,7 @@ class Run:
     ) -> None:
         self.seed, self.goal, self.budget = seed, goal, budget
         self._measure, self._cost, self._progress = measure, cost, progress
-        self._sign = 1.0 if goal == "min" else -1.0
+        self._sign = goal_sign(goal)
         self._target = -math.inf if target is None else self._sign * target
         self.best = self.current = self._sign * math.inf
         self.solution: Any = None
