@@ -1,0 +1,55 @@
+"""What users saved with a release opens, and goes on as it did then."""
+
+import hashlib
+import json
+import pickle
+from pathlib import Path
+
+import pytest
+from checkpoints import CHECKPOINTS
+from sample_policies import play
+
+from opselect import Selector, lab
+
+TESTS = Path(__file__).parents[1]
+FIXTURES = TESTS / "fixtures"
+
+
+def test_no_fixture_was_rewritten_or_left_unlisted():
+    """`.ci/run` in turn refuses a history in which a line of this list was changed or removed."""
+    lines = (FIXTURES / "SHA256SUMS").read_text().splitlines()
+    listed = [(TESTS / name, digest) for digest, name in map(str.split, lines)]
+    changed = [path for path, digest in listed if sha256(path) != digest]
+    assert not changed, "a fixture stands for a user's file: restore it, and add a new one"
+    present = {path for path in FIXTURES.rglob("*") if path.is_file()}
+    assert present - dict(listed).keys() == {FIXTURES / "SHA256SUMS"}
+
+
+def sha256(path):
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+@pytest.mark.parametrize("folder", sorted(FIXTURES.glob("checkpoints-v*")), ids=lambda p: p.name)
+@pytest.mark.parametrize("policy", ["AdaptivePursuit", "Auto"])
+@pytest.mark.parametrize("name", CHECKPOINTS)
+def test_a_checkpoint_goes_on_as_recorded(folder, name, policy):
+    recorded = json.loads((folder / "later.json").read_text())[f"{name}-{policy}"]
+    _, go_on = CHECKPOINTS[name]
+    assert go_on(pickle.loads((folder / f"{name}-{policy}.pickle").read_bytes())) == recorded
+
+
+def test_a_selector_that_was_pickled_inside_a_study_opens():
+    selector = pickle.loads((FIXTURES / "checkpoints-v1" / "in-a-study.pickle").read_bytes())
+    assert isinstance(selector, Selector)
+    assert sum(row["uses"] for row in selector.summary().rows()) == 40
+    assert play(selector, 20) == [2] * 18 + [0, 2]
+
+
+def test_version_1_study_folders_open():
+    folder = FIXTURES / "studies-v1"
+    recorded = json.loads((folder / "scores.json").read_text())
+    results = {kind: lab.load(folder / kind) for kind in ("compare", "tune")}
+    for kind, result in results.items():
+        assert {label: row.tolist() for label, row in result.scores.items()} == recorded[kind]
+    assert results["tune"].best == recorded["best"]
+    assert list(results["compare"].leave_one_out) == recorded["left out"]
