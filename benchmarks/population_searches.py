@@ -8,7 +8,7 @@ can be compared with those which do not.
 import moocore
 import numpy as np
 
-from opselect.comparisons import Solutions
+from opselect.rewards.population import Solutions
 
 SIZE = 40
 GENERATIONS = 80

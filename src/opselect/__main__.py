@@ -3,7 +3,7 @@
 import io
 import sys
 
-from opselect.extras import require
+from opselect.support.extras import require
 
 
 def main() -> None:

@@ -10,13 +10,10 @@ from typing import Any, Self, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from opselect import saving, snapshots
 from opselect.core.arguments import as_position
 from opselect.core.choice import AbsentOperator, Choice, make_choice
 from opselect.core.engine import Engine, Totals
-from opselect.core.policy import Policy
-from opselect.core.stream import derive_key
-from opselect.naming import (
+from opselect.core.naming import (
     Operators,
     check_count,
     check_name,
@@ -24,7 +21,10 @@ from opselect.naming import (
     name_operators,
     unused_name,
 )
+from opselect.core.policy import Policy
+from opselect.core.stream import derive_key
 from opselect.policies import Auto
+from opselect.storage import json_text, snapshots
 from opselect.summary import Summary, operator_rows
 
 
@@ -178,7 +178,7 @@ class Selector(Engine):
                 self._children[name] = child
             elif child is not None and isinstance(child._operators[0], AbsentOperator):
                 live = child._state.indices
-                child._operators = saving.match_operators(child._names, live, operators)
+                child._operators = json_text.match_operators(child._names, live, operators)
             else:
                 raise ValueError(
                     f"name {name!r} is empty or in use: give another, or use selector.children"
@@ -225,7 +225,7 @@ class Selector(Engine):
 
     def to_json(self) -> str:
         """All that `from_json` needs to go on exactly from here, but the operators themselves."""
-        return saving.write(self._tree(), self._policy)
+        return json_text.write(self._tree(), self._policy)
 
     @classmethod
     def from_json(
@@ -239,11 +239,11 @@ class Selector(Engine):
             policy: The saved selector's policy, if it is of a class of your own.
         """
         _check_policy(policy)
-        tree, policy = saving.read(text, policy)
-        with saving.damage_as_value_error():
+        tree, policy = json_text.read(text, policy)
+        with json_text.damage_as_value_error():
             selector = cls._grow(tree, policy)
         live = selector._state.indices
-        selector._operators = saving.match_operators(selector._names, live, operators)
+        selector._operators = json_text.match_operators(selector._names, live, operators)
         return selector
 
     def _tree(self) -> dict[str, Any]:
@@ -266,11 +266,11 @@ class Selector(Engine):
         with self._guard:
             attributes = vars(self) | {"_children": dict(self._children)}
             objects = (list(self._operators), self._policy, attributes)
-            saved = (saving.VERSION, snapshots.take(self), *objects)
+            saved = (json_text.VERSION, snapshots.take(self), *objects)
         return copyreg.__newobj__, (type(self),), saved  # type: ignore[attr-defined]
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:
-        saving.check_version(saved[0])
+        json_text.check_version(saved[0])
         _, snapshot, operators, policy, attributes = saved
         snapshots.restore(self, snapshot, operators, policy)
         vars(self).update(attributes)

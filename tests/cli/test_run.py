@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from opselect import __main__, extras
+from opselect import __main__
 from opselect.cli import commands
 from opselect.problems.tsp import read, read_tour
+from opselect.support import extras
 
 
 def run(*arguments):

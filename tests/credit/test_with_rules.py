@@ -22,7 +22,7 @@ from opselect import (
     WindowAverage,
 )
 from opselect.credit.base import Credit, CreditState
-from opselect.specs import parse_policy
+from opselect.storage.specs import parse_policy
 
 RULES = [
     rule

@@ -8,7 +8,7 @@ import pytest
 
 import opselect
 from opselect import Selector
-from opselect.specs import parse_policy
+from opselect.storage.specs import parse_policy
 
 MAKERS = [
     getattr(opselect, name)

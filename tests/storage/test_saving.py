@@ -9,7 +9,8 @@ import pytest
 from sample_policies import EpsilonGreedy, GreedyState, answer, exported, play
 from selector_fixtures import FOLDER, OPERATORS, go_on, in_mid_run
 
-from opselect import AdaptivePursuit, ExtremeValue, Selector, Uniform, saving
+from opselect import AdaptivePursuit, ExtremeValue, Selector, Uniform
+from opselect.storage import json_text
 
 RECORDED = json.loads((FOLDER / "later-choices.json").read_text())
 COPIES = {
@@ -167,7 +168,7 @@ def test_damaged_or_foreign_json_is_refused(damage, message):
 
 def test_a_pickle_of_a_later_version_is_refused(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(saving, "VERSION", 2)
+        patch.setattr(json_text, "VERSION", 2)
         data = pickle.dumps(Selector(2))
     with pytest.raises(ValueError, match="upgrade opselect"):
         pickle.loads(data)
@@ -175,7 +176,7 @@ def test_a_pickle_of_a_later_version_is_refused(monkeypatch):
 
 def resealed(document):
     content = {key: document[key] for key in ("policy", "selector")}
-    return json.dumps(document | {"checksum": saving.checksum(content)})
+    return json.dumps(document | {"checksum": json_text.checksum(content)})
 
 
 @pytest.mark.parametrize("policy", ["this.s()", "opselect.this.s()", "opselect.Selector(2)"])

@@ -7,7 +7,8 @@ from sample_policies import exported
 
 import opselect
 from opselect import UCB1, AdaptivePursuit, Auto, ExtremeValue, Fixed, Uniform
-from opselect.specs import closest, parse_policy
+from opselect.storage.specs import parse_policy
+from opselect.support.text import closest
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 
 from opselect.adapters.base import Adapter, Decisions
 from opselect.core.choice import Choice
+from opselect.core.naming import Operators, name_operators
 from opselect.core.policy import Policy
-from opselect.extras import require
-from opselect.naming import Operators, name_operators
 from opselect.selector import Selector
+from opselect.support.extras import require
 
 require("alns", "alns")
 

@@ -6,10 +6,10 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from opselect.comparisons import Floats, Solutions
 from opselect.core.choice import AbsentOperator
+from opselect.core.naming import Operators, name_operators
 from opselect.core.policy import Policy
-from opselect.naming import Operators, name_operators
+from opselect.rewards.population import Floats, Solutions
 from opselect.selector import Selector
 from opselect.summary import Summary
 

@@ -14,12 +14,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opselect.adapters.base import Adapter, Decisions, PopulationReward, given_kinds, judge
-from opselect.comparisons import Solutions, advance
 from opselect.core.choice import Choice
+from opselect.core.naming import Operators
 from opselect.core.policy import Policy
-from opselect.extras import require
-from opselect.naming import Operators
+from opselect.rewards.population import Solutions, advance
 from opselect.selector import Selector
+from opselect.support.extras import require
 
 require("deap", "deap")
 

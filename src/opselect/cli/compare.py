@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from opselect.cli.studies import conduct, study_options
-from opselect.specs import parse_policy
+from opselect.storage.specs import parse_policy
 
 
 @click.command(short_help="Test policies against uniform choice on a search.")

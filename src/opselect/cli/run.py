@@ -12,12 +12,12 @@ from opselect import problems
 from opselect.cli.outputs import check_outputs, write_text
 from opselect.cli.parameters import FILE, count_from
 from opselect.cli.terminal import print_table, progress_bar
-from opselect.extras import require
 from opselect.problems import Budget, Problem, Result, Run
 from opselect.problems.control import UNITS, Unit
 from opselect.selector import Selector
-from opselect.specs import parse_policy
+from opselect.storage.specs import parse_policy
 from opselect.summary import printable
+from opselect.support.extras import require
 
 
 @click.command(short_help="Solve a problem with adaptive operator selection.")

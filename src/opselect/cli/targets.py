@@ -16,7 +16,7 @@ from opselect import Selector, lab, problems
 from opselect.lab.simulation.scenario import KINDS
 from opselect.lab.studies.inputs import check_search
 from opselect.problems.loading import GENERATED, READERS
-from opselect.specs import closest
+from opselect.support.text import closest
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import click
 
 from opselect import Policy
 from opselect.cli.studies import conduct, study_options
-from opselect.specs import parse_policy
+from opselect.storage.specs import parse_policy
 
 _NUMBER = r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)\s*"
 

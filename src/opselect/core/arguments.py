@@ -1,6 +1,5 @@
 """Turns the forms in which users name operators into indices, or says what is wrong with them."""
 
-import difflib
 import operator
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,14 +8,10 @@ from typing import Any, SupportsIndex, TypeAlias
 import cython
 import numpy as np
 
+from opselect.support.text import closest
+
 Allowed: TypeAlias = Iterable[str | SupportsIndex | np.bool_] | str
 BOOLEAN = np.dtype(bool)
-
-
-def closest(word: str, options: Iterable[str]) -> str:
-    """The option that is most like `word`."""
-    folded = {option.lower(): option for option in options}
-    return folded[difflib.get_close_matches(word.lower(), folded, n=1, cutoff=0.0)[0]]
 
 
 def as_position(key: Any, positions: dict[str, int], argument: str) -> int:

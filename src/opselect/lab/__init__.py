@@ -5,7 +5,7 @@
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from opselect.extras import require
+from opselect.support.extras import require
 
 require("lab", "cloudpickle", "filelock", "jinja2", "joblib", "matplotlib", "rich", "scipy")
 

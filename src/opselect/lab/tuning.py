@@ -24,7 +24,8 @@ from opselect.lab.studies import inputs
 from opselect.lab.studies.inputs import Entrant, Search
 from opselect.lab.studies.record import Record
 from opselect.lab.studies.study import Out, Study, describe
-from opselect.specs import closest, parse_policy
+from opselect.storage.specs import parse_policy
+from opselect.support.text import closest
 
 UNTUNED = "untuned"
 

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 import cython
 from cython.cimports.opselect.core.table import Column
-from cython.cimports.opselect.policies.quality import QualityState
+from cython.cimports.opselect.policies.base.quality import QualityState
 
 from opselect.core.policy import Policy, check_number
 from opselect.core.state import State
 from opselect.credit.base import Credit
-from opselect.policies.quality import check_quality
+from opselect.policies.base.quality import check_quality
 
 
 @dataclass(frozen=True)

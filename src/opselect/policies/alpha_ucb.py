@@ -10,12 +10,12 @@ from typing import ClassVar
 
 import cython
 from cython.cimports.libc.math import log
-from cython.cimports.opselect.policies.bandit import BanditState
+from cython.cimports.opselect.policies.base.bandit import BanditState
 
 from opselect.core.policy import Policy, check_number
 from opselect.core.state import State
 from opselect.credit.base import Credit, check_credit
-from opselect.policies.bandit import check_bounds
+from opselect.policies.base.bandit import check_bounds
 
 ALPHA_PER_VARIANCE = 0.5
 

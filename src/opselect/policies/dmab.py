@@ -10,7 +10,7 @@ from typing import Literal
 
 import cython
 from cython.cimports.opselect.core.table import Column
-from cython.cimports.opselect.policies.page_hinkley import shortfall
+from cython.cimports.opselect.policies.base.page_hinkley import shortfall
 from cython.cimports.opselect.policies.ucb1 import UCB1State
 
 from opselect.core.policy import Policy, check_number

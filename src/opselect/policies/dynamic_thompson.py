@@ -15,12 +15,12 @@ import cython
 from cython.cimports.libc.math import log, sqrt
 from cython.cimports.opselect.core.stream import Stream
 from cython.cimports.opselect.core.table import Column
-from cython.cimports.opselect.policies.bandit import BanditState
+from cython.cimports.opselect.policies.base.bandit import BanditState
 
 from opselect.core.policy import Policy, check_number
 from opselect.core.state import State
 from opselect.credit.base import Credit, check_credit
-from opselect.policies.bandit import check_bounds
+from opselect.policies.base.bandit import check_bounds
 
 
 @dataclass(frozen=True)

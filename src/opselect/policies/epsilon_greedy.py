@@ -12,7 +12,7 @@ from typing import ClassVar, Literal
 import cython
 from cython.cimports.libc.math import sqrt
 from cython.cimports.opselect.core.table import Column
-from cython.cimports.opselect.policies.bandit import BanditState
+from cython.cimports.opselect.policies.base.bandit import BanditState
 
 from opselect.core.policy import Policy, check_number, check_option
 from opselect.core.state import State

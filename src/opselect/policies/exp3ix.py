@@ -15,11 +15,11 @@ from typing import ClassVar
 import cython
 from cython.cimports.libc.math import INFINITY, exp, log, sqrt
 from cython.cimports.opselect.core.table import Column
-from cython.cimports.opselect.policies.exponential import ExponentialState
+from cython.cimports.opselect.policies.base.exponential import ExponentialState
 
 from opselect.core.policy import Policy, check_number
 from opselect.core.state import State
-from opselect.policies.bandit import check_bounds
+from opselect.policies.base.bandit import check_bounds
 
 
 @dataclass(frozen=True)

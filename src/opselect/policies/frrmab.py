@@ -16,7 +16,7 @@ from dataclasses import dataclass
 import cython
 from cython.cimports.libc.math import log, pow
 from cython.cimports.opselect.credit.window import Window
-from cython.cimports.opselect.policies.bandit import BanditState
+from cython.cimports.opselect.policies.base.bandit import BanditState
 
 from opselect.core.policy import Policy, check_number
 from opselect.core.state import State

@@ -22,11 +22,11 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, exp, log, sqrt
 from cython.cimports.opselect.core.table import Column
-from cython.cimports.opselect.policies.bandit import BanditState
+from cython.cimports.opselect.policies.base.bandit import BanditState
 
 from opselect.core.policy import Policy, check_number, check_option
 from opselect.core.state import State
-from opselect.policies.bandit import check_bounds
+from opselect.policies.base.bandit import check_bounds
 
 SPLITS = cython.declare(cython.Py_ssize_t, 32)
 EDGE = cython.declare(cython.double, 1e-10)

@@ -10,12 +10,12 @@ The paper leaves Σ Q = 0 open; P is uniform then.
 from dataclasses import dataclass
 
 import cython
-from cython.cimports.opselect.policies.quality import QualityState
+from cython.cimports.opselect.policies.base.quality import QualityState
 
 from opselect.core.policy import Policy
 from opselect.core.state import State
 from opselect.credit.base import Credit
-from opselect.policies.quality import check_quality
+from opselect.policies.base.quality import check_quality
 
 
 @dataclass(frozen=True)

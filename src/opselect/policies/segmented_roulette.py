@@ -15,7 +15,7 @@ from typing import Any
 
 import cython
 from cython.cimports.opselect.core.table import Column
-from cython.cimports.opselect.policies.credited import CreditedState
+from cython.cimports.opselect.policies.base.credited import CreditedState
 
 from opselect.core.policy import Policy, check_number
 from opselect.core.state import State

@@ -13,12 +13,12 @@ from typing import Any
 import cython
 from cython.cimports.libc.math import log
 from cython.cimports.opselect.credit.window import Window
-from cython.cimports.opselect.policies.bandit import BanditState
+from cython.cimports.opselect.policies.base.bandit import BanditState
 
 from opselect.core.policy import Policy, check_number
 from opselect.core.state import State
 from opselect.credit.base import LONGEST_WINDOW, Credit, check_credit
-from opselect.policies.bandit import check_bounds
+from opselect.policies.base.bandit import check_bounds
 
 XI_PER_VARIANCE = 0.3
 STEPS_PER_OPERATOR = 100

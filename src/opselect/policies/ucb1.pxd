@@ -1,5 +1,5 @@
 from opselect.core.table cimport Column
-from opselect.policies.bandit cimport BanditState
+from opselect.policies.base.bandit cimport BanditState
 
 
 cdef class UCB1State(BanditState):

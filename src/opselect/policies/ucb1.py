@@ -23,7 +23,7 @@ from opselect.core.policy import Policy, check_number, check_option
 from opselect.core.state import State
 from opselect.core.table import Column
 from opselect.credit.base import Credit, check_credit
-from opselect.policies.bandit import BanditState
+from opselect.policies.base.bandit import BanditState
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,6 @@
 from opselect.problems.base import Problem, Result
 from opselect.problems.control import Budget, Run
 from opselect.problems.loading import load, source_file
-from opselect.problems.rewards import MEASURES
+from opselect.rewards.by_name import MEASURES
 
 __all__ = ["MEASURES", "Budget", "Problem", "Result", "Run", "load", "source_file"]

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from opselect.problems.control import UNITS, Budget, Point, Run, Unit
-from opselect.problems.rewards import MEASURES
+from opselect.rewards.by_name import MEASURES
 
 if TYPE_CHECKING:
     from opselect.selector import Selector

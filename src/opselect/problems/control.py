@@ -23,8 +23,8 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
-from opselect.measures import goal_sign
-from opselect.problems.rewards import Measure
+from opselect.rewards.by_name import Measure
+from opselect.rewards.single import goal_sign
 
 Unit = Literal["steps", "work", "seconds"]
 UNITS: tuple[Unit, ...] = ("steps", "work", "seconds")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from opselect.core.arguments import closest
 from opselect.core.policy import Policy
+from opselect.support.text import closest
 from opselect.testing import copies, feedback, misuse, operators, rewards
 from opselect.testing.trial import Failure, NotApplicable, Trial
 

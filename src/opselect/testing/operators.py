@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from opselect.naming import MAX_OPERATORS
+from opselect.core.naming import MAX_OPERATORS
 from opselect.selector import Selector
 from opselect.testing.trial import NotApplicable, Trial, easy, expect, expect_probabilities, refused
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from opselect.measures import improvement
+from opselect.rewards.single import improvement
 from opselect.selector import Selector
 from opselect.testing.trial import (
     STEPS,

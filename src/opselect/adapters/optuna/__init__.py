@@ -2,7 +2,7 @@
 
 # ruff: noqa: E402
 
-from opselect.extras import require
+from opselect.support.extras import require
 
 require("optuna", "optuna")
 

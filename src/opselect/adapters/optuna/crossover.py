@@ -9,8 +9,8 @@ from optuna.exceptions import ExperimentalWarning
 from optuna.samplers import nsgaii
 from optuna.study import Study
 
-from opselect.comparisons import Floats
 from opselect.core.choice import Choice
+from opselect.rewards.population import Floats
 from opselect.selector import Selector
 
 _MOST_TRIES = 20  # Optuna would retry a child that is out of bounds for ever

@@ -18,10 +18,10 @@ from opselect.adapters.optuna.crossover import (
     current_breeding,
     stock_crossovers,
 )
-from opselect.comparisons import Solutions, advance
 from opselect.core.choice import Choice
+from opselect.core.naming import Operators
 from opselect.core.policy import Policy
-from opselect.naming import Operators
+from opselect.rewards.population import Solutions, advance
 from opselect.selector import Selector
 from opselect.summary import Summary
 

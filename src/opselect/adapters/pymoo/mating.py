@@ -17,9 +17,9 @@ from pymoo.core.population import Population
 
 from opselect.adapters.base import Decisions, PopulationReward, given_kinds
 from opselect.adapters.pymoo.offspring import Brood, Makers, OffspringAdapter
-from opselect.comparisons import advance
+from opselect.core.naming import Operators
 from opselect.core.policy import Policy
-from opselect.naming import Operators
+from opselect.rewards.population import advance
 from opselect.selector import Selector
 
 _KINDS = {"crossover": Crossover, "mutation": Mutation}

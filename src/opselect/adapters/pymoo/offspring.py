@@ -13,8 +13,8 @@ import numpy as np
 from pymoo.core.algorithm import Algorithm
 
 from opselect.adapters.base import Adapter, Decisions, PopulationReward, judge
-from opselect.comparisons import Solutions
 from opselect.core.choice import Choice
+from opselect.rewards.population import Solutions
 from opselect.selector import Selector
 
 Makers = dict[str, Choice]  # the choice of each kind of operator behind one child

@@ -11,9 +11,9 @@ from pymoo.operators.control import NoParameterControl
 
 from opselect.adapters.base import Decisions, PopulationReward
 from opselect.adapters.pymoo.offspring import OffspringAdapter
-from opselect.comparisons import advance
+from opselect.core.naming import Operators
 from opselect.core.policy import Policy
-from opselect.naming import Operators
+from opselect.rewards.population import advance
 from opselect.selector import Selector
 
 _FORM = re.compile(r"DE/(rand|best|target-to-best)/([1-9])/(bin|exp|line|hypercube)")

@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from opselect.core.arguments import closest
 from opselect.lab.simulation.table_scenario import MAX_CELLS, RewardModel, TableScenario, whole
+from opselect.support.text import closest
 
 KINDS = ("uniform", "boolean", "outlier")
 PUBLISHED_SEQUENCE = "01234 41203 24301 12043 41230 31420 04213 23104 14302 40231"

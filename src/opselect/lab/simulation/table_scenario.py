@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from opselect.core.arguments import closest
 from opselect.lab.simulation.world import NOISES, World
 from opselect.selector import Selector
+from opselect.support.text import closest
 
 RewardModel = Callable[[float, np.random.Generator], float]
 

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from opselect import Policy, Selector
 from opselect.lab.simulation.table_scenario import TableScenario
-from opselect.specs import closest, parse_policy
+from opselect.storage.specs import parse_policy
+from opselect.support.text import closest
 
 Search = Callable[..., Any]
 MAX_RUNS = 1_000_000

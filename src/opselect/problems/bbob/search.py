@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from opselect.core.stream import Stream, derive_key
-from opselect.extras import require
 from opselect.problems.base import Problem
 from opselect.problems.bbob.mutation import STRATEGIES, mutants
 from opselect.problems.control import Budget, Run
+from opselect.support.extras import require
 
 if TYPE_CHECKING:
     from opselect.selector import Selector

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from opselect.extras import require
 from opselect.problems.distances import SECTIONS, read_distances
 from opselect.problems.tsp.search import TSP
 from opselect.problems.tsp.tour import METRICS
 from opselect.problems.tsplib import Document, parse
+from opselect.support.extras import require
 
 MOST_CITIES = 50_000
 NEAR_CITIES = 10

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from opselect.core.naming import Operators, name_operators
 from opselect.core.policy import Policy
-from opselect.naming import Operators, name_operators
-from opselect.specs import parse_policy
+from opselect.storage.specs import parse_policy
 
 FORMAT = "opselect.selector"
 VERSION = 1

@@ -7,7 +7,7 @@ and no better earns 0 under all of them, so `Run` does not ask.
 
 from collections.abc import Callable
 
-from opselect.measures import alns_score, improvement, net_improvement, relative_improvement
+from opselect.rewards.single import alns_score, improvement, net_improvement, relative_improvement
 
 Measure = Callable[[float, float, float, bool, bool, str], float]
 

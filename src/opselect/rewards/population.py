@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from opselect.measures import goal_sign
+from opselect.rewards.single import goal_sign
 
 Floats = NDArray[np.float64]
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 import cython
 from cython.cimports.libc.math import sqrt
 
-from opselect.policies.bandit import BanditState
+from opselect.policies.base.bandit import BanditState
 
 
 class ExponentialState(BanditState):

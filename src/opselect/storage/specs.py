@@ -7,10 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from opselect import credit, policies
-from opselect.core.arguments import closest
 from opselect.core.policy import Policy
-
-__all__ = ["closest", "parse_policy"]
+from opselect.support.text import closest
 
 ABBREVIATIONS = {"ap": "AdaptivePursuit", "pm": "ProbabilityMatching", "ucb": "UCB1"}
 

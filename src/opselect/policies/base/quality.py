@@ -13,7 +13,7 @@ import cython
 from opselect.core.policy import Policy, check_number
 from opselect.core.table import Column
 from opselect.credit.base import check_credit
-from opselect.policies.credited import CreditedState
+from opselect.policies.base.credited import CreditedState
 
 
 def check_quality(policy: Policy) -> None:

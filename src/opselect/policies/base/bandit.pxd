@@ -1,5 +1,5 @@
 from opselect.core.table cimport Column
-from opselect.policies.credited cimport CreditedState
+from opselect.policies.base.credited cimport CreditedState
 
 
 cdef class BanditState(CreditedState):

@@ -1,4 +1,4 @@
-from opselect.policies.bandit cimport BanditState
+from opselect.policies.base.bandit cimport BanditState
 
 
 cdef class ExponentialState(BanditState):

@@ -12,7 +12,7 @@ import cython
 from cython.cimports.libc.math import INFINITY, sqrt
 
 from opselect.core.table import Column
-from opselect.policies.credited import CreditedState
+from opselect.policies.base.credited import CreditedState
 
 
 def check_bounds(policy: Any) -> None:

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from opselect.core.engine import Engine, Totals
+from opselect.core.naming import name_operators
 from opselect.core.policy import Policy
-from opselect.naming import name_operators
 
 
 def take(selector: Engine) -> dict[str, Any]:

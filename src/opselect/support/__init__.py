@@ -1,0 +1,1 @@
+"""Small helpers that know nothing of selection: text for people, checks of arguments."""

@@ -1,1 +1,0 @@
-from opselect.policies.bandit import *  # noqa: F403

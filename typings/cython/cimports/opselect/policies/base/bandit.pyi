@@ -1,0 +1,1 @@
+from opselect.policies.base.bandit import *  # noqa: F403

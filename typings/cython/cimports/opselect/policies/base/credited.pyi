@@ -1,0 +1,1 @@
+from opselect.policies.base.credited import *  # noqa: F403

@@ -1,0 +1,1 @@
+from opselect.policies.base.exponential import *  # noqa: F403

@@ -1,0 +1,1 @@
+from opselect.policies.base.page_hinkley import *  # noqa: F403

@@ -1,0 +1,1 @@
+from opselect.policies.base.quality import *  # noqa: F403

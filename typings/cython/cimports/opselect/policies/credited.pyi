@@ -1,1 +1,0 @@
-from opselect.policies.credited import *  # noqa: F403

@@ -1,1 +1,0 @@
-from opselect.policies.exponential import *  # noqa: F403

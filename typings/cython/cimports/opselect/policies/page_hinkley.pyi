@@ -1,1 +1,0 @@
-from opselect.policies.page_hinkley import *  # noqa: F403

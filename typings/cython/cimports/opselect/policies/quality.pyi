@@ -1,1 +1,0 @@
-from opselect.policies.quality import *  # noqa: F403
