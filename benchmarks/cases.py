@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from opselect import lab, problems
-from opselect.cli.targets import BuiltIn
+from opselect.problems.built_in import BuiltIn
 
 INSTANCES = Path(__file__).resolve().parents[2] / "shared" / "instances"
 

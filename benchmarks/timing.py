@@ -8,6 +8,8 @@ import gc
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from opselect.support.text import text_table
+
 
 def best_seconds(
     contenders: Mapping[str, Callable[[], object]], rounds: int = 7
@@ -25,9 +27,6 @@ def best_seconds(
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print a Markdown table: the first column to the left, the others to the right."""
-    cells = [list(header), *([str(cell) for cell in row] for row in rows)]
-    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
-    rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
-    for first, *others in [cells[0], rule, *cells[1:]]:
-        padded = [first.ljust(widths[0]), *map(str.rjust, others, widths[1:])]
-        print(f"| {' | '.join(padded)} |")
+    rule = ["---"] + ["--:"] * (len(header) - 1)
+    for line in text_table([header, rule, *rows], between=" | ").splitlines():
+        print(f"| {line} |")

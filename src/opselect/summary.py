@@ -9,6 +9,7 @@ import numpy as np
 from opselect.core.ledger import Ledger
 from opselect.core.state import State
 from opselect.core.table import Table
+from opselect.support.text import printable, text_table
 
 # Key, heading and format of each column. The optional ones are shown if any row has them.
 ALWAYS = (
@@ -64,11 +65,6 @@ def operator_rows(state: State, totals: Table, ledger: Ledger) -> list[dict[str,
     return rows
 
 
-def printable(text: object) -> str:
-    """`text` with line ends and terminal escapes spelled out."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
-
-
 class Summary:
     """What each operator did. Print it, show it in a notebook, or take its `rows`."""
 
@@ -98,12 +94,7 @@ class Summary:
         return lines
 
     def __repr__(self) -> str:
-        lines = self._cells()
-        first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
-        return "\n".join(
-            "  ".join([label.ljust(first), *map(str.rjust, figures, widths)])
-            for label, *figures in lines
-        )
+        return text_table(self._cells())
 
     def _repr_html_(self) -> str:
         rows = []

@@ -81,7 +81,7 @@ def test_tune_reads_ranges_and_words(folder):
         ("compare boolean -p atuo", "did you mean 'Auto'"),
         ("compare boolean -p __import__('os').getpid()", "cannot read the policy"),
         ("compare bolean", "did you mean boolean"),
-        ("compare boolean:epoc=5", "epoch=N"),
+        ("compare boolean:epoc=5", "did you mean 'epoch'"),
         ("compare boolean boolean", "two targets"),
         ("compare boolean --goal min", "function of your own"),
         ("compare onemax --steps 1.5", "whole number"),

@@ -14,10 +14,10 @@ def test_options_become_fields():
     ("text", "cause"),
     [
         ("onemx", "did you mean onemax"),
-        ("onemax:bits=3", "no option 'bits=3': it takes size="),
+        ("onemax:bits=3", "no parameter 'bits'.* It takes size="),
         ("onemax:size=2.5", "size must be a whole number"),
         ("onemax:size=1e9", "size must be from 5 to 100,000"),
-        ("onemax:size=9,size=8", "given twice"),
+        ("onemax:size=9,size=8", "size twice"),
         ("onemax:selection=best", "comma or plus"),
         ("onemax:mutations=1+x", "joined by"),
         ("cities.tsp#2", "holds one instance"),

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from opselect.summary import printable
+from opselect.support.text import printable
 
 COMMANDS = [
     "run",

@@ -14,7 +14,7 @@ from opselect.lab import plots
 from opselect.problems import Problem, Result
 from opselect.problems.control import Point
 from opselect.selector import Selector
-from opselect.summary import printable
+from opselect.support.text import printable
 
 FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 PERIODS = 60

@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from opselect.cli.terminal import progress_bar
-from opselect.summary import printable
+from opselect.support.text import printable
 
 PAPERS = ("thierens", "dacosta")
 
@@ -31,6 +30,7 @@ def reproduce(
     paper: str, out: Path | None, full: bool, runs: int | None, seed: int, workers: int | None
 ) -> None:
     """Run the experiments of Thierens (2005) or Da Costa et al. (2008) again."""
+    from opselect.lab.progress import progress_bar
     from opselect.lab.reproduce import dacosta, thierens
 
     if full and paper != "dacosta":

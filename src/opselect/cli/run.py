@@ -11,13 +11,13 @@ import click
 from opselect import problems
 from opselect.cli.outputs import check_outputs, write_text
 from opselect.cli.parameters import FILE, count_from
-from opselect.cli.terminal import print_table, progress_bar
+from opselect.lab.progress import progress_bar
 from opselect.problems import Budget, Problem, Result, Run
 from opselect.problems.control import UNITS, Unit
 from opselect.selector import Selector
 from opselect.storage.specs import parse_policy
-from opselect.summary import printable
 from opselect.support.extras import require
+from opselect.support.text import printable, text_table
 
 
 @click.command(short_help="Solve a problem with adaptive operator selection.")
@@ -147,20 +147,18 @@ def _print_text(problem: Problem, selector: Selector, seed: int, result: Result)
     click.secho(f"{problem.objective_name}: {result.objective:.12g}{ending}", bold=True)
     effort = f"{result.steps:,} steps, {result.work:,.0f} {problem.work_unit}"
     click.echo(f"{effort}, {result.seconds:.2f} s\n")
-    print_table(
-        ["operator", "uses", "share", "successes", "gain", "cost"],
+    rows = [
         [
-            [
-                f"{row['selector']}: {row['name']}" if row["selector"] else row["name"],
-                f"{row['uses']:,}",
-                f"{row['share']:.1%}",
-                f"{row['successes']:,}",
-                _number(row["gain"]),
-                _number(row["cost"]),
-            ]
-            for row in selector.summary().rows()
-        ],
-    )
+            f"{row['selector']}: {row['name']}" if row["selector"] else row["name"],
+            f"{row['uses']:,}",
+            f"{row['share']:.1%}",
+            f"{row['successes']:,}",
+            _number(row["gain"]),
+            _number(row["cost"]),
+        ]
+        for row in selector.summary().rows()
+    ]
+    click.echo(text_table([["operator", "uses", "share", "successes", "gain", "cost"], *rows]))
 
 
 def _number(value: float, digits: int = 4) -> str:

@@ -18,7 +18,7 @@ from opselect import problems
 from opselect.cli.outputs import check_outputs
 from opselect.cli.parameters import FILE, count_from
 from opselect.problems.control import UNITS
-from opselect.summary import printable
+from opselect.support.text import printable
 
 if TYPE_CHECKING:
     from opselect.lab import Comparison, Tuning

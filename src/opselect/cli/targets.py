@@ -15,25 +15,10 @@ from typing import Any
 from opselect import Selector, lab, problems
 from opselect.lab.simulation.scenario import KINDS
 from opselect.lab.studies.inputs import check_search
+from opselect.problems.built_in import BuiltIn
 from opselect.problems.loading import GENERATED, READERS
+from opselect.support.options import read_fields
 from opselect.support.text import closest
-
-
-@dataclass(frozen=True)
-class BuiltIn:
-    """A built-in problem's own search. `None` leaves a setting to the problem."""
-
-    budget: problems.Budget | None = None
-    measure: str | None = None
-
-    def __call__(self, selector: Selector, seed: int, problem: problems.Problem) -> float:
-        return problem.score(
-            problem.solve(selector, seed, budget=self.budget, measure=self.measure)
-        )
-
-    def __repr__(self) -> str:
-        budget = f"{self.budget.amount:,.12g} {self.budget.unit}" if self.budget else "its own"
-        return f"built in; budget {budget}; measure {self.measure or 'its own'}"
 
 
 @dataclass(frozen=True)
@@ -85,12 +70,8 @@ def read_targets(
 def _scenario(text: str) -> lab.TableScenario | None:
     kind, _, options = text.lower().removeprefix("scenario:").partition(":")
     if kind in KINDS:
-        values: dict[str, Any] = {}
-        for option in filter(str.strip, options.split(",")):
-            match = re.fullmatch(r"\s*(epoch|epochs|operators)\s*=\s*(\d+)\s*", option)
-            if not match:
-                raise ValueError(f"{kind}: write {option!r} as epoch=N, epochs=N or operators=N")
-            values[match[1]] = int(match[2])
+        types = dict.fromkeys(["epoch", "epochs", "operators"], int)
+        values: dict[str, Any] = read_fields(options, kind, types)
         scenario = lab.Scenario(kind, **values)
         scenario.name += "".join(
             f", {values[key]} {key}" for key in sorted(values.keys() - {"epoch"})

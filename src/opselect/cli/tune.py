@@ -13,6 +13,7 @@ import click
 from opselect import Policy
 from opselect.cli.studies import conduct, study_options
 from opselect.storage.specs import parse_policy
+from opselect.support.options import split_values
 
 _NUMBER = r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)\s*"
 
@@ -67,9 +68,7 @@ class Steps:
 
 def _values(policy: Policy, name: str, text: str) -> Steps | list[Any]:
     if ":" not in text:
-        # A comma inside brackets belongs to one value, as in Extreme(window=5, normalised=True).
-        parts = filter(str.strip, re.split(r",(?![^()\[\]]*[)\]])", text))
-        return [_value(policy, name, part) for part in parts]
+        return [_value(policy, name, part) for part in split_values(text)]
     if match := re.fullmatch(":".join([_NUMBER] * 3), text):
         first, last, step = map(Decimal, match.groups())
         if step > 0 and last >= first:

@@ -6,8 +6,9 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 
 from opselect.lab.reports.page import Page
-from opselect.lab.reports.tables import Table, printable
+from opselect.lab.reports.tables import Table
 from opselect.lab.studies.record import Record
+from opselect.support.text import printable
 
 
 class Result(ABC):
@@ -15,11 +16,14 @@ class Result(ABC):
 
     Attributes:
         record: Its plan and runs, as plain data.
-        reused: How many runs were taken from `out` instead of being made again.
     """
 
-    def __init__(self, record: Record) -> None:
-        self.record, self.reused = record, record.reused
+    record: Record
+
+    @property
+    def reused(self) -> int:
+        """How many runs were taken from `out` instead of being made again."""
+        return self.record.reused
 
     @property
     @abstractmethod

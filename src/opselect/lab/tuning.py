@@ -1,6 +1,5 @@
 """`tune`: a full factorial design over a policy's parameters, and a fresh look at the winner."""
 
-import ast
 import contextlib
 import dataclasses
 import functools
@@ -11,23 +10,17 @@ from collections.abc import Callable, Iterable, Mapping, Sized
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
 import opselect
+from opselect.lab.findings.tuning import UNTUNED, TuningFindings, analyse, best_label
 from opselect.lab.reports import tuning_report
-from opselect.lab.reports.page import Page
-from opselect.lab.reports.tables import Table
 from opselect.lab.result import Result
-from opselect.lab.statistics import differences, factorial
-from opselect.lab.statistics.differences import Floats
 from opselect.lab.studies import inputs
 from opselect.lab.studies.inputs import Entrant, Search
-from opselect.lab.studies.record import Record
 from opselect.lab.studies.study import Out, Study, describe
 from opselect.storage.specs import parse_policy
+from opselect.support.checks import whole
 from opselect.support.text import closest
-
-UNTUNED = "untuned"
 
 
 def tune(
@@ -56,7 +49,7 @@ def tune(
         grid: Parameter → the values to try.
         runs: For each setting and instance, and again for the winner.
     """
-    runs, seed = inputs.check_whole("runs", runs, 1), inputs.check_whole("seed", seed)
+    runs, seed = whole("runs", runs), whole("seed", seed, None)
     cases = inputs.cases(search, operators, goal, instances)
     make = _maker(parse_policy(policy) if isinstance(policy, str) else policy, grid)
     values = _values(grid, len(cases), runs)
@@ -79,13 +72,13 @@ def tune(
     )
     with study.stored_in(out):
         study.complete({name: [(label, "") for label in settings] for name in cases})
-        winner = _winner(study.record, _analyse(study.record, values)[1])
+        winner = best_label(study.record, analyse(study.record, values)[1])
         finalists = [(label, "") for label in [winner, *list(entrants)[len(settings) :]]]
         study.complete(dict.fromkeys(cases, finalists), stage="fresh", follow=True)
     return Tuning(study.record, values, entrants[winner].policy)
 
 
-class Tuning(Result):
+class Tuning(TuningFindings, Result):
     """What `tune` found. It prints as its verdict and tables.
 
     Attributes:
@@ -100,65 +93,9 @@ class Tuning(Result):
         differences: "untuned" and "uniform" → the tuned policy's advantage, on fresh seeds.
     """
 
-    def __init__(
-        self,
-        record: Record,
-        values: Mapping[str, list[Any]] | None = None,
-        policy: opselect.Policy | None = None,
-    ) -> None:
-        super().__init__(record)
-        plan = record.plan
-        values = values or {name: list(map(_read, own)) for name, own in plan.grid.items()}
-        self.grid_scores, self.analysis, self.ranked = _analyse(record, values)
-        self.best, self.winner = self.analysis.best, _winner(record, self.analysis)
-        self.policy = policy
-        if policy is None:
-            with contextlib.suppress(ValueError):
-                self.policy = parse_policy(plan.policies[self.winner])
-        self.labels = {"tuned": self.winner}
-        self.labels |= {label: label for label in (UNTUNED, "uniform") if label in plan.policies}
-        fresh = {
-            role: np.array([record.sample(label, name, stage="fresh") for name in plan.instances])
-            for role, label in self.labels.items()
-        }
-        self.scores = {role: rows.ravel() for role, rows in fresh.items()}
-        self.score = differences.mean(self.scores["tuned"])
-        signs = np.array([[plan.sign(name)] for name in plan.instances])
-        self.differences = {
-            role: differences.difference(signs * fresh["tuned"], signs * rows, len(fresh) - 1)
-            for role, rows in fresh.items()
-            if role != "tuned"
-        }
-
-    @property
-    def verdict(self) -> str:
-        return tuning_report.verdict(self)
-
-    def tables(self) -> list[Table]:
-        return tuning_report.tables(self)
-
-    def page(self) -> Page:
-        return tuning_report.page(self)
-
-
-def _analyse(
-    record: Record, values: Mapping[str, list[Any]]
-) -> tuple[Floats, factorial.Analysis, bool]:
-    plan, shape = record.plan, tuple(map(len, values.values()))
-    labels = list(plan.policies)[: math.prod(shape)]
-    scores = np.array([[record.sample(label, name) for name in plan.instances] for label in labels])
-    goal = next(iter(plan.instances.values()))["goal"]
-    ranked = len(plan.instances) > 1 or not (np.abs(scores) < 1e150).all()
-    if ranked:
-        signs = np.array([[plan.sign(name)] for name in plan.instances])
-        scores, goal = stats.rankdata(-signs * scores, axis=0), "min"
-    scores = scores.reshape(*shape, -1)
-    return scores, factorial.analyse(values, scores, goal=goal, paired=True), ranked
-
-
-def _winner(record: Record, analysis: factorial.Analysis) -> str:
-    shape = tuple(map(len, record.plan.grid.values()))
-    return list(record.plan.policies)[int(np.ravel_multi_index(analysis.index, shape))]
+    verdict = property(tuning_report.verdict)
+    tables = tuning_report.tables
+    page = tuning_report.page
 
 
 def _maker(policy: Any, grid: Any) -> Callable[..., Any]:
@@ -195,11 +132,3 @@ def _values(grid: Mapping[str, Any], instances: int, runs: int) -> dict[str, lis
         ]
         for name, own in sized.items()
     }
-
-
-def _read(text: str) -> Any:
-    """A stored value as the number or word that it was; anything else stays text."""
-    try:
-        return ast.literal_eval(text)
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return text

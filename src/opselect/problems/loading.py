@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 from typing import get_type_hints
 
 from opselect.problems.base import Problem
+from opselect.support.options import read_fields
 
 # Dataclasses whose fields (int, float or str) are the options in `name:option=value,...`.
 GENERATED = {
@@ -90,28 +91,5 @@ def _generate(name: str, options: str) -> Problem:
     kind = resolve_name(GENERATED[name])
     hints = get_type_hints(kind)
     types = {field.name: hints[field.name] for field in dataclasses.fields(kind) if field.init}
-    values: dict[str, object] = {}
-    for option in filter(str.strip, options.split(",")):
-        key, equals, value = (part.strip() for part in option.partition("="))
-        key = key.lower()
-        if key not in types or not equals:
-            known = ", ".join(f"{each}=" for each in types)
-            raise ValueError(f"{name} has no option {option.strip()!r}: it takes {known}")
-        if key in values:
-            raise ValueError(f"{name}: {key} is given twice")
-        try:
-            values[key] = _convert(value, types[key])
-        except ValueError:
-            wanted = "a whole number" if types[key] is int else "a number"
-            raise ValueError(f"{name}: {key} must be {wanted}, not {value!r}") from None
-    problem: Problem = kind(**values)
+    problem: Problem = kind(**read_fields(options, name, types))
     return problem
-
-
-def _convert(value: str, kind: object) -> object:
-    if kind not in (int, float):
-        return value.lower()
-    number = float(value)
-    if kind is int and not number.is_integer():
-        raise ValueError(value)
-    return int(number) if kind is int else number

@@ -1,11 +1,10 @@
 """The verdict, tables and page of a comparison."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from opselect.lab.findings.comparison import ComparisonFindings
 from opselect.lab.reports import parts
 from opselect.lab.reports.page import Chart, Page, Section
 from opselect.lab.reports.parts import columns, counted, difference_table, listed
@@ -13,11 +12,8 @@ from opselect.lab.reports.tables import Table
 from opselect.lab.statistics import differences
 from opselect.lab.statistics.differences import BETTER, UNDECIDED, WORSE
 
-if TYPE_CHECKING:
-    from opselect.lab.comparison import Comparison
 
-
-def verdict(result: Comparison) -> str:
+def verdict(result: ComparisonFindings) -> str:
     """Who did better than the baseline, who did worse, and what is still open."""
     plan, found, baseline = result.record.plan, result.differences, result.baseline
     score = plan.instances[result.instances[0]]["score"]
@@ -46,7 +42,7 @@ def verdict(result: Comparison) -> str:
     return " ".join([*sentences, *_exceptions(result), *_dropping(result)])
 
 
-def _exceptions(result: Comparison) -> Iterator[str]:
+def _exceptions(result: ComparisonFindings) -> Iterator[str]:
     """Gains on some instances and losses on others cancel out, so the verdict must name them."""
     for word in (WORSE, BETTER):
         where = {
@@ -60,7 +56,7 @@ def _exceptions(result: Comparison) -> Iterator[str]:
             yield f"{word.title()} than {result.baseline} on single instances: {shown}."
 
 
-def _dropping(result: Comparison) -> Iterator[str]:
+def _dropping(result: ComparisonFindings) -> Iterator[str]:
     groups: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for shown, (path, names) in result.record.dropped(result.instances).items():
         opening = "Dropping" if shown == path else f"On {listed(names, 3)}, dropping"
@@ -73,12 +69,12 @@ def _dropping(result: Comparison) -> Iterator[str]:
         yield "No operator was found to be needed, or to do harm."
 
 
-def tables(result: Comparison) -> list[Table]:
+def tables(result: ComparisonFindings) -> list[Table]:
     """The policies, then the instances and the dropped operators, where there are any."""
     return [_policies(result), *_instances(result), *_dropped(result)]
 
 
-def page(result: Comparison) -> Page:
+def page(result: ComparisonFindings) -> Page:
     """The whole report."""
     plan, several = result.record.plan, len(result.instances) > 1
     overview: list[Table | Chart] = [_policies(result), *_effects(result)]
@@ -97,14 +93,14 @@ def page(result: Comparison) -> Page:
         sections.append(Section("Operators over time", operators))
     sections.append(parts.setup_section(plan, plan.policies, result.instances))
     title = f"Policies compared on {parts.subject(plan, result.instances)}"
-    return Page(title, result.verdict, sections, parts.facts(plan))
+    return Page(title, verdict(result), sections, parts.facts(plan))
 
 
-def _by_rank(result: Comparison) -> list[str]:
+def _by_rank(result: ComparisonFindings) -> list[str]:
     return sorted(result.scores, key=result.ranks.__getitem__)
 
 
-def _policies(result: Comparison) -> Table:
+def _policies(result: ComparisonFindings) -> Table:
     rows, several = [], len(result.instances) > 1
     for label in _by_rank(result):
         scores = result.scores[label]
@@ -119,7 +115,7 @@ def _policies(result: Comparison) -> Table:
     return difference_table(rows, f"Against {result.baseline}: {what}.")
 
 
-def _instances(result: Comparison) -> list[Table]:
+def _instances(result: ComparisonFindings) -> list[Table]:
     if len(result.instances) == 1:
         return []
     labels, rows = _by_rank(result), []
@@ -133,13 +129,13 @@ def _instances(result: Comparison) -> list[Table]:
     return [Table(["instance", "goal", *labels], rows, caption)]
 
 
-def _dropped(result: Comparison) -> list[Table]:
+def _dropped(result: ComparisonFindings) -> list[Table]:
     rows = [{"without": path, **columns(found)} for path, found in result.leave_one_out.items()]
     caption = f"{result.record.plan.leave_one_out} without one operator, against having them all."
     return [difference_table(rows, caption)] if rows else []
 
 
-def _dropped_charts(result: Comparison) -> Iterator[Chart]:
+def _dropped_charts(result: ComparisonFindings) -> Iterator[Chart]:
     groups: defaultdict[str, dict[str, differences.Difference]] = defaultdict(dict)
     for shown, (path, _) in result.record.dropped(result.instances).items():
         groups[shown.removesuffix(path)][path] = result.leave_one_out[shown]
@@ -148,18 +144,18 @@ def _dropped_charts(result: Comparison) -> Iterator[Chart]:
         yield from parts.effect_charts(found, "advantage of dropping", caption)
 
 
-def _effects(result: Comparison) -> list[Chart]:
+def _effects(result: ComparisonFindings) -> list[Chart]:
     ordered = {label: d for label in _by_rank(result) if (d := result.differences.get(label))}
     caption = f"Right of the line is better than {result.baseline}."
     return parts.effect_charts(ordered, "advantage", caption)
 
 
-def _distributions(result: Comparison) -> list[Chart]:
+def _distributions(result: ComparisonFindings) -> list[Chart]:
     scores = {label: result.scores[label] for label in _by_rank(result)}
     return parts.distribution_charts(scores, result.record.plan, result.instances[0])
 
 
-def _operators(result: Comparison, charted: int) -> list[Table | Chart]:
+def _operators(result: ComparisonFindings, charted: int) -> list[Table | Chart]:
     # Uniform choice has flat shares, so it is the first to go without a chart.
     flat = {label: text == "Uniform()" for label, text in result.record.plan.policies.items()}
     labels = {label: label for label in sorted(_by_rank(result), key=flat.__getitem__)}

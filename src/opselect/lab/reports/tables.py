@@ -3,28 +3,15 @@
 import csv
 import io
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any, Self
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from rich.cells import cell_len
 
 from opselect.lab.reports import latex
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-
-
-def printable(text: object) -> str:
-    r"""Spell out control characters, which would steer a terminal or break an SVG.
-
-    >>> print(printable("two\nlines"))
-    two\nlines
-    """
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(text))
-
+from opselect.support.text import printable, spreadsheet_safe, text_table, width
 
 TEMPLATES = Environment(
     loader=PackageLoader("opselect.lab.reports"),
@@ -34,18 +21,6 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-
-
-def spreadsheet_safe(cell: object) -> object:
-    """Put an apostrophe before text that a spreadsheet would run as a formula.
-
-    >>> spreadsheet_safe("=1+1"), spreadsheet_safe(-2)
-    ("'=1+1", -2)
-    """
-    if cell is None or isinstance(cell, Real):
-        return cell
-    text = printable(cell)
-    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 @dataclass(frozen=True)
@@ -119,11 +94,9 @@ class Table:
     def to_text(self) -> str:
         """Aligned columns for a terminal, under the caption."""
         rows = [self.headings(), *self.cells()]
-        widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-        rows.insert(1, ["-" * width for width in widths])
-        numeric = self.numeric()
-        lines = ["  ".join(map(_padded, row, widths, numeric)).rstrip() for row in rows]
-        return "\n".join([printable(self.caption), *lines] if self.caption else lines)
+        rows.insert(1, ["-" * max(map(width, column)) for column in zip(*rows, strict=True)])
+        text = text_table(rows, self.numeric())
+        return f"{printable(self.caption)}\n{text}" if self.caption else text
 
     def to_csv(self) -> str:
         """Comma-separated values with every digit, safe to open in a spreadsheet."""
@@ -147,8 +120,3 @@ def _shown(cell: Any, spec: str | None) -> str:
     if math.isnan(cell):
         return "n/a"
     return format(cell, spec or (",.0f" if 1e3 <= abs(float(cell)) < 1e12 else ".4g"))
-
-
-def _padded(text: str, width: int, right: bool) -> str:
-    space = " " * (width - cell_len(text))
-    return space + text if right else text + space

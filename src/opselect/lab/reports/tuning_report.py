@@ -1,22 +1,17 @@
 """The verdict, tables and page of a tuning study."""
 
-from __future__ import annotations
-
 import itertools
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from opselect.lab import plots
+from opselect.lab.findings.tuning import TuningFindings
 from opselect.lab.reports import parts
 from opselect.lab.reports.page import Chart, Page, Section
 from opselect.lab.reports.parts import columns, counted, difference_table, listed
 from opselect.lab.reports.tables import Table
 from opselect.lab.statistics import differences
 from opselect.lab.statistics.differences import UNDECIDED
-
-if TYPE_CHECKING:
-    from opselect.lab.tuning import Tuning
 
 _RIVALS = {"uniform": "uniform choice", "untuned": "the untuned policy"}
 _ANALYSIS = (
@@ -27,7 +22,7 @@ _ANALYSIS = (
 )
 
 
-def verdict(result: Tuning) -> str:
+def verdict(result: TuningFindings) -> str:
     """The best setting, and how it did on fresh seeds."""
     plan = result.record.plan
     score = next(iter(plan.instances.values()))["score"]
@@ -49,12 +44,12 @@ def verdict(result: Tuning) -> str:
     return " ".join(sentences)
 
 
-def tables(result: Tuning) -> list[Table]:
+def tables(result: TuningFindings) -> list[Table]:
     """The fresh runs, the parameters, and the best settings."""
     return [_fresh(result), _parameters(result), _leaders(result)]
 
 
-def page(result: Tuning) -> Page:
+def page(result: TuningFindings) -> Page:
     """The whole report."""
     record, plan = result.record, result.record.plan
     caption = "Right of the line, the tuned policy is the better."
@@ -78,10 +73,10 @@ def page(result: Tuning) -> Page:
     grid = {f"values of {name}": ", ".join(values) for name, values in plan.grid.items()}
     kind = plan.policies[result.winner].partition("(")[0]
     title = f"{kind} tuned on {parts.subject(plan, list(plan.instances))}"
-    return Page(title, result.verdict, sections, grid | parts.facts(plan))
+    return Page(title, verdict(result), sections, grid | parts.facts(plan))
 
 
-def _measure(result: Tuning) -> tuple[str, str]:
+def _measure(result: TuningFindings) -> tuple[str, str]:
     """What the grid's figures are, and their goal."""
     name, about = next(iter(result.record.plan.instances.items()))
     if result.ranked:
@@ -89,7 +84,7 @@ def _measure(result: Tuning) -> tuple[str, str]:
     return parts.score_axis(result.record.plan, name), about["goal"]
 
 
-def _fresh(result: Tuning) -> Table:
+def _fresh(result: TuningFindings) -> Table:
     rows = []
     for role, scores in result.scores.items():
         row = {"policy": role, "mean": differences.mean(scores), "sd": differences.sd(scores)}
@@ -103,7 +98,7 @@ def _fresh(result: Tuning) -> Table:
     return difference_table(rows, "The tuned policy against the others, on fresh seeds.")
 
 
-def _parameters(result: Tuning) -> Table:
+def _parameters(result: TuningFindings) -> Table:
     rows = [
         [
             name,
@@ -117,7 +112,7 @@ def _parameters(result: Tuning) -> Table:
     return Table(["parameter", "best", "p", "not found worse"], rows, caption, {"p": ".2g"})
 
 
-def _leaders(result: Tuning) -> Table:
+def _leaders(result: TuningFindings) -> Table:
     measure, goal = _measure(result)
     means = result.grid_scores.mean(-1).ravel()
     places = np.argsort(means if goal == "min" else -means, kind="stable")[:10]
@@ -127,7 +122,7 @@ def _leaders(result: Tuning) -> Table:
     return Table(["setting", "mean"], rows, caption, {"mean": parts.telling_apart(means[places])})
 
 
-def _surfaces(result: Tuning) -> list[Chart]:
+def _surfaces(result: TuningFindings) -> list[Chart]:
     """Each pair of parameters, with the others at their best; the strongest pairs first."""
     measure, goal = _measure(result)
     effects, names = result.analysis.effects, list(result.best)

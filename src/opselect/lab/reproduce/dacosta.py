@@ -20,8 +20,8 @@ from opselect.lab.reproduce.design import CELLS, METHODS
 from opselect.lab.reproduce.result import Reproduction, published
 from opselect.lab.simulation.simulator import Simulation
 from opselect.lab.simulation.sweep import Job, Progress, Sweeper
-from opselect.lab.simulation.table_scenario import whole
 from opselect.lab.statistics.factorial import analyse
+from opselect.support.checks import whole
 
 TOLERANCE = 1.25  # published standard deviations
 SURFACE_CELL = "boolean 200"

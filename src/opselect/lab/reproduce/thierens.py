@@ -11,7 +11,8 @@ from opselect.lab.reports.tables import Table
 from opselect.lab.reproduce.result import Reproduction, published
 from opselect.lab.simulation.scenario import PUBLISHED_SEQUENCE, Scenario
 from opselect.lab.simulation.sweep import Job, Progress, Sweeper
-from opselect.lab.simulation.table_scenario import TableScenario, whole
+from opselect.lab.simulation.table_scenario import TableScenario
+from opselect.support.checks import whole
 
 TOLERANCES = {"p_best": 0.022, "reward": 0.035}
 SCENARIO = Scenario("uniform", epoch=200)

@@ -14,7 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from opselect.lab.simulation.table_scenario import MAX_CELLS, RewardModel, TableScenario, whole
+from opselect.lab.simulation.table_scenario import MAX_CELLS, RewardModel, TableScenario
+from opselect.support.checks import whole
 from opselect.support.text import closest
 
 KINDS = ("uniform", "boolean", "outlier")

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from opselect.core.policy import Policy
 from opselect.core.stream import derive_key
-from opselect.lab.simulation.table_scenario import TableScenario, whole
+from opselect.lab.simulation.table_scenario import TableScenario
 from opselect.lab.simulation.world import World
 from opselect.selector import Selector
+from opselect.support.checks import whole
 
 Floats = NDArray[np.float64]
 

@@ -11,7 +11,8 @@ from joblib import Parallel, delayed
 from opselect import Policy
 from opselect.core.stream import derive_key
 from opselect.lab.simulation.simulator import Simulation, simulate
-from opselect.lab.simulation.table_scenario import TableScenario, whole
+from opselect.lab.simulation.table_scenario import TableScenario
+from opselect.support.checks import whole
 
 Key = TypeVar("Key", bound=Hashable)
 Progress = Callable[[float, float, str], None]

@@ -9,7 +9,6 @@ import hashlib
 import heapq
 import math
 from collections.abc import Callable
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from opselect.lab.simulation.world import NOISES, World
 from opselect.selector import Selector
+from opselect.support.checks import whole
 from opselect.support.text import closest
 
 RewardModel = Callable[[float, np.random.Generator], float]
@@ -192,13 +192,6 @@ class TableScenario:
         settings = repr((noise, self.spread, self.shuffle, self.batch, self.in_flight))
         digest = hashlib.sha256(b"".join(map(np.ndarray.tobytes, tables)) + settings.encode())
         return f"<{self.name}: {self.operators} operators, {digest.hexdigest()[:12]}>"
-
-
-def whole(name: str, value: int) -> int:
-    """Check that a count is a whole number of at least 1."""
-    if not isinstance(value, Integral) or value < 1:
-        raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}")
-    return int(value)
 
 
 def _checked(

@@ -15,8 +15,8 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from opselect.lab.reports.tables import spreadsheet_safe
 from opselect.lab.studies.record import About, Key, OperatorUse, Plan, Record
+from opselect.support.text import spreadsheet_safe
 
 FORMAT, VERSION = "opselect-study", 1
 MANIFEST, RUNS, USAGE, PAGE = "study.json", "runs.csv", "usage.jsonl", "report.html"

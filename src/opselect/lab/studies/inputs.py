@@ -1,7 +1,6 @@
 """Checks the arguments of `compare` and `tune`, and puts them in one form."""
 
 import inspect
-import numbers
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -103,15 +102,6 @@ def check_search(search: Any, with_instance: bool) -> None:
         raise TypeError(
             f"the search is called as search({', '.join(arguments)}): {error}"
         ) from None
-
-
-def check_whole(name: str, value: Any, least: int | None = None) -> int:
-    """`value` as an int."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
-        raise TypeError(f"{name} must be a whole number, not {value!r}")
-    if least is not None and int(value) < least:
-        raise ValueError(f"{name} must be at least {least}, not {value}")
-    return int(value)
 
 
 def check_size(count: int, noun: str, instances: int, runs: int) -> None:

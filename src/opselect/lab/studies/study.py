@@ -12,18 +12,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 import opselect
+from opselect.lab.progress import progress_bar
 from opselect.lab.studies import store
 from opselect.lab.studies.fingerprint import Fingerprint, own_code
 from opselect.lab.studies.formats import Fingerprints
-from opselect.lab.studies.inputs import Case, Entrant, check_search, check_whole
+from opselect.lab.studies.inputs import Case, Entrant, check_search
 from opselect.lab.studies.parcel import Parcel
 from opselect.lab.studies.record import About, Key, Plan, Record
 from opselect.lab.studies.runs import SearchError, Task
 from opselect.lab.studies.workers import carry_out
+from opselect.support.checks import whole
 
 Out = str | os.PathLike[str] | None
 Cell = tuple[str, str]  # a policy's label, and the operator that it runs without
@@ -38,7 +38,7 @@ class Study:
         self, entrants: dict[str, Entrant], cases: dict[str, Case], workers: int | None, **plan: Any
     ) -> None:
         self.entrants, self.cases = entrants, cases
-        self.workers = None if workers in (None, -1) else check_whole("workers", workers, 1)
+        self.workers = None if workers in (None, -1) else whole("workers", workers)
         self._check_policies()
         instances = {name: _about(case) for name, case in cases.items()}
         policies = {label: _describe_entrant(entrant) for label, entrant in entrants.items()}
@@ -94,15 +94,15 @@ class Study:
             self._parcel(label, instance)
         tasks = (self._task(key, followed(key)) for key in missing)
         try:
-            with _progress() as bar:
-                line = bar.add_task("Runs", total=len(keys), completed=reused)
-                for key, score, seconds, usage in carry_out(tasks, self.workers):
+            with progress_bar("Runs") as update:
+                outcomes = carry_out(tasks, self.workers)
+                for done, (key, score, seconds, usage) in enumerate(outcomes, reused + 1):
                     if self._folder:
                         store.append(self._folder, key, key.seed(seed), score, seconds, usage)
                     record.scores[key] = score
                     if usage is not None:
                         record.usage[key] = usage
-                    bar.advance(line)
+                    update(done, len(keys), f"{done:,}/{len(keys):,}")
         except SearchError as error:
             error.finished = record.scores
             if self._folder and record.scores:
@@ -160,19 +160,6 @@ def _interleaved(cells: dict[str, Sequence[Cell]], stage: str, runs: int) -> Ite
             for place in range(len(own)):
                 label, without = own[(place + run) % len(own)]
                 yield Key(label, instance, without, stage, run)
-
-
-def _progress() -> Progress:
-    console = Console(stderr=True)
-    return Progress(
-        *Progress.get_default_columns(),
-        MofNCompleteColumn(),
-        console=console,
-        transient=True,
-        redirect_stdout=False,
-        redirect_stderr=False,
-        disable=not (console.is_terminal or console.is_jupyter),
-    )
 
 
 def _built_in(value: Any) -> bool:
