@@ -9,7 +9,7 @@ from alns.accept import AlwaysAccept, HillClimbing
 from alns.Outcome import Outcome
 from alns.stop import MaxIterations
 
-from opselect import Selector, Uniform
+from opselect import Selector, Uniform, lab
 from opselect.adapters.alns import AdaptiveSelection
 
 
@@ -60,6 +60,50 @@ def test_keeps_to_the_coupling():
     run(solver(), AdaptiveSelection(selector, 2, op_coupling=coupling))
     columns = [each.history["index"] for each in (selector, selector.children["repair"])]
     assert set(zip(*columns, strict=True)) == {(0, 1), (1, 0), (1, 1), (2, 0)}
+
+
+@pytest.mark.parametrize(("removed", "pairs"), [("0", {(0, 1), (1, 1)}), ("1", {(1, 0), (2, 0)})])
+def test_a_destroy_operator_rests_once_its_repairs_are_removed(removed, pairs):
+    select = AdaptiveSelection(3, 2, Uniform(), op_coupling=[[0, 1], [1, 1], [1, 0]])
+    select.selector.children["repair"].remove(removed)
+    rng = np.random.default_rng(0)
+    assert {select(rng, Level(0), Level(0)) for _ in range(60)} == pairs
+
+
+def test_a_study_can_leave_out_a_coupled_operator():
+    def search(selector, seed):
+        select = AdaptiveSelection(selector, 2, op_coupling=[[0, 1], [1, 1], [1, 0]])
+        return run(solver(seed), select, 20).best_state.objective()
+
+    result = lab.compare(search, 3, ["auto"], runs=2, workers=1, leave_one_out=True)
+    assert list(result.leave_one_out) == ["0", "1", "2", "repair/0", "repair/1"]
+
+
+def test_operators_can_be_added_between_runs(total):
+    alns, select = solver(), AdaptiveSelection(3, 2, Uniform())
+    run(alns, select, 10)
+    alns.add_destroy_operator(shift(-5), "far")
+    alns.add_repair_operator(shift(-1), "polish")
+    select.selector.add("far")
+    select.selector.children["repair"].add("polish")
+    statistics = run(alns, select, 60).statistics
+    assert total(select, "uses", name="far") == sum(statistics.destroy_operator_counts["far"]) > 0
+    assert total(select, "uses", "repair", "polish") > 0
+    assert (select.num_destroy, select.num_repair) == (4, 3)
+
+
+def test_an_added_operator_needs_its_coupling_and_the_advice_works(total):
+    alns = solver()
+    select = AdaptiveSelection(3, alns.repair_operators, op_coupling=[[1, 0]] * 3)
+    run(alns, select, 10)
+    alns.add_destroy_operator(shift(-5), "far")
+    select.selector.add("far")
+    with pytest.raises(ValueError, match=r"AdaptiveSelection\(select.selector, alns.repair_op"):
+        run(alns, select, 10)
+    select = AdaptiveSelection(select.selector, alns.repair_operators, op_coupling=[[1, 0]] * 4)
+    run(alns, select, 30)
+    assert total(select, "uses") == 40
+    assert total(select, "uses", name="far") > 0
 
 
 def test_a_state_changed_in_place_is_measured_as_it_was():

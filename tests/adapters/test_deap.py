@@ -1,7 +1,9 @@
+import copy
 import multiprocessing
 import operator
 import pickle
 import random
+import weakref
 from functools import partial
 
 import numpy as np
@@ -182,6 +184,85 @@ def test_trees_that_a_limit_replaces_are_discarded(total):
     simple(adaptive, [Tree(gp.genFull(primitives, 1, 2)) for _ in range(20)], toolbox=toolbox)
     assert total(adaptive, "discards", "mutate", "mutInsert") > 0
     assert total(adaptive, "pending") == total(adaptive, "pending", "mutate") == 0
+
+
+def rebuilding(operator):
+    """A repair that returns new individuals."""
+    return lambda *parents: tuple(Low(child) for child in operator(*parents))
+
+
+@pytest.mark.parametrize("own_crossover", [False, True])
+def test_a_repair_that_rebuilds_every_child_is_refused_early(own_crossover):
+    adaptive, population = start()
+    toolbox = toolbox_for(adaptive)
+    toolbox.decorate("mutate", rebuilding)
+    if own_crossover:
+        toolbox.register("mate", tools.cxOnePoint)
+    with pytest.raises(RuntimeError, match=r"children that mutate returned.*inside each operator"):
+        simple(adaptive, population, 16, toolbox)
+
+
+def test_evaluating_clones_of_the_children_is_refused():
+    adaptive, population = start()
+    toolbox = toolbox_for(adaptive)
+
+    def evolve(population):
+        for _ in range(20):
+            children = algorithms.varAnd(population, toolbox, 0, 1)
+            population = [evaluated(toolbox.clone(each), sum(each)) for each in children]
+
+    with pytest.raises(RuntimeError, match="a repair or a clone"):
+        evolve(population)
+
+
+def test_a_repair_inside_the_operators_learns(total):
+    _, population = start()
+    adaptive = AdaptiveVariation(tools.cxOnePoint, {"up": rebuilding(up), "down": rebuilding(down)})
+    simple(adaptive, population, 30)
+    assert total(adaptive, "uses", "mutate", "down") > 2 * total(adaptive, "uses", "mutate", "up")
+
+
+def test_dropped_children_are_let_go(total):
+    adaptive = AdaptiveVariation(mutate=[up])
+    evaluated(*adaptive.mutate(evaluated(Low([0.0]), 0)), 1)
+    dropped = [weakref.ref(*adaptive.mutate(evaluated(Low([0.0]), 0))) for _ in range(1000)]
+    assert sum(child() is not None for child in dropped) == total(adaptive, "pending") == 100
+    assert total(adaptive, "discards") == 900
+
+
+def test_a_large_generation_is_not_taken_for_dropped(total):
+    adaptive = AdaptiveVariation(mutate=[up])
+    children = [adaptive.mutate(evaluated(Low([0.0]), 0))[0] for _ in range(1000)][::2]
+    children += [adaptive.mutate(evaluated(Low([0.0]), 0))[0] for _ in range(200)]
+    for child in children:
+        evaluated(child, 1)
+    assert (total(adaptive, "uses"), total(adaptive, "discards")) == (700, 500)
+
+
+@pytest.mark.parametrize("wrap", [np.array, lambda x: np.array([x]), lambda x: np.array([[x]])])
+def test_a_fitness_in_an_array_teaches_what_the_number_does(wrap):
+    def summary(evaluate):
+        adaptive, population = start(Mixed)
+        simple(adaptive, population, toolbox=toolbox_for(adaptive, evaluate))
+        return adaptive.summary().rows()
+
+    assert summary(lambda x: (wrap(sum(x)), x[0])) == summary(lambda x: (sum(x), x[0]))
+
+
+@pytest.mark.parametrize(
+    "look", [copy.copy, copy.deepcopy, pickle.dumps, AdaptiveVariation.summary]
+)
+def test_a_look_in_the_middle_of_an_evaluation_changes_nothing(look):
+    def outcome(look):
+        def evaluate(individual):
+            look(adaptive)
+            return height(individual)
+
+        adaptive, population = start()
+        population = simple(adaptive, population, 3, toolbox_for(adaptive, evaluate), (0, 1))
+        return population, adaptive.summary().rows()
+
+    assert outcome(look) == outcome(id)
 
 
 def test_refusals():

@@ -188,5 +188,33 @@ def test_refusals():
         sampler(["SBX"])
     with pytest.raises(ValueError, match="takes 3 parents"):
         sampler(population_size=2)
-    with pytest.raises(ValueError, match="numerical parameters"):
-        run(sampler(), 2, lambda trial: trial.suggest_categorical("kind", [1, 2]))
+
+
+def conditional(trial):
+    if trial.suggest_categorical("model", ["tree", "linear"]) == "tree":
+        return trial.suggest_int("depth", 1, 30)
+    return trial.suggest_float("penalty", 0, 10)
+
+
+def unshared(trial):
+    return trial.suggest_float(f"x{trial.number % 2}", 0, 1)
+
+
+def categorical(trial):
+    return trial.suggest_categorical("kind", [1, 2])
+
+
+@pytest.mark.parametrize("objective", [conditional, unshared, categorical])
+def test_with_nothing_to_cross_it_says_so_and_runs_as_optunas(objective, total):
+    adaptive = sampler()
+    with pytest.warns(UserWarning, match="no crossover to choose"):
+        study = run(adaptive, 30, objective)
+    assert values(study) == values(run(NSGAIISampler(population_size=6, seed=1), 30, objective))
+    assert total(adaptive, "discards") == total(adaptive, "pending") == 0
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_conditional_space_learns_from_the_parameters_that_are_shared(total):
+    adaptive = in_or_out()
+    run(adaptive, 80, lambda trial: size(trial) + 1e-9 * conditional(trial))
+    assert total(adaptive, "gain", name="in") > total(adaptive, "gain", name="out")

@@ -1,5 +1,6 @@
 import copy
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,8 +9,11 @@ from pymoo.algorithms.moo.moead import MOEAD
 from pymoo.algorithms.moo.nsga2 import NSGA2, binary_tournament
 from pymoo.algorithms.moo.nsga3 import NSGA3
 from pymoo.algorithms.moo.sms import SMSEMOA
+from pymoo.algorithms.soo.nonconvex.brkga import BRKGA, EliteBiasedSelection
 from pymoo.algorithms.soo.nonconvex.de import DE
+from pymoo.algorithms.soo.nonconvex.es import ES
 from pymoo.algorithms.soo.nonconvex.ga import GA
+from pymoo.algorithms.soo.nonconvex.ga_niching import NicheGA, comp_by_cv_and_clearing_fitness
 from pymoo.constraints.eps import AdaptiveEpsilonConstraintHandling
 from pymoo.core.mixed import MixedVariableGA
 from pymoo.core.mutation import Mutation
@@ -140,11 +144,51 @@ def test_the_algorithms_repair_and_callback_still_work(make):
     assert generations == [1, 2, 3, 4, 5, 6]
 
 
-def test_the_default_selection_is_the_algorithms():
-    def front(**options):
-        return run(NSGA2(pop_size=10, mating=mating(**options)), problem=get_problem("zdt1")).F
+@pytest.mark.parametrize(
+    ("make", "problem", "selection"),
+    [
+        (partial(NSGA2, 10), "zdt1", TournamentSelection(binary_tournament)),
+        (
+            partial(NicheGA, 20, 0.5),
+            "himmelblau",
+            TournamentSelection(comp_by_cv_and_clearing_fitness),
+        ),
+        (partial(BRKGA, 4, 10, 2), "sphere", EliteBiasedSelection()),
+    ],
+)
+def test_the_default_selection_is_the_algorithms(make, problem, selection):
+    def points(**options):
+        return run(make(mating=mating(**options)), problem=get_problem(problem)).pop.get("X")
 
-    assert np.array_equal(front(), front(selection=TournamentSelection(binary_tournament)))
+    assert np.array_equal(points(), points(selection=selection))
+
+
+def test_a_callback_can_adjust_the_only_mutation():
+    def freeze(algorithm):
+        algorithm.mating.mutation.factor = 0
+
+    adaptive = AdaptiveMating([SBX(), UX()], Pull(3))
+    result = run(GA(pop_size=6, mating=adaptive, eliminate_duplicates=False), 2, callback=freeze)
+    assert (result.algorithm.off.get("X") == 0.5).all()
+
+
+@pytest.mark.parametrize(
+    ("adaptive", "message"),
+    [
+        (mating(), r"has 2: they are in mating.selector.children\['mutation'\].operators"),
+        (AdaptiveMating(mutation=[PM(), PM()]), r"has 2: they are in mating.selector.operators"),
+        (AdaptiveMating([SBX(), UX()]), "has 0: give it mutation="),
+    ],
+)
+def test_a_callback_is_told_where_the_mutations_are(adaptive, message):
+    with pytest.raises(AttributeError, match=message):
+        run(GA(pop_size=6, mating=adaptive), callback=lambda each: each.mating.mutation)
+
+
+def test_dnsga2_answers_a_change_with_the_only_mutation(total):
+    adaptive = AdaptiveMating([SBX(), UX()], PM())
+    run(DNSGA2(version="B", eps=-1, pop_size=10, mating=adaptive), 3, get_problem("zdt1"))
+    assert total(adaptive, "uses") >= 20
 
 
 def test_one_strategy_is_exactly_pymoos():
@@ -193,7 +237,7 @@ def test_ask_and_tell_out_of_order_with_copies(total):
 
 
 def test_children_that_are_never_told_do_not_pile_up(monkeypatch):
-    monkeypatch.setattr("opselect.adapters.pymoo.offspring._MOST_WAITING", 30)
+    monkeypatch.setattr("opselect.adapters.pymoo.generations._MOST_WAITING", 30)
     algorithm = differential().setup(SPHERE, seed=1)
     algorithm.next()
     for _ in range(10):
@@ -215,6 +259,7 @@ def test_an_operator_that_raises_leaks_nothing(total):
         (lambda: AdaptiveMating([PM()]), "instances of pymoo's Crossover"),
         (lambda: AdaptiveMating([SBX]), "instances of pymoo's Crossover"),
         (lambda: AdaptiveVariant(["DE/worst/1/bin"]), "is no strategy"),
+        (lambda: run(ES(mating=mating())), "does not mate"),
         (lambda: Strategy(CR=2), "CR from 0 to 1"),
         (lambda: run(DNSGA2(version="B", mating=mating()), 2, get_problem("zdt1")), "version"),
     ],
@@ -230,14 +275,14 @@ def test_refusals(call, message):
         (lambda: DE(variant=mating()), SPHERE, "AdaptiveVariant"),
         (lambda: GA(mating=AdaptiveVariant()), SPHERE, "AdaptiveMating"),
         (lambda: MixedVariableGA(mating=mating()), Mixed(), "are mixed"),
-        (lambda: MOEAD(DIRECTIONS, 3, mating=mating()), get_problem("zdt1"), "MOEA/D"),
+        (lambda: MOEAD(DIRECTIONS, 3, mating=AdaptiveMating(SBX())), get_problem("zdt1"), "MOEA/D"),
     ],
 )
 def test_an_unfit_algorithm_is_refused_before_any_evaluation(make, problem, message):
     with pytest.raises(TypeError, match=message):
         run(make(), problem=None)  # so nothing can have been evaluated
     # With no copy to hook into, the first mating refuses.
-    with pytest.raises((AttributeError, TypeError), match=message):
+    with pytest.raises(TypeError, match=message):
         run(make(), problem=problem, copy_algorithm=False)
 
 

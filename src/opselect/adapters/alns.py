@@ -5,20 +5,21 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from opselect.adapters.base import Adapter, Decisions
-from opselect.core.choice import Choice
+from opselect import Choice, Policy, Selector
+from opselect.adapters.adapter import Adapter
 from opselect.core.naming import Operators, name_operators
-from opselect.core.policy import Policy
-from opselect.selector import Selector
 from opselect.support.extras import require
 
 require("alns", "alns")
 
 from alns.Outcome import Outcome
 from alns.select import OperatorSelectionScheme
+
+__all__ = ["AdaptiveSelection", "Step", "outcome_score"]
 
 
 class Step(NamedTuple):
@@ -74,9 +75,8 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
         seed: int | None = None,
     ) -> None:
         kinds = {"destroy": _names(num_destroy), "repair": _names(num_repair)}
-        self._decisions = Decisions(kinds, policy, seed)
-        sizes = [len(self._decisions[kind].names) for kind in kinds]
-        OperatorSelectionScheme.__init__(self, *sizes, op_coupling)
+        Adapter.__init__(self, kinds, policy, seed)
+        OperatorSelectionScheme.__init__(self, *self._counts(), op_coupling)
         self.reward: Callable[[Step], float] = outcome_score
         self.clock: Callable[[], float] | None = None
         self._open: dict[str, Choice] = {}
@@ -85,17 +85,17 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
 
     def __call__(self, rng: Generator, best: Any, curr: Any) -> tuple[int, int]:
         """The indices of the next destroy and repair operators."""
-        self._decisions.seed_from(lambda: int(rng.integers(2**63)))
+        self._seed_from(lambda: int(rng.integers(2**63)))
         # Any that are still open are from an iteration that an exception cut short.
         for kind, choice in self._open.items():
-            self._decisions[kind].discard(choice)
+            self._selector_of(kind).discard(choice)
         self._open = {}
         # Numbers, not states: operators and callbacks may change a state in place.
         self._current, self._source = curr.objective(), curr
         self._best = self._current if best is curr else best.objective()
-        destroy = self._open["destroy"] = self._decisions["destroy"].select()
+        destroy = self._open["destroy"] = self._root.select(self._repairable())
         coupled = self.op_coupling[destroy.index]
-        repair = self._decisions["repair"].select(None if coupled.all() else coupled)
+        repair = self._selector_of("repair").select(None if coupled.all() else coupled)
         self._open["repair"] = repair
         self._began = self.clock() if self.clock else 0.0
         return destroy.index, repair.index
@@ -112,8 +112,29 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
         step = Step(self._verdict(outcome, objective), self._best, self._current, objective)
         reward = self.reward(step)
         for kind, choice in self._open.items():
-            self._decisions[kind].update(choice, reward, cost, fitness=objective)
+            self._selector_of(kind).update(choice, reward, cost, fitness=objective)
         self._open, self._source = {}, None
+
+    def _counts(self) -> tuple[int, ...]:
+        return tuple(len(self._selector_of(kind).names) for kind in self._kinds)
+
+    def _repairable(self) -> Any:
+        """A mask of the destroy operators that a repair operator can follow, or None for all.
+
+        Operators may have been added to the selectors, or removed, since the last iteration.
+        """
+        if self.op_coupling.all():
+            if self.op_coupling.shape != self._counts():
+                OperatorSelectionScheme.__init__(self, *self._counts())
+            return None
+        if self.op_coupling.shape != self._counts():
+            raise ValueError(
+                "op_coupling has no entries for the operator that was added: go on with "
+                "AdaptiveSelection(select.selector, alns.repair_operators, op_coupling=larger)"
+            )
+        repairs = self._selector_of("repair")
+        present = repairs.operators
+        return np.any(self.op_coupling[:, [name in present for name in repairs.names]], axis=1)
 
     def _verdict(self, outcome: Outcome, objective: float) -> Outcome:
         """alns compares with states as they are now: one changed in place never beats itself."""

@@ -2,6 +2,7 @@
 
 import copy
 import threading
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,19 +12,15 @@ from optuna.samplers import NSGAIISampler, nsgaii
 from optuna.study import Study, StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
-from opselect.adapters.base import Adapter, Decisions, PopulationReward, judge
-from opselect.adapters.optuna.crossover import (
+from opselect import Choice, Policy, Selector, Solutions, Summary, advance
+from opselect.adapters.adapter import Adapter, PopulationReward, rewards_and_fitness
+from opselect.adapters.optuna.crossovers import (
     Breeding,
     ChosenCrossover,
     current_breeding,
     stock_crossovers,
 )
-from opselect.core.choice import Choice
 from opselect.core.naming import Operators
-from opselect.core.policy import Policy
-from opselect.rewards.population import Solutions, advance
-from opselect.selector import Selector
-from opselect.summary import Summary
 
 
 class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
@@ -55,15 +52,12 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
         if crossovers is None:
             crossovers = stock_crossovers(options.get("swapping_prob", 0.5))
         own_seed = None if isinstance(crossovers, Selector) else seed
-        self._decisions = Decisions({"crossover": crossovers}, policy, own_seed)
-        operators = self._decisions.root.operators.values()
-        for operator in operators:
-            if not isinstance(operator, nsgaii.BaseCrossover):
-                raise TypeError(f"crossovers takes instances of BaseCrossover, not {operator!r}")
-        parents = max(operator.n_parents for operator in operators)
-        if options.get("population_size", parents) < parents:
+        Adapter.__init__(self, {"crossover": crossovers}, policy, own_seed)
+        self._check_operators("crossover", nsgaii.BaseCrossover, "instances of BaseCrossover")
+        NSGAIISampler.__init__(self, crossover=ChosenCrossover(), seed=seed, **options)
+        parents = max(crossover.n_parents for crossover in self._root.operators.values())
+        if self._population_size < parents:
             raise ValueError(f"a crossover takes {parents} parents: raise population_size to that")
-        NSGAIISampler.__init__(self, crossover=ChosenCrossover(parents), seed=seed, **options)
         self.reward = reward
         self._lock = threading.RLock()
         self._generation: tuple[str, int] | None = None
@@ -84,19 +78,22 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
     ) -> dict[str, Any]:
         """Breed a trial's parameters."""
         generation = self.get_trial_generation(study, trial)
+        # The search space has the parameters that all finished trials share: none at the start.
         kinds = {type(distribution) for distribution in search_space.values()}
-        if generation == 0 and kinds == {CategoricalDistribution}:
-            raise ValueError(
-                "crossovers act on the numerical parameters that all trials share, and this study "
-                "has none, so there is nothing to choose: use NSGAIISampler"
+        if kinds <= {CategoricalDistribution} and (kinds or generation > 0):
+            warnings.warn(
+                "Optuna crosses only the numerical parameters that all trials share, and this "
+                "study has none: it runs as under NSGAIISampler, with no crossover to choose",
+                stacklevel=1,
             )
+            return super().sample_relative(study, trial, search_space)
         with self._lock:
-            self._decisions.seed_from(lambda: int(np.random.default_rng().integers(2**63)))
+            self._seed_from(lambda: int(np.random.default_rng().integers(2**63)))
             if self._generation != (study.study_name, generation):
                 self._generation = study.study_name, generation
                 self._collect(study)
                 self._settle()
-        breeding = Breeding(self._decisions.root)
+        breeding = Breeding(self._root)
         token = current_breeding.set(breeding)
         bred = False
         try:
@@ -127,7 +124,7 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
     def summary(self) -> Summary:
         """What each crossover did. Asking changes no later choice."""
         with self._lock:
-            selector = copy.deepcopy(self._decisions.root)
+            selector = copy.deepcopy(self._root)
             self._teach(selector)
         return selector.summary()
 
@@ -150,7 +147,7 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
         if state == TrialState.COMPLETE:
             # From the storage, which has the constraints that `constraints_func` has just set.
             child = _solutions(study, [values], [study._storage.get_trial(trial_id)])
-            (reward,), (fitness,) = judge(self.reward, child, population)
+            (reward,), (fitness,) = rewards_and_fitness(self.reward, child, population)
         del self._running[key]
         self._ended.append((choice, reward, fitness))
 
@@ -161,15 +158,21 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
 
     def _settle(self) -> None:
         with self._lock:
-            self._teach(self._decisions.root)
+            self._teach(self._root)
             self._ended = []
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
-            return {name: value for name, value in vars(self).items() if not name.endswith("_lock")}
+            state = Adapter.__getstate__(self) | {"_lock": None, "_thread_lock": None}
+        # Our stand-in for a crossover is internal and has no state, so it is made anew on loading.
+        state["_child_generation_strategy"] = strategy = copy.copy(self._child_generation_strategy)
+        vars(strategy)["_crossover"] = None
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _lock=threading.RLock(), _thread_lock=threading.Lock())
+        Adapter.__setstate__(self, state)
+        self._lock, self._thread_lock = threading.RLock(), threading.Lock()
+        vars(self._child_generation_strategy)["_crossover"] = ChosenCrossover()
 
 
 def _solutions(study: Study, values: Sequence[Any], trials: Sequence[FrozenTrial]) -> Solutions:

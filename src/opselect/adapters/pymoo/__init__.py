@@ -10,3 +10,6 @@ from opselect.adapters.pymoo.mating import AdaptiveMating
 from opselect.adapters.pymoo.variant import AdaptiveVariant, Strategy
 
 __all__ = ["AdaptiveMating", "AdaptiveVariant", "Strategy"]
+
+# Pickles then name the classes by this module, so that their files are free to move.
+AdaptiveMating.__module__ = AdaptiveVariant.__module__ = Strategy.__module__ = __name__

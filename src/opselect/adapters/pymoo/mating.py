@@ -3,38 +3,35 @@
 import inspect
 import math
 from collections import defaultdict
-from typing import Any, NoReturn
+from contextlib import suppress
+from typing import Any
 
 from pymoo.algorithms.moo.dnsga2 import DNSGA2
 from pymoo.algorithms.moo.moead import MOEAD
 from pymoo.algorithms.soo.nonconvex.de import DE
+from pymoo.algorithms.soo.nonconvex.es import ES
 from pymoo.core.crossover import Crossover
 from pymoo.core.individual import Individual
-from pymoo.core.infill import InfillCriterion
 from pymoo.core.mixed import MixedVariableGA
 from pymoo.core.mutation import Mutation
 from pymoo.core.population import Population
 
-from opselect.adapters.base import Decisions, PopulationReward, given_kinds
-from opselect.adapters.pymoo.offspring import Brood, Makers, OffspringAdapter
+from opselect import Policy, Selector, advance
+from opselect.adapters.adapter import PopulationReward, given_kinds
+from opselect.adapters.pymoo.generations import Choices, Generation, OffspringAdapter
 from opselect.core.naming import Operators
-from opselect.core.policy import Policy
-from opselect.rewards.population import advance
-from opselect.selector import Selector
 
 _KINDS = {"crossover": Crossover, "mutation": Mutation}
-_OWN_PARENTS = (
-    "AdaptiveMating has no single crossover, so it cannot serve an algorithm that picks the "
-    "parents itself, such as MOEA/D: use GA, NSGA2, NSGA3 or SMSEMOA"
-)
-_OWN_MUTATION = 'DNSGA2(version="B") needs one fixed mutation: use version="A"'
-_MIXED = (
-    "AdaptiveMating needs variables in an array, and this problem's are mixed: "
-    "use pymoo's MixedVariableMating"
-)
+_MIXED = "takes variables in an array, and these are mixed: use pymoo's MixedVariableMating"
+_REFUSED = {
+    DE: "cannot serve DE, which breeds by strategies: use DE(variant=AdaptiveVariant())",
+    ES: "would be ignored by an evolution strategy, which does not mate: use GA",
+    MOEAD: "cannot serve MOEA/D, which picks the parents itself: use NSGA2, NSGA3 or SMSEMOA",
+    MixedVariableGA: _MIXED,
+}
 
 
-class AdaptiveMating(OffspringAdapter, InfillCriterion):  # type: ignore[misc]
+class AdaptiveMating(OffspringAdapter):
     """Chooses a crossover and a mutation for each child.
 
     The algorithm's `repair` and `eliminate_duplicates` still apply. pymoo forgets its `selection`,
@@ -60,27 +57,30 @@ class AdaptiveMating(OffspringAdapter, InfillCriterion):  # type: ignore[misc]
         seed: int | None = None,
         reward: PopulationReward = advance,
     ) -> None:
-        InfillCriterion.__init__(self)
-        kinds = given_kinds(crossover=crossover, mutation=mutation)
-        OffspringAdapter.__init__(self, Decisions(kinds, policy, seed), reward)
-        for kind in kinds:
-            for operator in self._decisions[kind].operators.values():
-                if not isinstance(operator, _KINDS[kind]):
-                    raise TypeError(
-                        f"{kind} takes instances of pymoo's {_KINDS[kind].__name__}, "
-                        f"not {operator!r}"
-                    )
-        self.selection = selection
+        super().__init__(given_kinds(crossover=crossover, mutation=mutation), policy, seed)
+        for kind in self._kinds:
+            self._check_operators(kind, _KINDS[kind], f"instances of pymoo's {kind.title()}")
+        self.selection, self.reward = selection, reward
 
     @property
-    def crossover(self) -> NoReturn:
-        """Not to be had. MOEA/D asks for it before it mates."""
-        raise AttributeError(_OWN_PARENTS)
+    def crossover(self) -> Any:
+        """The crossover, if exactly one was given."""
+        return self._only("crossover")
 
     @property
-    def mutation(self) -> NoReturn:
-        """Not to be had either. D-NSGA-II may ask for it before it mates."""
-        raise AttributeError(_OWN_MUTATION)
+    def mutation(self) -> Any:
+        """The mutation, if exactly one was given."""
+        return self._only("mutation")
+
+    def _only(self, kind: str) -> Any:
+        operators = self._selector_of(kind).operators if kind in self._kinds else {}
+        if len(operators) == 1:
+            return next(iter(operators.values()))
+        path = "selector" if kind == self._kinds[0] else f"selector.children[{kind!r}]"
+        cure = f"they are in mating.{path}.operators" if operators else f"give it {kind}="
+        raise AttributeError(
+            f"mating.{kind} needs exactly one, and AdaptiveMating has {len(operators)}: {cure}"
+        )
 
     def do(
         self,
@@ -93,62 +93,58 @@ class AdaptiveMating(OffspringAdapter, InfillCriterion):  # type: ignore[misc]
     ) -> Any:
         """Breed up to `n_offsprings` children, trying again for those that are duplicates."""
         algorithm: Any = kwargs.get("algorithm")
-        if kwargs.pop("parents", None) is not None:
-            raise TypeError("AdaptiveMating picks the parents itself: leave parents= out")
         if getattr(problem, "vars", None) is not None:
-            raise TypeError(_MIXED)
-        brood = self._begin(algorithm, pop)
+            raise TypeError(f"AdaptiveMating {_MIXED}")
+        if kwargs.pop("parents", None) is not None:
+            raise TypeError("AdaptiveMating picks the parents: use neither parents= nor MOEA/D")
+        generation = self._begin(algorithm, pop)
         kwargs["random_state"] = algorithm.random_state if random_state is None else random_state
         offspring = Population.create()
         try:
             for _ in range(n_max_iterations or self.n_max_iterations):
                 if len(offspring) < n_offsprings:
-                    more = self._try(brood, problem, pop, offspring, n_offsprings, kwargs)
+                    more = self._try(generation, problem, pop, offspring, n_offsprings, kwargs)
                     offspring = Population.merge(offspring, more)
         except BaseException:
-            for _, makers in brood.children.values():
-                self._discard(makers)
-            brood.children.clear()
+            self._discard(choices for _, choices in generation["children"].values())
+            generation["children"].clear()
             raise
         return offspring
 
     def _check(self, algorithm: Any) -> None:
-        if isinstance(algorithm, DE):
-            raise TypeError("DE breeds by strategies: use DE(variant=AdaptiveVariant())")
-        if isinstance(algorithm, MOEAD):
-            raise TypeError(_OWN_PARENTS)
-        if isinstance(algorithm, MixedVariableGA):
-            raise TypeError(_MIXED)
-        if isinstance(algorithm, DNSGA2) and getattr(algorithm, "version", None) == "B":
-            raise TypeError(_OWN_MUTATION)
+        for unfit, reason in _REFUSED.items():
+            if isinstance(algorithm, unfit):
+                raise TypeError(f"AdaptiveMating {reason}")
+        version = getattr(algorithm, "version", None) if isinstance(algorithm, DNSGA2) else None
+        if version == "B" and not hasattr(self, "mutation"):
+            raise TypeError('DNSGA2(version="B") needs one mutation: give one, or use version="A"')
 
     def _try(
-        self, brood: Brood, problem: Any, pop: Any, kept: Any, wanted: int, kwargs: dict[str, Any]
+        self, generation: Generation, problem: Any, pop: Any, kept: Any, wanted: int, kwargs: Any
     ) -> Any:
         """Make as many children as are lacking, and return those that are new."""
         algorithm = self._algorithm
-        makers = self._choose(wanted - len(kept))
+        chosen = self._choose(wanted - len(kept))
         try:
-            born = self._breed(problem, pop, makers, kwargs)
+            born = self._breed(problem, pop, chosen, kwargs)
             born = algorithm.repair(problem, born, **kwargs)
             unique = algorithm.eliminate_duplicates
             new = born if unique is None else unique.do(born, pop, kept)
         except BaseException:
-            for each in makers:
-                self._discard(each)
+            self._discard(chosen)
             raise
         survivors = set(new)
-        for child, each in zip(born, makers, strict=True):
+        for child, each in zip(born, chosen, strict=True):
             if child in survivors:
-                self._follow(brood, child, each)
+                self._follow(generation, child, each)
             else:
-                brood.duplicates.append(each)
+                generation["duplicates"].append(each)
         return new
 
-    def _breed(self, problem: Any, pop: Any, makers: list[Makers], kwargs: dict[str, Any]) -> Any:
+    def _breed(self, problem: Any, pop: Any, chosen: list[Choices], kwargs: Any) -> Any:
         selection = self.selection or _default(self._algorithm, "selection")
-        born = Population([None] * len(makers))
-        for crossover, places in self._groups("crossover", makers):
+        born = Population([None] * len(chosen))
+        for crossover, places in self._groups("crossover", chosen):
             matings = math.ceil(len(places) / crossover.n_offsprings)
             parents = selection(problem, pop, matings, n_parents=crossover.n_parents, **kwargs)
             # A choice is made for each child that is wanted, so surplus ones have none to answer.
@@ -157,24 +153,29 @@ class AdaptiveMating(OffspringAdapter, InfillCriterion):  # type: ignore[misc]
             born[places] = [
                 Individual(X=child.X.copy()) if child.F.size else child for child in children
             ]
-        for mutation, places in self._groups("mutation", makers):
+        for mutation, places in self._groups("mutation", chosen):
             born[places] = mutation(problem, born[places], **kwargs)
         return born
 
-    def _groups(self, kind: str, makers: list[Makers]) -> list[tuple[Any, list[int]]]:
+    def _groups(self, kind: str, chosen: list[Choices]) -> list[tuple[Any, list[int]]]:
         """Each operator, with the places of the children that it is to work on."""
-        if kind not in self._decisions.kinds:
-            return [(_default(self._algorithm, kind), list(range(len(makers))))]
+        if kind not in self._kinds:
+            return [(_default(self._algorithm, kind), list(range(len(chosen))))]
         groups = defaultdict(list)
-        for place, each in enumerate(makers):
+        for place, each in enumerate(chosen):
             groups[each[kind].index].append(place)
-        return [(makers[places[0]][kind].operator, places) for places in groups.values()]
+        return [(chosen[places[0]][kind].operator, places) for places in groups.values()]
 
 
 def _default(algorithm: Any, name: str) -> Any:
     """The operator that the algorithm would have used without a mating."""
     for owner in type(algorithm).__mro__[:-1]:
-        parameter = inspect.signature(owner).parameters.get(name)
-        if parameter and parameter.default not in (None, parameter.empty):
-            return parameter.default
+        parameters = inspect.signature(owner).parameters
+        if name in parameters and parameters[name].default not in (None, inspect.Parameter.empty):
+            return parameters[name].default
+        # Some, such as NicheGA and BRKGA, make it in their constructor. So one is built to see it.
+        if owner.__module__.startswith(("pymoo.algorithms.soo", "pymoo.algorithms.moo")):
+            known = {key: getattr(algorithm, key) for key in parameters if key in vars(algorithm)}
+            with suppress(TypeError):  # It needs arguments that the algorithm did not keep.
+                return getattr(owner(**known | {"mating": None}).mating, name)
     raise ValueError(f"{type(algorithm).__name__} has no default {name}: give the mating {name}=")

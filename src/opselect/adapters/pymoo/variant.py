@@ -6,15 +6,12 @@ from typing import Any
 
 import numpy as np
 from pymoo.algorithms.soo.nonconvex.de import DE, Variant
-from pymoo.core.infill import InfillCriterion
 from pymoo.operators.control import NoParameterControl
 
-from opselect.adapters.base import Decisions, PopulationReward
-from opselect.adapters.pymoo.offspring import OffspringAdapter
+from opselect import Policy, Selector, advance
+from opselect.adapters.adapter import PopulationReward
+from opselect.adapters.pymoo.generations import OffspringAdapter
 from opselect.core.naming import Operators
-from opselect.core.policy import Policy
-from opselect.rewards.population import advance
-from opselect.selector import Selector
 
 _FORM = re.compile(r"DE/(rand|best|target-to-best)/([1-9])/(bin|exp|line|hypercube)")
 
@@ -56,7 +53,7 @@ STRATEGIES = tuple(
 )
 
 
-class AdaptiveVariant(OffspringAdapter, InfillCriterion):  # type: ignore[misc]
+class AdaptiveVariant(OffspringAdapter):
     """Chooses a strategy for each trial vector: `DE(variant=AdaptiveVariant())`.
 
     Args:
@@ -80,9 +77,9 @@ class AdaptiveVariant(OffspringAdapter, InfillCriterion):  # type: ignore[misc]
         jitter: bool = False,
         prob_mut: float = 0.1,
     ) -> None:
-        InfillCriterion.__init__(self)
-        OffspringAdapter.__init__(self, Decisions({"strategy": strategies}, policy, seed), reward)
-        for operator in self._decisions.root.operators.values():
+        super().__init__({"strategy": strategies}, policy, seed)
+        self.reward = reward
+        for operator in self._root.operators.values():
             _strategy(operator)
         self._variant = Variant(jitter=jitter, prob_mut=prob_mut, control=NoParameterControl)
 
@@ -90,18 +87,17 @@ class AdaptiveVariant(OffspringAdapter, InfillCriterion):  # type: ignore[misc]
         self, problem: Any, pop: Any, n_offsprings: int, algorithm: Any = None, **kwargs: Any
     ) -> Any:
         """Make a trial vector for each of the first `n_offsprings` members."""
-        brood = self._begin(algorithm, pop)
-        makers = self._choose(n_offsprings)
+        generation = self._begin(algorithm, pop)
+        chosen = self._choose(n_offsprings)
         try:
-            self._configure([_strategy(each["strategy"].operator) for each in makers])
+            self._configure([_strategy(each["strategy"].operator) for each in chosen])
             self._variant.repair = algorithm.repair
             trials = self._variant.do(problem, pop, n_offsprings, algorithm=algorithm, **kwargs)
         except BaseException:
-            for each in makers:
-                self._discard(each)
+            self._discard(chosen)
             raise
-        for trial, each in zip(trials, makers, strict=True):
-            self._follow(brood, trial, each)
+        for trial, each in zip(trials, chosen, strict=True):
+            self._follow(generation, trial, each)
         return trials
 
     def _check(self, algorithm: Any) -> None:

@@ -10,6 +10,8 @@ from importlib.machinery import ModuleSpec
 from pkgutil import resolve_name
 from types import ModuleType
 
+_ATTRIBUTES = "opselect.storage.migrations.adapters:Attributes"
+
 # Old module → a name that pickles look up in it → what stands for that name now.
 MOVED = {
     "opselect.comparisons": {
@@ -21,6 +23,9 @@ MOVED = {
     },
     "opselect.policies.page_hinkley": {"PageHinkley": "opselect:PageHinkley"},
     "opselect.lab.studies.following": {"FollowedSelector": "opselect:Selector"},
+    "opselect.adapters.base": {"Decisions": _ATTRIBUTES},
+    "opselect.adapters.pymoo.offspring": {"Brood": _ATTRIBUTES},
+    "opselect.adapters.optuna.crossover": {"ChosenCrossover": _ATTRIBUTES},
 }
 
 

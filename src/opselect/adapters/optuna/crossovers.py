@@ -9,9 +9,8 @@ from optuna.exceptions import ExperimentalWarning
 from optuna.samplers import nsgaii
 from optuna.study import Study
 
-from opselect.core.choice import Choice
+from opselect import Choice, Selector
 from opselect.rewards.population import Floats
-from opselect.selector import Selector
 
 _MOST_TRIES = 20  # Optuna would retry a child that is out of bounds for ever
 
@@ -32,14 +31,11 @@ current_breeding: ContextVar[Breeding | None] = ContextVar("breeding", default=N
 class ChosenCrossover(nsgaii.BaseCrossover):
     """Stands for the crossover of the trial being bred, which is chosen when it is first needed."""
 
-    def __init__(self, most_parents: int) -> None:
-        self._most_parents = most_parents
-
     @property
     def n_parents(self) -> int:
         breeding = current_breeding.get()
         if breeding is None:
-            return self._most_parents
+            return 2  # as for categorical parameters, which Optuna crosses itself
         breeding.choice = breeding.choice or breeding.selector.select()
         return int(breeding.choice.operator.n_parents)
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from opselect import Selector, Solutions, Uniform, advance
-from opselect.adapters.base import Decisions, judge
+from opselect.adapters.adapter import Adapter, rewards_and_fitness
 
 
 @pytest.mark.parametrize("framework", ["alns", "deap", "optuna", "pymoo"])
@@ -21,43 +21,43 @@ def picks(selector):
 
 
 def test_the_frameworks_seed_reaches_a_selector_that_is_already_held():
-    decisions = Decisions({"first": 5, "second": 5}, Uniform(), None)
-    held = decisions.root
-    decisions.seed_from(lambda: 7)
+    adapter = Adapter({"first": 5, "second": 5}, Uniform(), None)
+    held = adapter.selector
+    adapter._seed_from(lambda: 7)
     expected = Selector(5, Uniform(), seed=7)
     assert picks(held) == picks(expected)
-    assert picks(decisions["second"]) == picks(expected.spawn(5, "second"))
+    assert picks(adapter.selector.children["second"]) == picks(expected.spawn(5, "second"))
 
 
 def test_what_was_taught_before_the_run_is_kept():
-    decisions = Decisions({"first": 2, "second": 2}, None, None)
-    decisions["second"].observe("1", 5.0)
-    decisions.seed_from(lambda: 7)
-    assert decisions["second"].summary().rows()[1]["gain"] == 5.0
+    adapter = Adapter({"first": 2, "second": 2}, None, None)
+    adapter.selector.children["second"].observe("1", 5.0)
+    adapter._seed_from(lambda: 7)
+    assert adapter.selector.children["second"].summary().rows()[1]["gain"] == 5.0
 
 
 def test_a_selector_loaded_from_json_gets_its_second_operators_back():
-    saved = Decisions({"first": 2, "second": [min, max]}, None, 1).root.to_json()
-    decisions = Decisions({"first": Selector.from_json(saved, 2), "second": [min, max]}, None, None)
-    assert decisions["second"].operators == {"min": min, "max": max}
+    saved = Adapter({"first": 2, "second": [min, max]}, None, 1).selector.to_json()
+    adapter = Adapter({"first": Selector.from_json(saved, 2), "second": [min, max]}, None, None)
+    assert adapter.selector.children["second"].operators == {"min": min, "max": max}
     with pytest.raises(ValueError, match="give the same ones"):
-        Decisions({"first": decisions.root, "second": [min, abs]}, None, None)
+        Adapter({"first": adapter.selector, "second": [min, abs]}, None, None)
 
 
 def test_a_selector_comes_first_and_without_a_policy():
     with pytest.raises(ValueError, match="own policy and seed"):
-        Decisions({"first": Selector(2)}, Uniform(), None)
+        Adapter({"first": Selector(2)}, Uniform(), None)
     with pytest.raises(TypeError, match="only the first"):
-        Decisions({"first": 2, "second": Selector(2)}, None, None)
+        Adapter({"first": 2, "second": Selector(2)}, None, None)
 
 
 def test_fitness_ranks_the_feasible_by_objective_and_the_rest_by_violation():
     children = Solutions([np.nan, -5, -9, 1e9, 3], [0, 2, 1e-9, 0, 0])
-    _, fitness = judge(advance, children, Solutions([4]))
+    _, fitness = rewards_and_fitness(advance, children, Solutions([4]))
     assert np.argsort(fitness).tolist() == [4, 3, 2, 1, 0]
 
 
 @pytest.mark.parametrize("rewards", [1.0, [1.0, -1.0], [1.0, np.nan]])
 def test_a_faulty_reward_is_named(rewards):
     with pytest.raises(ValueError, match="for each of 2 children"):
-        judge(lambda *_: rewards, Solutions([1, 2]), Solutions([3]))
+        rewards_and_fitness(lambda *_: rewards, Solutions([1, 2]), Solutions([3]))

@@ -6,39 +6,39 @@ kept, and read once they are evaluated: at the next mating, or when a summary is
 
 import copy
 import secrets
-from dataclasses import dataclass, field
-from typing import Any, Self
+from collections.abc import Iterable
+from typing import Any, Self, TypedDict
 
 import numpy as np
 from pymoo.core.algorithm import Algorithm
+from pymoo.core.infill import InfillCriterion
 
-from opselect.adapters.base import Adapter, Decisions, PopulationReward, judge
-from opselect.core.choice import Choice
-from opselect.rewards.population import Solutions
-from opselect.selector import Selector
+from opselect import Choice, Policy, Selector, Solutions
+from opselect.adapters.adapter import Adapter, PopulationReward, rewards_and_fitness
 
-Makers = dict[str, Choice]  # the choice of each kind of operator behind one child
+Choices = dict[str, Choice]  # the choice of each kind of operator behind one child
 
 _TAG = "opselect"
 _MOST_WAITING = 10_000  # children asked for and never told, beyond the latest generation's
 
 
-@dataclass
-class Brood:
-    """The children of one call, by tag, and the population that they are judged against."""
+class Generation(TypedDict):
+    """The children of one call, by tag, and the population that they are compared with."""
 
     population: Solutions
-    children: dict[int, tuple[Any, Makers]] = field(default_factory=dict)
-    duplicates: list[Makers] = field(default_factory=list)
+    children: dict[int, tuple[Any, Choices]]
+    duplicates: list[Choices]
 
 
-class OffspringAdapter(Adapter):
+class OffspringAdapter(Adapter, InfillCriterion):  # type: ignore[misc]
     """What the mating and the variant share."""
 
-    def __init__(self, decisions: Decisions, reward: PopulationReward) -> None:
-        self._decisions = decisions
-        self.reward = reward
-        self._broods: list[Brood] = []
+    reward: PopulationReward
+
+    def __init__(self, kinds: dict[str, Any], policy: Policy | None, seed: int | None) -> None:
+        InfillCriterion.__init__(self)
+        Adapter.__init__(self, kinds, policy, seed)
+        self._generations: list[Generation] = []
         # From a random start, so that individuals reused from another run match no tag of ours.
         self._tags = secrets.randbits(62)
         self._algorithm: Any = None
@@ -61,7 +61,7 @@ class OffspringAdapter(Adapter):
             self._check(owners[-1])
         twin = memo[id(self)] = object.__new__(type(self))
         own: dict[str, Any] = vars(self) | {"_originals": [], "_latest_copy": None}
-        vars(twin).update(copy.deepcopy(own, memo))
+        twin.__dict__.update(copy.deepcopy(own, memo))
         if self._algorithm is None:
             twin._originals = [*self._originals, self]
         return twin
@@ -70,7 +70,7 @@ class OffspringAdapter(Adapter):
         """Raise unless the algorithm can be served. It may have no attributes yet."""
         raise NotImplementedError
 
-    def _begin(self, algorithm: Any, population: Any) -> Brood:
+    def _begin(self, algorithm: Any, population: Any) -> Generation:
         """Learn from the last generation, and open the next."""
         if algorithm is None:
             raise TypeError(f"{type(self).__name__} works inside an algorithm: pass algorithm=")
@@ -79,53 +79,55 @@ class OffspringAdapter(Adapter):
             if original._algorithm is None:
                 original._latest_copy = self
         self._algorithm, self._originals, self._latest_copy = algorithm, [], None
-        self._decisions.seed_from(lambda: algorithm.random_state.integers(2**63))
+        self._seed_from(lambda: algorithm.random_state.integers(2**63))
         self._settle()
-        waiting = sum(len(brood.children) for brood in self._broods)
-        while waiting > _MOST_WAITING and len(self._broods) > 1:
-            waiting -= len(self._broods[0].children)
-            for _, makers in self._broods[0].children.values():
-                self._discard(makers)
-            del self._broods[0]
-        self._broods.append(Brood(_solutions(population)))
-        return self._broods[-1]
+        waiting = sum(len(generation["children"]) for generation in self._generations)
+        while waiting > _MOST_WAITING and len(self._generations) > 1:
+            oldest = self._generations.pop(0)["children"]
+            waiting -= len(oldest)
+            self._discard(choices for _, choices in oldest.values())
+        generation = Generation(population=_solutions(population), children={}, duplicates=[])
+        self._generations.append(generation)
+        return generation
 
-    def _choose(self, count: int) -> list[Makers]:
-        kinds = self._decisions.kinds
-        columns = [self._decisions[kind].select_many(count) for kind in kinds]
-        return [dict(zip(kinds, row, strict=True)) for row in zip(*columns, strict=True)]
+    def _choose(self, count: int) -> list[Choices]:
+        columns = [self._selector_of(kind).select_many(count) for kind in self._kinds]
+        return [dict(zip(self._kinds, row, strict=True)) for row in zip(*columns, strict=True)]
 
-    def _follow(self, brood: Brood, child: Any, makers: Makers) -> None:
+    def _follow(self, generation: Generation, child: Any, choices: Choices) -> None:
         self._tags += 1
         child.set(_TAG, self._tags)
-        brood.children[self._tags] = child, makers
+        generation["children"][self._tags] = child, choices
 
-    def _discard(self, makers: Makers) -> None:
-        for kind, choice in makers.items():
-            self._decisions[kind].discard(choice)
+    def _discard(self, chosen: Iterable[Choices]) -> None:
+        for choices in chosen:
+            for kind, choice in choices.items():
+                self._selector_of(kind).discard(choice)
 
     def _settle(self) -> None:
         # `tell` may be given copies, evaluated elsewhere: the tag says whose they are.
         told = getattr(self._algorithm, "off", None)
         copies = {} if told is None else {each.get(_TAG): each for each in np.ravel(told)}
-        for brood in self._broods:
-            children = {tag: copies.get(tag, child) for tag, (child, _) in brood.children.items()}
+        for generation in self._generations:
+            waiting, duplicates = generation["children"], generation["duplicates"]
+            children = {tag: copies.get(tag, child) for tag, (child, _) in waiting.items()}
             done = {tag: child for tag, child in children.items() if np.size(child.F)}
-            if brood.children and not done:
+            if waiting and not done:
                 continue
             rewards = fitness = np.empty(0)
             if done:
-                rewards, fitness = judge(self.reward, _solutions(done.values()), brood.population)
-            makers = [brood.children.pop(tag)[1] for tag in done] + brood.duplicates
+                solutions = _solutions(done.values()), generation["population"]
+                rewards, fitness = rewards_and_fitness(self.reward, *solutions)
+            chosen = [waiting.pop(tag)[1] for tag in done] + duplicates
+            generation["duplicates"] = []
             # A duplicate was never evaluated, but making it was the operators' failure.
-            wasted, brood.duplicates = len(brood.duplicates), []
-            for kind in self._decisions.kinds:
-                self._decisions[kind].update_many(
-                    [each[kind] for each in makers],
-                    np.append(rewards, [0.0] * wasted),
-                    fitness=np.append(fitness, [np.inf] * wasted),
+            for kind in self._kinds:
+                self._selector_of(kind).update_many(
+                    [choices[kind] for choices in chosen],
+                    np.append(rewards, [0.0] * len(duplicates)),
+                    fitness=np.append(fitness, [np.inf] * len(duplicates)),
                 )
-        self._broods = [brood for brood in self._broods if brood.children]
+        self._generations = [each for each in self._generations if each["children"]]
 
 
 def _solutions(individuals: Any) -> Solutions:

@@ -1,90 +1,94 @@
-"""What the adapters share: their selectors, their seed, and how a generation is reported."""
+"""What the adapters share: their selectors, their seed, their pickles, and children's rewards."""
 
 from collections.abc import Callable, Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from opselect import Policy, Selector, Solutions, Summary
 from opselect.core.choice import AbsentOperator
 from opselect.core.naming import Operators, name_operators
-from opselect.core.policy import Policy
-from opselect.rewards.population import Floats, Solutions
-from opselect.selector import Selector
-from opselect.summary import Summary
+from opselect.rewards.population import Floats
+from opselect.storage.migrations.adapters import VERSION, upgrade
 
 PopulationReward: TypeAlias = Callable[[Solutions, Solutions], ArrayLike]
 
 
-class Decisions:
-    """A selector for each kind of operator: the first, and the others spawned from it."""
+class Adapter:
+    """Has a selector for each kind of operator: one for the first, and the others spawned from it.
+
+    A pickle holds the attributes as they are, so they must be plain data or public classes. A
+    change to them needs a new version in `storage/migrations/adapters.py`.
+    """
 
     def __init__(
         self, kinds: Mapping[str, Operators | Selector], policy: Policy | None, seed: int | None
     ) -> None:
-        (self.first, operators), *others = kinds.items()
-        self._seeded = seed is not None or isinstance(operators, Selector)
+        (_, operators), *others = kinds.items()
         if not isinstance(operators, Selector):
-            self.root = Selector(operators, policy, seed=0 if seed is None else seed)
+            self._root = Selector(operators, policy, seed=0 if seed is None else seed)
         elif policy is None and seed is None:
-            self.root = operators
+            self._root = operators
         else:
             raise ValueError("a Selector has its own policy and seed: leave policy= and seed= out")
         for kind, more in others:
             if isinstance(more, Selector):
                 raise TypeError(f"{kind}: only the first operators may be a Selector; give a list")
-            child = self.root.children.get(kind)
+            child = self._root.children.get(kind)
             # One that was loaded from JSON gets its operators back by the same call.
-            if child is None or any(
-                isinstance(o, AbsentOperator) for o in child.operators.values()
-            ):
-                self.root.spawn(more, kind)
-            elif list(child.operators) != list(name_operators(more)):
+            if child is None or AbsentOperator in map(type, child.operators.values()):
+                self._root.spawn(more, kind)
+            elif tuple(name_operators(more)) not in (tuple(child.operators), child.names):
                 raise ValueError(
                     f"this Selector already chooses among the {kind} operators "
                     f"{list(child.operators)}: give the same ones, or a new Selector"
                 )
-        self.kinds = tuple(kinds)
-        self._pristine = self._marks()
-
-    def __getitem__(self, kind: str) -> Selector:
-        return self.root if kind == self.first else self.root.children[kind]
-
-    def seed_from(self, draw: Callable[[], int]) -> None:
-        """Without a seed of their own, take one from the framework's generator, once."""
-        if self._seeded:
-            return
-        self._seeded = True
-        # A selector that the user has taught or changed is kept as it is, with its fixed seed.
-        if self._marks() == self._pristine:
-            children = self.root.children
-            # In place, because the user may already hold it.
-            Selector.__init__(self.root, self.root.operators, self.root.policy, seed=int(draw()))
-            for kind, child in children.items():
-                self.root.spawn(child.operators, kind)
-
-    def _marks(self) -> list[tuple[object, ...]]:
-        keys = ("selector", "name", "uses", "discards", "pending", "removed")
-        return [tuple(row[key] for key in keys) for row in self.root.summary().rows()]
-
-
-class Adapter:
-    """Gives the selector and its summary."""
-
-    _decisions: Decisions
+        self._kinds = tuple(kinds)
+        # None once the selectors have their seed.
+        seeded = seed is not None or isinstance(operators, Selector)
+        self._initial_totals = None if seeded else self._totals()
 
     @property
     def selector(self) -> Selector:
         """The selector of the first kind of operator. That of a second is among its `children`."""
         self._settle()
-        return self._decisions.root
+        return self._root
 
     def summary(self) -> Summary:
         """What each operator did. It prints as a table."""
         return self.selector.summary()
 
     def _settle(self) -> None:
-        """Report the outcomes that are known by now."""
+        """Answer the choices whose outcomes are known by now."""
+
+    def _selector_of(self, kind: str) -> Selector:
+        return self._root if kind == self._kinds[0] else self._root.children[kind]
+
+    def _check_operators(self, kind: str, base: Any, wanted: str) -> None:
+        for operator in self._selector_of(kind).operators.values():
+            if not isinstance(operator, base):
+                raise TypeError(f"{kind} takes {wanted}, not {operator!r}")
+
+    def _seed_from(self, draw: Callable[[], int]) -> None:
+        """Without a seed of their own, the selectors take one from the framework, once."""
+        # A selector that the user has taught or changed is kept as it is, with its fixed seed.
+        if self._initial_totals and self._initial_totals == self._totals():
+            children = self._root.children
+            Selector.__init__(self._root, self._root.operators, self._root.policy, seed=int(draw()))
+            for kind, child in children.items():
+                self._root.spawn(child.operators, kind)
+        self._initial_totals = None
+
+    def _totals(self) -> list[tuple[object, ...]]:
+        keys = ("selector", "name", "uses", "discards", "pending", "removed")
+        return [tuple(row[key] for key in keys) for row in self._root.summary().rows()]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_version": VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(upgrade(state))
 
 
 def given_kinds(**kinds: Operators | Selector | None) -> dict[str, Operators | Selector]:
@@ -96,7 +100,7 @@ def given_kinds(**kinds: Operators | Selector | None) -> dict[str, Operators | S
     return {kind: [each] if callable(each) else each for kind, each in given.items()}
 
 
-def judge(
+def rewards_and_fitness(
     reward: PopulationReward, children: Solutions, population: Solutions
 ) -> tuple[Floats, Floats]:
     """Each child's reward, and its fitness for the credit schemes that rank by one."""

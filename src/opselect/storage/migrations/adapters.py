@@ -1,0 +1,36 @@
+"""Brings the pickled attributes of an adapter up to the present version.
+
+Version 1 had no version number, and kept some attributes in objects of internal classes. The table
+in `modules.py` has those unpickled as `Attributes`. From version 2 on they are dicts and tuples.
+"""
+
+from typing import Any
+
+VERSION = 2
+
+
+class Attributes:
+    """Takes the attributes of a pickled object whose class no longer exists."""
+
+
+def upgrade(saved: dict[str, Any]) -> dict[str, Any]:
+    """An adapter's attributes as this release has them, from those that any release pickled."""
+    state = dict(saved)
+    version = state.pop("_version", 1)
+    if version not in range(1, VERSION + 1):
+        raise ValueError(
+            f"the adapter was saved in format version {version!r}, and this release reads "
+            f"versions up to {VERSION}: upgrade opselect"
+        )
+    return _from_version_1(state) if version == 1 else state
+
+
+def _from_version_1(state: dict[str, Any]) -> dict[str, Any]:
+    decisions = state.pop("_decisions")
+    state["_root"], state["_kinds"] = decisions.root, decisions.kinds
+    state["_initial_totals"] = None if decisions._seeded else decisions._pristine
+    if "_broods" in state:  # pymoo
+        state["_generations"] = [vars(brood) for brood in state.pop("_broods")]
+    if "_children" in state:  # DEAP
+        state["_unanswered"] = dict.fromkeys(decisions.kinds, 0)
+    return state
