@@ -12,7 +12,7 @@ import opselect
 from opselect import lab
 from opselect.lab.reports.tables import Table
 from opselect.lab.statistics.differences import UNDECIDED, difference
-from opselect.lab.studies.following import FollowedSelector
+from opselect.lab.studies.usage import Usage
 
 SHAPES = {
     "normal": lambda rng, size: rng.normal(size=size),
@@ -51,8 +51,8 @@ def seconds_a_step(selector: opselect.Selector, steps: int = 500_000) -> float:
 
 def main() -> None:
     print(false_alarms(int(sys.argv[1]) if sys.argv[1:] else 1000))
-    followed = FollowedSelector(5, opselect.AdaptivePursuit())
-    followed.follow("")
+    followed = opselect.Selector(5, opselect.AdaptivePursuit())
+    Usage(followed, "")
     plain = seconds_a_step(opselect.Selector(5, opselect.AdaptivePursuit()))
     print(
         f"\nA step: {plain * 1e9:.0f} ns alone, {seconds_a_step(followed) * 1e9:.0f} ns in a study"

@@ -23,7 +23,7 @@ def column(selector, key):
 def test_all_lists_every_rule_and_no_abstract_class_but_policy():
     public = [getattr(opselect, name) for name in opselect.__all__]
     assert [item for item in public if inspect.isabstract(item)] == [Policy]
-    rules = {rule for rule in Policy.__subclasses__() if rule.__module__.startswith("opselect.")}
+    rules = {rule for rule in Policy.__subclasses__() if rule.__module__.startswith("opselect")}
     assert {Auto, Uniform} <= rules <= set(public)
 
 

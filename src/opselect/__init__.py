@@ -1,9 +1,10 @@
 """Adaptive operator selection: which operator should the search apply next?"""
 
 from opselect import credit, policies
-from opselect.core.choice import Choice, UnknownChoice
+from opselect.core.choice import AbsentOperator, Choice, UnknownChoice
 from opselect.core.policy import Policy
 from opselect.core.state import State
+from opselect.core.watcher import Watcher
 from opselect.credit import *  # noqa: F403
 from opselect.policies import *  # noqa: F403
 from opselect.policies.base.page_hinkley import PageHinkley
@@ -16,6 +17,7 @@ from opselect.summary import Summary
 __version__ = "0.1.0"
 
 __all__ = [
+    "AbsentOperator",
     "Choice",
     "PageHinkley",
     "Policy",
@@ -24,6 +26,7 @@ __all__ = [
     "State",
     "Summary",
     "UnknownChoice",
+    "Watcher",
     "advance",
     "alns_score",
     "dominated_share",
@@ -33,3 +36,7 @@ __all__ = [
 ]
 __all__ += credit.__all__
 __all__ += policies.__all__
+
+# A pickle then names these by where users find them, which holds wherever their files move.
+for _name in set(__all__) - {"Choice", "State"}:
+    globals()[_name].__module__ = __name__

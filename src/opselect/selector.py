@@ -2,29 +2,33 @@
 
 import array
 import copyreg
+import operator
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable
 from itertools import count
 from typing import Any, Self, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
-from opselect.core.arguments import as_position
-from opselect.core.choice import AbsentOperator, Choice, make_choice
-from opselect.core.engine import Engine, Totals
+from opselect.core.choice import AbsentOperator
+from opselect.core.kernel import Kernel
 from opselect.core.naming import (
     Operators,
     check_count,
     check_name,
     derive_name,
+    match_operators,
     name_operators,
     unused_name,
 )
 from opselect.core.policy import Policy
+from opselect.core.selector_base import SelectorBase
 from opselect.core.stream import derive_key
+from opselect.core.watcher import Watcher
 from opselect.policies import Auto
 from opselect.storage import json_text, snapshots
+from opselect.storage.migrations import formats
 from opselect.summary import Summary, operator_rows
 
 
@@ -33,7 +37,7 @@ def _check_policy(policy: object) -> None:
         raise TypeError(f"policy must be a policy object, such as Uniform(), not {policy!r}")
 
 
-class Selector(Engine):
+class Selector(SelectorBase):
     """Chooses among operators, and learns from the rewards which to choose.
 
     Args:
@@ -63,90 +67,59 @@ class Selector(Engine):
         _check_policy(policy)
         named = name_operators(operators)
         seed = secrets.randbits(64) if seed is None else seed
-        super().__init__(named, Auto() if policy is None else policy, seed)
-        self._children: dict[str, Selector] = {}
+        policy = Auto() if policy is None else policy
+        self._set_up(Kernel(policy, named, seed), list(named.values()), operator.index(seed))
         self._token = secrets.randbits(64)
         self._record = array.array("d") if record else None
-        state = self._open(self._names, range(len(named)))
-        state.restart()
-        self._install(state, Totals(len(named)))
+
+    def _set_up(self, kernel: Kernel, operators: list[Any], seed: int) -> None:
+        SelectorBase.__init__(self, kernel, operators)
+        self._seed = seed
+        self._children: dict[str, Selector] = {}
+        # For each name that `add` found in use, the numbers that it has not yet tried after it.
+        self._numbering: dict[str, Iterable[int]] = {}
 
     def __repr__(self) -> str:
-        return f"<Selector of {self._state.size} operators, {self._policy!r}>"
+        return f"<Selector of {self._kernel.state.size} operators, {self.policy!r}>"
 
     @property
     def policy(self) -> Policy:
         """The policy in use."""
-        return self._policy
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        """The operators' names by index, removed ones included."""
-        return tuple(self._names)
+        return self._kernel.policy
 
     @property
     def operators(self) -> dict[str, Any]:
         """The operators that can be chosen, by name."""
         with self._guard:
-            live = sorted(self._state.indices)
-            return {self._names[index]: self._operators[index] for index in live}
+            names = self.names
+            return {names[index]: self._operators[index] for index in sorted(self._kernel.live())}
 
     @property
     def children(self) -> dict[str, "Selector"]:
         """The selectors made by `spawn`, by name."""
         return dict(self._children)
 
-    @property
-    def pending(self) -> int:
-        """How many choices await an answer."""
-        return self._ledger.pending
-
-    def pending_choices(self) -> list[Choice]:
-        """The choices that await an answer, oldest first."""
-        with self._guard:
-            return [
-                make_choice(self._operators[index], self._names[index], index, id, self._token)
-                for id, index in self._ledger.listing()
-            ]
-
     def add(self, operator: Any, name: str | None = None) -> str:
         """Add an operator and return its name. A removed name comes back with its old index."""
         with self._guard:
-            live = self._state.indices
-            if name is None:
-                name = derive_name(operator)
-                index = self._positions.get(name)
-                if index is not None and (index in live or self._operators[index] is not operator):
-                    name = unused_name(name, self._positions, count(2))
-            name = check_name(name)
-            index = self._positions.get(name, len(self._names))
-            if index in live:
+            wanted = check_name(derive_name(operator) if name is None else name)
+            index = self._positions.get(wanted)
+            live = index is not None and self._kernel.is_live(index)
+            returning = index is not None and not live and self._operators[index] is operator
+            if name is None and index is not None and not returning:
+                numbering = self._numbering.setdefault(wanted, count(2))
+                wanted, index = unused_name(wanted, self._positions, numbering), None
+            elif live:
                 raise ValueError(f"name {name!r} is in use: give another, or remove that operator")
-            names = [*self._names[:index], name, *self._names[index + 1 :]]
-            check_count(len(names))
-            state = self._open(names, [*live, index])
-            state.inherit(self._state, range(len(live)))
-            totals = Totals(len(names))
-            totals.inherit(self._totals, range(len(self._names)))
-            # First, so that an interrupt leaves no index past the end of the compiled tables.
-            self._install(state, totals)
-            self._operators[index : index + 1] = [operator]
-            self._names, self._positions[name] = names, index
-            return name
-
-    def remove(self, name: str | int) -> None:
-        """Stop choosing an operator. Its totals stay, and late rewards for it are accepted."""
-        with self._guard:
-            index = as_position(name, self._positions, "name")
-            live = self._state.indices
-            if index not in live:
-                raise ValueError(f"name: operator {name!r} was removed already")
-            if len(live) == 1:
-                raise ValueError(f"name: {name!r} is the last operator; add another first")
-            kept = [row for row, other in enumerate(live) if other != index]
-            state = self._open(self._names, [live[row] for row in kept])
-            state.inherit(self._state, kept)
-            self._install(state, self._totals)
+            try:
+                check_count(len(self._positions) + (index is None))
+                self._add(operator, wanted)
+            except BaseException:
+                self._numbering.clear()  # The number was not used after all.
+                raise
+            if self._watcher is not None:
+                self._watcher.added(self, wanted)
+            return wanted
 
     def reset(self) -> None:
         """The search restarts: forget what was learned, in spawned selectors too.
@@ -154,12 +127,24 @@ class Selector(Engine):
         The totals stay. Choices that are pending can still be answered, but teach nothing.
         """
         with self._guard:
-            state = self._open(self._names, self._state.indices)
-            state.restart()
-            self._ledger.restart()
-            self._install(state, self._totals)
+            self._kernel.reset()
             for child in self._children.values():
                 child.reset()
+
+    def reseed(self, seed: SupportsIndex) -> None:
+        """Draw from `seed` from now on, in spawned selectors too. What was learned stays.
+
+        A selector that has made no choice yet goes on as if it had been made with that seed.
+        """
+        with self._guard:
+            self._seed = operator.index(seed)
+            self._kernel.reseed(seed)
+            for name, child in self._children.items():
+                child.reseed(derive_key(seed, f"spawn/{name}"))
+
+    def watch(self, watcher: Watcher | None) -> None:
+        """Tell `watcher` of all that this selector does from now on. Copies have no watcher."""
+        self._watcher = watcher
 
     def spawn(self, operators: Operators, name: str) -> "Selector":
         """A selector for a second decision, such as the repair that follows a removal.
@@ -172,13 +157,12 @@ class Selector(Engine):
             child = self._children.get(name)
             if child is None and name:
                 seed = derive_key(self._seed, f"spawn/{name}")
-                child = Selector(
-                    operators, self._policy, seed=seed, record=self._record is not None
-                )
+                child = Selector(operators, self.policy, seed=seed, record=self._record is not None)
                 self._children[name] = child
+                if self._watcher is not None:
+                    self._watcher.spawned(child, name)
             elif child is not None and isinstance(child._operators[0], AbsentOperator):
-                live = child._state.indices
-                child._operators = json_text.match_operators(child._names, live, operators)
+                child._attach(operators)
             else:
                 raise ValueError(
                     f"name {name!r} is empty or in use: give another, or use selector.children"
@@ -191,13 +175,14 @@ class Selector(Engine):
         Exact for rules that sample or maximise; estimated for those that maximise random scores.
         """
         with self._guard:
-            by_index = zip(self._state.indices, self._state.probabilities().tolist(), strict=True)
-            return {self._names[index]: probability for index, probability in sorted(by_index)}
+            by_index = zip(self._kernel.live(), self._kernel.probabilities().tolist(), strict=True)
+            names = self.names
+            return {names[index]: probability for index, probability in sorted(by_index)}
 
     def summary(self) -> Summary:
         """What each operator did, here and in spawned selectors. It prints as a table."""
         with self._guard:
-            rows = operator_rows(self._state, self._totals, self._ledger)
+            rows = operator_rows(self._kernel, self.names)
             for name, child in self._children.items():
                 for row in child.summary().rows():
                     rows.append(row | {"selector": f"{name}/{row['selector']}".removesuffix("/")})
@@ -214,7 +199,7 @@ class Selector(Engine):
         with self._guard:
             ids, indices, rewards, costs = np.array(self._record).reshape(-1, 4).T
             index = indices.astype(np.int64)
-            name = np.array(self._names, dtype=object)[index]
+            name = np.array(self.names, dtype=object)[index]
         return {
             "id": ids.astype(np.int64),
             "index": index,
@@ -225,7 +210,7 @@ class Selector(Engine):
 
     def to_json(self) -> str:
         """All that `from_json` needs to go on exactly from here, but the operators themselves."""
-        return json_text.write(self._tree(), self._policy)
+        return json_text.write(self._tree(), self.policy)
 
     @classmethod
     def from_json(
@@ -239,12 +224,14 @@ class Selector(Engine):
             policy: The saved selector's policy, if it is of a class of your own.
         """
         _check_policy(policy)
-        tree, policy = json_text.read(text, policy)
+        tree, policy, version = json_text.read(text, policy)
         with json_text.damage_as_value_error():
-            selector = cls._grow(tree, policy)
-        live = selector._state.indices
-        selector._operators = json_text.match_operators(selector._names, live, operators)
+            selector = cls._from_tree(tree, policy, version)
+        selector._attach(operators)
         return selector
+
+    def _attach(self, operators: Operators) -> None:
+        self._operators[:] = match_operators(self.names, self._kernel.live(), operators)
 
     def _tree(self) -> dict[str, Any]:
         with self._guard:
@@ -252,25 +239,24 @@ class Selector(Engine):
             return snapshots.take(self) | {"children": children}
 
     @classmethod
-    def _grow(cls, tree: Mapping[str, Any], policy: Policy) -> Self:
+    def _from_tree(cls, tree: Any, policy: Policy, version: int) -> Self:
         absent = AbsentOperator("this selector was loaded from JSON: call spawn() for it again")
         selector = cls.__new__(cls)
-        snapshots.restore(selector, tree, [absent] * len(tree["names"]), policy)
-        selector._children = {
-            check_name(name): Selector._grow(branch, policy) for name, branch in tree["children"]
-        }
+        snapshots.restore(selector, tree, version, [absent] * len(tree["names"]), policy)
+        for name, branch in tree["children"]:
+            selector._children[check_name(name)] = Selector._from_tree(branch, policy, version)
         return selector
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Operators come as state, after the empty selector, so they may refer back to it.
         with self._guard:
-            attributes = vars(self) | {"_children": dict(self._children)}
-            objects = (list(self._operators), self._policy, attributes)
-            saved = (json_text.VERSION, snapshots.take(self), *objects)
+            attributes = vars(self) | {"_children": dict(self._children), "_numbering": {}}
+            objects = (list(self._operators), self.policy, attributes)
+            saved = (formats.VERSION, snapshots.take(self), *objects)
         return copyreg.__newobj__, (type(self),), saved  # type: ignore[attr-defined]
 
     def __setstate__(self, saved: tuple[Any, ...]) -> None:
-        json_text.check_version(saved[0])
-        _, snapshot, operators, policy, attributes = saved
-        snapshots.restore(self, snapshot, operators, policy)
+        formats.check_version(saved[0])
+        version, snapshot, operators, policy, attributes = saved
+        snapshots.restore(self, snapshot, version, operators, policy)
         vars(self).update(attributes)

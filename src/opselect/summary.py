@@ -2,13 +2,12 @@
 
 import html
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from opselect.core.ledger import Ledger
-from opselect.core.state import State
-from opselect.core.table import Table
+from opselect.core.kernel import Kernel
 from opselect.support.text import printable, text_table
 
 # Key, heading and format of each column. The optional ones are shown if any row has them.
@@ -28,20 +27,19 @@ OPTIONAL = (
 )
 
 
-def operator_rows(state: State, totals: Table, ledger: Ledger) -> list[dict[str, Any]]:
+def operator_rows(kernel: Kernel, names: Sequence[str]) -> list[dict[str, Any]]:
     """A row for each operator of one selector, removed ones included."""
-    total = totals.snapshot()
-    all_uses = sum(total["uses"])
-    pending = Counter(index for _, index in ledger.listing())
-    probability = dict(zip(state.indices, state.probabilities().tolist(), strict=True))
-    estimates = state.estimates()
+    totals, estimates = kernel.all_totals(), kernel.estimates()
+    all_uses = sum(totals["uses"])
+    pending = Counter(index for _, index in kernel.pending())
+    probability = dict(zip(kernel.live(), kernel.probabilities().tolist(), strict=True))
     known = {}
     if estimates is not None:
-        pairs = zip(state.indices, np.column_stack(estimates).tolist(), strict=True)
+        pairs = zip(kernel.live(), np.column_stack(estimates).tolist(), strict=True)
         known = {index: pair for index, pair in pairs if np.isfinite(pair).all()}
     rows = []
-    for index, name in enumerate(state.names):
-        uses, successes, gain, cost, discards = (total[key][index] for key in totals.columns)
+    for index, name in enumerate(names):
+        uses, successes, gain, cost, discards = (column[index] for column in totals.values())
         value, uncertainty = known.get(index, (None, None))
         rows.append(
             {

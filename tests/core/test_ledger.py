@@ -121,7 +121,7 @@ class Ledger(RuleBasedStateMachine):
         assert self.selector.pending == len(self.pending)
         assert self.selector.pending_choices() == [t.choice for t in self.pending.values()]
         counted = [ticket.choice.index for ticket in self.counting.values()]
-        state = self.selector._state
+        state = self.selector._kernel.state
         assert list(state.waiting) == [counted.count(index) for index in self.live]
         assert list(state.tries) == [self.tries[index] for index in self.live]
         rows = self.selector.summary().rows()

@@ -1,5 +1,6 @@
 """Each credit scheme alone: worked values, and a naive reference on any sequence."""
 
+import copy
 import math
 import pickle
 from fractions import Fraction
@@ -8,23 +9,43 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opselect import AUC, ExtremeValue, GenerationMean, LastReward, SumOfRanks, WindowAverage
+from opselect import (
+    AUC,
+    ExtremeValue,
+    GenerationMean,
+    LastReward,
+    ProbabilityMatching,
+    Selector,
+    SumOfRanks,
+    WindowAverage,
+)
+from opselect.core.kernel import Kernel
 
 rewards = st.sampled_from([0.0, 0.0, 1.0, 1.0, 1e12, 1e-12]) | st.floats(0.01, 10)
 outcomes = st.lists(st.tuples(st.integers(0, 3), rewards), min_size=1, max_size=40)
 
 
-def table(scheme, size, history=()):
-    state = scheme.start()
-    state.allocate(size)
-    state.clear()
-    for row, reward, *fitness in history:
-        state.learn(row, reward, fitness[0] if fitness else math.nan)
-    return state
+def taught(scheme, size, history=()):
+    """With `initial`, rewards reach the scheme as they are."""
+    return teach(Selector(size, ProbabilityMatching(alpha=1, initial=0, credit=scheme)), history)
+
+
+def teach(selector, history):
+    for index, reward, *fitness in history:
+        selector.observe(index, reward, fitness=fitness[0] if fitness else math.nan)
+    return selector
+
+
+def rule(selector):
+    return selector._kernel.state.snapshot()["rule"]
+
+
+def credit(selector):
+    return rule(selector)["credit"]["value"]
 
 
 def values(*arguments):
-    return table(*arguments).value.array.tolist()
+    return credit(taught(*arguments))
 
 
 def shares(*raw):
@@ -55,7 +76,10 @@ def test_own_windows_by_hand():
     assert values(WindowAverage(3), 3, history) == [1, 5, 0]
     assert values(ExtremeValue(3), 3, history) == [3, 5, 0]
     assert values(ExtremeValue(4), 3, history) == [9, 5, 0]
-    assert values(GenerationMean(), 3, history) == [3, 5, 0]
+    generation = taught(GenerationMean(), 3)
+    choices = [generation.select([index]) for index, _ in history]
+    generation.update_many(choices, [reward for _, reward in history])
+    assert rule(generation)["quality"] == [3, 5, 0]
 
 
 def test_ranks_by_hand():
@@ -101,25 +125,23 @@ def test_ranks_match_the_definition(scheme, history):
 
 @given(ranks, outcomes, outcomes)
 def test_ranks_go_on_after_a_removal_and_a_restore(scheme, before, after):
-    smaller, restored = table(scheme, 4), table(scheme, 4)
-    smaller.inherit(table(scheme, 4, before), [0, 2, 3])
-    restored.restore(smaller.snapshot())
+    smaller = taught(scheme, 4, before)
+    smaller.remove(1)
+    smaller.add(None)
     window = [(row - (row > 1), key) for row, key in before[-scheme.window :] if row != 1]
-    for state in (smaller, restored):
-        assert state.value.array.tolist() == naive_ranks(scheme, 4, window)
-        for row, key in after:
-            state.learn(row, key, math.nan)
-        expected = naive_ranks(scheme, 4, (window + after)[-scheme.window :])
-        assert state.value.array.tolist() == expected
+    for selector in (copy.deepcopy(smaller), smaller):
+        assert credit(selector) == naive_ranks(scheme, 4, window)
+        teach(selector, [(row + (row > 0), key) for row, key in after])
+        assert credit(selector) == naive_ranks(scheme, 4, (window + after)[-scheme.window :])
 
 
 def test_a_default_window_follows_the_number_of_operators():
     history = [(step % 7, float(step * 37 % 101)) for step in range(100)]
-    old, new = table(AUC(decay=1), 7, history), table(AUC(decay=1), 6)
-    assert old.value.array.tolist() == naive_ranks(AUC(decay=1), 7, history[-70:])
-    new.inherit(old, range(6))
+    selector = taught(AUC(decay=1), 7, history)
+    assert credit(selector) == naive_ranks(AUC(decay=1), 7, history[-70:])
+    selector.remove(6)
     kept = [entry for entry in history[-70:] if entry[0] < 6]
-    assert new.value.array.tolist() == naive_ranks(AUC(decay=1), 6, kept[-60:])
+    assert credit(selector) == naive_ranks(AUC(decay=1), 6, kept[-60:])
 
 
 def test_a_tiny_area_is_not_lost_beside_a_large_one():
@@ -146,12 +168,14 @@ def test_ndcg_weights_do_not_overflow_in_a_long_window():
     ],
 )
 def test_a_saved_index_is_checked(scheme, path, bad):
-    saved = place = table(scheme, 2, [(0, 1.0)]).snapshot()
+    selector = taught(scheme, 2, [(0, 1.0)])
+    saved = selector._kernel.snapshot()
+    place = saved["state"]["rule"]["credit"]
     for key in path[:-1]:
         place = place[key]
     place[path[-1]] = bad
     with pytest.raises(ValueError, match="window"):
-        table(scheme, 2).restore(saved)
+        Kernel(selector.policy, "ab", 0, saved)
 
 
 @pytest.mark.parametrize(
@@ -174,7 +198,7 @@ def test_a_bad_parameter_is_named(kind, parameter, bad, error):
 
 def test_windows_too_large_for_memory_are_refused():
     with pytest.raises(ValueError, match="give at most 50000"):
-        table(ExtremeValue(1_000_000), 1000)
+        taught(ExtremeValue(1_000_000), 1000)
 
 
 def test_schemes_are_values():

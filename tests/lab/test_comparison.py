@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from opselect import AdaptivePursuit, Auto, ProbabilityMatching, Selector, Uniform, lab
-from opselect.lab.studies.following import FollowedSelector
+from opselect.lab.studies.usage import Usage
 
 GAINS = {"good": 1.0, "idle": 0.0, "dull": 0.0}
 AP = {"ap": AdaptivePursuit()}
@@ -138,15 +138,15 @@ def test_leave_one_out_covers_spawned_selectors():
 
 def test_shares_follow_a_long_run_in_bounded_memory():
     def peak(steps):
-        selector = FollowedSelector(2, Uniform(), seed=0)
-        selector.follow("")
+        selector = opselect.Selector(2, Uniform(), seed=0)
+        usage = Usage(selector, "")
         tracemalloc.start()
         for step in range(0, steps, 100):
             for choice in selector.select_many(100, [0] if step < steps / 4 else [1]):
                 selector.update(choice, 0)
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        return most, selector.usage()[0]["periods"]
+        return most, usage.usage()[0]["periods"]
 
     (short, _), (long, periods) = peak(4000), peak(80_000)
     assert long < 1.5 * short
@@ -154,11 +154,11 @@ def test_shares_follow_a_long_run_in_bounded_memory():
 
 
 def test_each_choice_is_counted_once():
-    selector = FollowedSelector(2, Uniform(), seed=0)
-    selector.follow("")
+    selector = opselect.Selector(2, Uniform(), seed=0)
+    usage = Usage(selector, "")
     for _ in range(50):
         selector.select(), selector.select([0]), selector.select_many(2)
-    assert sum(sum(use["periods"]) for use in selector.usage()) == pytest.approx(200, abs=0.5)
+    assert sum(sum(use["periods"]) for use in usage.usage()) == pytest.approx(200, abs=0.5)
 
 
 @pytest.mark.parametrize(

@@ -66,7 +66,7 @@ def test_a_long_plateau_leaves_no_subnormal_number(make):
     def numbers(tree):
         return np.hstack([numbers(x) if isinstance(x, dict) else x for x in tree.values()])
 
-    sizes = np.abs(numbers(selector._state.snapshot()))
+    sizes = np.abs(numbers(selector._kernel.state.snapshot()))
     assert not ((sizes > 0) & (sizes < np.finfo(float).tiny)).any()
 
 

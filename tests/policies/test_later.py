@@ -19,6 +19,7 @@ from opselect import (
     Selector,
     SlidingWindowUCB,
 )
+from opselect.core.kernel import Kernel
 
 UNIT = (0, 1)
 
@@ -27,7 +28,7 @@ def rule_after(policy, history, size=2):
     selector = Selector(size, policy, seed=0)
     for index, reward in history:
         selector.observe(index, reward)
-    return selector._state.snapshot()["rule"]
+    return selector._kernel.state.snapshot()["rule"]
 
 
 def test_roulette_by_hand(odds):
@@ -130,7 +131,7 @@ def test_thompson_draws_from_beta_distributions(prior, wins, losses):
     exact, _ = integrate.quad(lambda u: second.cdf(first.ppf(u)), 0, 1)
     shares = []
     for seed in range(10):
-        selector._stream.restart(seed)
+        selector.reseed(seed)
         shares.append(selector.probabilities()["0"])
     assert sum(shares) / 10 == pytest.approx(exact, abs=0.012)
 
@@ -182,8 +183,7 @@ def test_glr_finds_a_late_change_with_its_few_split_points():
 
 
 def test_glr_checks_its_saved_split_points():
-    state = Selector(2, GLRklUCB())._state
-    saved = state.snapshot()
-    saved["rule"]["splits"][0] = 33.0
+    saved = Kernel(GLRklUCB(), "ab", 0).snapshot()
+    saved["state"]["rule"]["splits"][0] = 33.0
     with pytest.raises(ValueError, match="split points"):
-        state.restore(saved)
+        Kernel(GLRklUCB(), "ab", 0, saved)

@@ -11,6 +11,7 @@ from selector_fixtures import FOLDER, OPERATORS, go_on, in_mid_run
 
 from opselect import AdaptivePursuit, ExtremeValue, Selector, Uniform
 from opselect.storage import json_text
+from opselect.storage.migrations import formats
 
 RECORDED = json.loads((FOLDER / "later-choices.json").read_text())
 COPIES = {
@@ -156,7 +157,7 @@ def test_json_that_was_laid_out_anew_loads():
         (lambda text: "[" * 100_000, "damaged"),
         (lambda text: b"\xff\x00\x80", "damaged"),
         (lambda text: "[1, 2]", "not a saved selector"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "version 2.*upgrade"),
+        (lambda text: text.replace('"version": 2', '"version": 9'), "version 9.*upgrade"),
         (lambda text: text.replace('"seed": "0"', '"seed": "1"'), "checksum does not match"),
         (lambda text: text.replace('"checksum"', '"sum"'), "lacks 'checksum'"),
     ],
@@ -168,7 +169,7 @@ def test_damaged_or_foreign_json_is_refused(damage, message):
 
 def test_a_pickle_of_a_later_version_is_refused(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(json_text, "VERSION", 2)
+        patch.setattr(formats, "VERSION", 9)
         data = pickle.dumps(Selector(2))
     with pytest.raises(ValueError, match="upgrade opselect"):
         pickle.loads(data)

@@ -25,7 +25,10 @@ p_longlong: TypeAlias = _Pointer[builtins.int]
 p_Py_ssize_t: TypeAlias = _Pointer[builtins.int]
 p_uchar: TypeAlias = _Pointer[builtins.int]
 
+p_char: TypeAlias = _Pointer[builtins.int]
+
 NULL: Any
+pointer: Any
 
 def cclass(target: _T) -> _T: ...
 def cfunc(target: _T) -> _T: ...

@@ -1,17 +1,55 @@
-"""Turns the forms in which users name operators into indices, or says what is wrong with them."""
+# cython: infer_types=True
+"""Turns what users pass into plain numbers and indices, or says what is wrong with it."""
 
 import operator
 import reprlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, SupportsIndex, TypeAlias
 
 import cython
 import numpy as np
+from cython.cimports.libc.math import INFINITY, NAN
 
+from opselect.core.kernel import Kernel
 from opselect.support.text import closest
 
 Allowed: TypeAlias = Iterable[str | SupportsIndex | np.bool_] | str
 BOOLEAN = np.dtype(bool)
+CURES = {
+    "reward": "pass opselect.improvement(before, after), which gives 0 for a failure",
+    "cost": "pass the time or work that the operator took, or leave the cost out",
+}
+
+
+def as_amount(value: Any, name: str) -> float:
+    """A valid reward or cost."""
+    try:
+        number: float = value
+    except TypeError:
+        raise TypeError(f"{name} must be a number, not {value!r}: {CURES[name]}") from None
+    except OverflowError:
+        number = INFINITY if value > 0 else -INFINITY
+    if not 0.0 <= number < INFINITY:
+        raise ValueError(f"{name} must be finite and at least 0, not {number}: {CURES[name]}")
+    return number
+
+
+def as_fitness(fitness: Any, needed: cython.bint) -> float:
+    """A valid fitness. NaN stands for none, so a failed evaluation becomes the worst there is."""
+    if fitness is None:
+        if needed:
+            raise ValueError(
+                "fitness is None, but this policy ranks by it: "
+                "pass fitness=the child's objective (lower is better)"
+            )
+        return NAN
+    try:
+        number: float = fitness
+    except TypeError:
+        raise TypeError(f"fitness must be a number, not {fitness!r}") from None
+    except OverflowError:
+        number = INFINITY if fitness > 0 else -INFINITY
+    return number if number == number else INFINITY
 
 
 def as_position(key: Any, positions: dict[str, int], argument: str) -> int:
@@ -30,25 +68,24 @@ def as_position(key: Any, positions: dict[str, int], argument: str) -> int:
     return operator.index(key)
 
 
-def as_mask(allowed: Any, positions: dict[str, int], live: Sequence[int]) -> bytearray:
-    """One byte for each of the `live` indices: 1 if that operator is allowed."""
-    size: cython.Py_ssize_t = len(positions)
+def as_mask(allowed: Any, positions: Any, kernel: Kernel) -> Any:
+    """One byte for each row of the kernel's state: 1 if that operator is allowed."""
     flags: bytearray
     if type(allowed) is np.ndarray and allowed.dtype is BOOLEAN and allowed.ndim == 1:
         flags = bytearray(allowed.tobytes())
     else:
         flags = as_flags(allowed, positions)
-    if len(flags) != size:
+    if len(flags) != len(positions):
         raise ValueError(
-            f"allowed is a mask of length {len(flags)}: give {size} booleans, "
+            f"allowed is a mask of length {len(flags)}: give {len(positions)} booleans, "
             "one for each operator, removed ones included"
         )
-    mask: bytearray = bytearray(len(live))
+    mask: bytearray = bytearray(kernel.state.size)
     by_row = cython.cast(cython.p_uchar, mask)
     row: cython.Py_ssize_t
     found: cython.int = 0
     for row in range(len(mask)):
-        index: cython.Py_ssize_t = live[row]
+        index: cython.Py_ssize_t = kernel.indices[row]
         by_row[row] = flags[index] != 0
         found |= by_row[row]
     if not found:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn, Self
 
 import cython
+from cython.cimports.cpython.object import PyTypeObject
 
 
 class UnknownChoice(ValueError):
@@ -32,10 +33,10 @@ class Choice:
         id: The number of this pick, below 2**53.
     """
 
-    def __init__(self) -> None:
-        self.operator: Any = None
-        self.name, self.index, self.id, self.token = "", 0, 0, 0
-        raise TypeError("a Choice comes from Selector.select()")
+    def __init__(self, *pickled: Any) -> None:
+        if len(pickled) != 4:
+            raise TypeError("a Choice comes from Selector.select()")
+        self.name, self.index, self.id, self.token = pickled
 
     def __repr__(self) -> str:
         return f"Choice(name={self.name!r}, index={self.index}, id={self.id})"
@@ -64,10 +65,15 @@ class Choice:
                 f"operator {self.name!r} does not pickle, so it stayed behind: "
                 "look it up by choice.name or choice.index"
             )
-        return make_choice, (None, self.name, self.index, self.id, self.token), (operator,)
+        # The operator comes second, since it may hold a dict with this choice as a key.
+        return Choice, (self.name, self.index, self.id, self.token), (operator,)
 
     def __setstate__(self, state: tuple[Any]) -> None:
         (self.operator,) = state
+
+
+# A pickle names a class as the class names itself, and a compiled one has no `__module__` to set.
+cython.cast(cython.pointer[PyTypeObject], Choice).tp_name = b"opselect.Choice"
 
 
 class _Trial(pickle.Pickler):
@@ -84,6 +90,7 @@ def make_choice(
     id: cython.longlong,
     token: cython.ulonglong,
 ) -> Choice:
+    """The quick way to make one. Version 1 pickles call it by this name."""
     choice: Choice = Choice.__new__(Choice)
     choice.operator, choice.name, choice.index = operator, name, index
     choice.id, choice.token = id, token

@@ -1,27 +1,32 @@
 cimport cython
 
 
-cdef struct Entry:
+cdef struct Ticket:
     long long id
-    double issued
-    double chance
-    int index
+    double issued  # The clock when it was issued.
+    double chance  # The probability with which its operator was drawn.
+    int index  # Its operator.
     int status
+    # The ledger's `extra` floats follow, for the choice's parameters and context.
 
 
 @cython.final
 cdef class Ledger:
-    cdef Entry* entries
-    cdef Py_ssize_t length, capacity, oldest, fresh
+    cdef Ticket* tickets
+    cdef Py_ssize_t extra, stride, length, capacity, oldest, stale, pending
     cdef Py_ssize_t* rows
     cdef double* waiting
     cdef double grace, clock, delay
-    cdef readonly Py_ssize_t pending
     cdef long long next_id, expired, restarted
 
-    cdef void attach(self, Py_ssize_t* rows, double* waiting, Py_ssize_t size) noexcept
-    cdef long long issue(self, Py_ssize_t index, double chance) except *
+    cdef Ticket* at(self, Py_ssize_t place) noexcept
+    cdef double* extras(self, Py_ssize_t place) noexcept
+    cdef void count_in(self, double* waiting, Py_ssize_t size) noexcept
+    cdef Ticket* issue(self, Py_ssize_t index, double chance) except NULL
     cdef Py_ssize_t find(self, long long id) noexcept
     cdef void close(self, Py_ssize_t place, bint discarded) noexcept
+    cdef void withdraw(self, Py_ssize_t place) noexcept
     cdef void age(self, double before) noexcept
-    cdef void make_room(self, Py_ssize_t extra)
+    cdef void make_room(self, Py_ssize_t more)
+    cdef dict snapshot(self)
+    cdef void restore(self, object saved, Py_ssize_t operators)

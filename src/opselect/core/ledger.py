@@ -1,16 +1,17 @@
-"""The choices that await an answer, in one array in the order of their ids.
+# cython: infer_types=True
+"""The tickets of the choices that await an answer, in one array in the order of their ids.
 
-Time is counted in answers. A pending or discarded choice counts as a try, in `waiting`, until it
-is 8 times as old as the usual delay, plus a grace of 100 + 20 K. It can still be answered after
-that. Entries before `fresh` have stopped counting.
+A rule must not choose an operator again and again just because its answers are slow. So the ledger
+counts each pending or discarded ticket as a try, in the state's `waiting`. Nor may a lost answer
+starve its operator. So a ticket goes *stale*, and stops counting, once it is 8 times as old as the
+usual delay plus a grace of 100 + 20 K. It can still be answered then. Time is counted in answers.
 """
 
-from collections.abc import Mapping
 from typing import Any
 
 import cython
 from cython.cimports.cpython.mem import PyMem_Free, PyMem_Realloc
-from cython.cimports.libc.math import INFINITY
+from cython.cimports.libc.string import memmove
 
 MAX_PENDING = 100_000
 CAP = cython.declare(cython.Py_ssize_t, MAX_PENDING)
@@ -20,156 +21,170 @@ DISCARDED = cython.declare(cython.int, 2)
 
 
 class Ledger:
-    def __init__(self) -> None:
-        self.entries: Any = cython.NULL
-        self.length = self.capacity = self.oldest = self.fresh = self.pending = 0
-        self.next_id = self.restarted = 0
-        self.expired = -1
+    """A ticket is the C struct in ledger.pxd.
+
+    Attributes:
+        extra: How many more floats each ticket has room for.
+        rows: Each operator's place in `waiting`. The kernel sets it.
+        stale: The tickets before this place are stale.
+        oldest: No ticket before this place is pending.
+        expired: The latest id that was dropped because too many were pending, or -1.
+        restarted: Tickets with a lower id belong to a search before `Selector.reset`.
+    """
+
+    tickets: cython.pointer[Ticket]  # noqa: F821
+    rows: cython.p_Py_ssize_t
+
+    def __init__(self, extra: cython.Py_ssize_t) -> None:
+        if not 0 <= extra <= 1000:
+            raise ValueError(f"a ticket has room for 0 to 1,000 more numbers, not {extra}")
+        self.extra = extra
+        self.stride = cython.sizeof(self.tickets[0]) + extra * cython.sizeof(cython.double)
+        self.length = self.capacity = self.oldest = self.stale = self.pending = 0
+        self.next_id, self.restarted, self.expired = 0, 0, -1
         self.clock, self.delay = 0.0, 1.0
 
     def __dealloc__(self) -> None:
-        PyMem_Free(self.entries)
+        PyMem_Free(self.tickets)
 
-    def attach(
-        self, rows: cython.p_Py_ssize_t, waiting: cython.p_double, size: cython.Py_ssize_t
-    ) -> cython.void:
-        """Count in `waiting`, which is all zeros; `rows` gives each operator's place in it."""
-        self.rows, self.waiting = rows, waiting
+    def at(self, place: cython.Py_ssize_t) -> Any:
+        start = cython.cast(cython.p_char, self.tickets) + place * self.stride
+        return cython.cast(cython.typeof(self.tickets), start)
+
+    def extras(self, place: cython.Py_ssize_t) -> cython.p_double:
+        return cython.cast(cython.p_double, self.at(place) + 1)
+
+    def count_in(self, waiting: cython.p_double, size: cython.Py_ssize_t) -> cython.void:
+        """Count in `waiting` from now on, which is all zeros and has `size` rows."""
+        self.waiting = waiting
         self.grace = 100.0 + 20.0 * size
-        for place in range(self.fresh, self.length):
-            waiting[rows[self.entries[place].index]] += self.entries[place].status != GONE
+        for place in range(self.stale, self.length):
+            waiting[self.rows[self.at(place).index]] += self.at(place).status != GONE
 
-    def issue(self, index: cython.Py_ssize_t, chance: float) -> cython.longlong:
-        """Enter a new choice and return its id. Past the cap, the oldest expires."""
+    def issue(self, index: cython.Py_ssize_t, chance: float) -> Any:
+        """A new ticket. Past the cap, the oldest expires."""
         if self.length == self.capacity:
             self.make_room(0)
         if self.pending == CAP:
-            while self.entries[self.oldest].status != PENDING:
+            while self.at(self.oldest).status != PENDING:
                 self.oldest += 1
-            entry = cython.address(self.entries[self.oldest])
-            self.waiting[self.rows[entry.index]] -= self.oldest >= self.fresh
-            entry.status = GONE
-            self.expired = entry.id
-            self.pending -= 1
-        entry = cython.address(self.entries[self.length])
-        entry.id, entry.issued, entry.chance = self.next_id, self.clock, chance
-        entry.index, entry.status = index, PENDING
+            self.expired = self.at(self.oldest).id
+            self.withdraw(self.oldest)
+        ticket = self.at(self.length)
+        ticket.id, ticket.issued, ticket.chance = self.next_id, self.clock, chance
+        ticket.index, ticket.status = index, PENDING
+        for slot in range(self.extra):
+            self.extras(self.length)[slot] = 0.0
         self.waiting[self.rows[index]] += 1.0
         self.length += 1
         self.pending += 1
         self.next_id += 1
-        return self.next_id - 1
+        return ticket
 
     def find(self, id: cython.longlong) -> cython.Py_ssize_t:
-        """The place of a pending choice, or -1."""
+        """The place of a pending ticket, or -1."""
         high: cython.Py_ssize_t = self.length - 1
-        if high < 0 or not 0 <= id <= self.entries[high].id:
+        if high < 0 or not 0 <= id <= self.at(high).id:
             return -1
-        # Ids rise by at least 1 a place, and by just 1 unless entries were dropped.
-        low: cython.Py_ssize_t = max(0, high - (self.entries[high].id - id))
-        while self.entries[low].id < id:
+        # Ids rise by at least 1 a place, and by just 1 unless tickets were dropped in between. So
+        # this first guess is usually right, and a binary search mends it otherwise.
+        low: cython.Py_ssize_t = max(0, high - (self.at(high).id - id))
+        while self.at(low).id < id:
             middle: cython.Py_ssize_t = (low + 1 + high) // 2
-            if self.entries[middle].id < id or middle == low + 1:
+            if self.at(middle).id < id or middle == low + 1:
                 low = middle
             else:
                 high = middle
-        return low if self.entries[low].id == id and self.entries[low].status == PENDING else -1
+        return low if self.at(low).id == id and self.at(low).status == PENDING else -1
+
+    def withdraw(self, place: cython.Py_ssize_t) -> cython.void:
+        """Drop a pending ticket."""
+        self.at(place).status = GONE
+        self.waiting[self.rows[self.at(place).index]] -= place >= self.stale
+        self.pending -= 1
 
     def close(self, place: cython.Py_ssize_t, discarded: cython.bint) -> cython.void:
-        """Note that the choice at `place` was answered or discarded."""
-        entry = cython.address(self.entries[place])
-        counted: cython.bint = place >= self.fresh
-        entry.status = DISCARDED if discarded and counted else GONE
-        self.waiting[self.rows[entry.index]] -= counted and not discarded
-        self.pending -= 1
+        """The ticket was answered or discarded, which moves the clock."""
+        ticket = self.at(place)
+        if discarded and place >= self.stale:  # It goes on counting as a try until it is stale.
+            ticket.status = DISCARDED
+            self.pending -= 1
+        else:
+            self.withdraw(place)
         self.clock += 1.0
-        horizon: float = 8.0 * self.delay + self.grace
-        self.delay += (min(self.clock - entry.issued, horizon, CAP) - self.delay) * 0.03125
-        while self.length and self.entries[self.length - 1].status == GONE:
+        lifetime: float = 8.0 * self.delay + self.grace
+        self.delay += (min(self.clock - ticket.issued, lifetime, CAP) - self.delay) * 0.03125
+        while self.length and self.at(self.length - 1).status == GONE:
             self.length -= 1
-        self.fresh = min(self.fresh, self.length)
-        self.oldest = min(self.oldest, self.length)
-        self.age(self.clock - horizon)
+        self.stale, self.oldest = min(self.stale, self.length), min(self.oldest, self.length)
+        self.age(self.clock - lifetime)
 
     def age(self, before: float) -> cython.void:
-        while self.fresh < self.length and self.entries[self.fresh].issued < before:
-            entry = cython.address(self.entries[self.fresh])
-            self.waiting[self.rows[entry.index]] -= entry.status != GONE
-            if entry.status == DISCARDED:
-                entry.status = GONE
-            self.fresh += 1
+        """The tickets that were issued before this time go stale."""
+        while self.stale < self.length and self.at(self.stale).issued < before:
+            ticket = self.at(self.stale)
+            self.waiting[self.rows[ticket.index]] -= ticket.status != GONE
+            if ticket.status == DISCARDED:
+                ticket.status = GONE
+            self.stale += 1
 
-    def make_room(self, extra: cython.Py_ssize_t) -> cython.void:
-        """Drop the entries that are gone, and leave room for half as many again as remain."""
+    def make_room(self, more: cython.Py_ssize_t) -> cython.void:
+        """Close the gaps, and leave room for half as many tickets again as remain, and `more`."""
         kept: cython.Py_ssize_t = 0
         stale: cython.Py_ssize_t = 0
         for place in range(self.length):
-            if self.entries[place].status != GONE:
-                self.entries[kept] = self.entries[place]
+            if self.at(place).status != GONE:
+                memmove(self.at(kept), self.at(place), self.stride)
                 kept += 1
-                stale += place < self.fresh
-        self.length, self.fresh, self.oldest = kept, stale, 0
-        capacity: cython.Py_ssize_t = kept + kept // 2 + extra + 64
-        entries = PyMem_Realloc(self.entries, capacity * cython.sizeof(self.entries[0]))
-        if not entries:
+                stale += place < self.stale
+        self.length, self.stale, self.oldest = kept, stale, 0
+        capacity: cython.Py_ssize_t = kept + kept // 2 + more + 64
+        memory = PyMem_Realloc(self.tickets, capacity * self.stride)
+        if not memory:
             raise MemoryError
-        self.entries, self.capacity = cython.cast(cython.typeof(self.entries), entries), capacity
-
-    def restart(self) -> None:
-        """Choices made so far belong to an earlier search: they stop counting and teach nothing."""
-        self.age(INFINITY)
-        self.restarted = self.next_id
-
-    def listing(self) -> list[tuple[int, int]]:
-        """The id and the operator of each pending choice, oldest first."""
-        return [
-            (self.entries[place].id, self.entries[place].index)
-            for place in range(self.length)
-            if self.entries[place].status == PENDING
-        ]
+        self.tickets, self.capacity = cython.cast(cython.typeof(self.tickets), memory), capacity
 
     def snapshot(self) -> dict[str, Any]:
-        self.make_room(0)
-        entries = []
+        tickets, stale = [], 0
         for place in range(self.length):
-            entry = self.entries[place]
-            entries.append([entry.id, entry.index, entry.status, entry.issued, entry.chance])
-        return {
-            "entries": entries,
-            "stale": self.fresh,
-            "next_id": self.next_id,
-            "expired": self.expired,
-            "restarted": self.restarted,
-            "clock": self.clock,
-            "delay": self.delay,
-        }
+            ticket = self.at(place)
+            if ticket.status != GONE:
+                fields = [ticket.id, ticket.index, ticket.status, ticket.issued, ticket.chance]
+                tickets.append(fields + [self.extras(place)[slot] for slot in range(self.extra)])
+                stale += place < self.stale
+        counts = {"stale": stale, "extra": self.extra, "clock": self.clock, "delay": self.delay}
+        ids = {"next_id": self.next_id, "expired": self.expired, "restarted": self.restarted}
+        return {"entries": tickets, **counts, **ids}
 
-    def restore(self, saved: Mapping[str, Any], operators: cython.Py_ssize_t) -> None:
-        """Fill an empty ledger from a `snapshot`. `attach` comes next."""
+    def restore(self, saved: Any, operators: cython.Py_ssize_t) -> cython.void:
+        """Fill an empty ledger from a `snapshot`. `count_in` comes next."""
         self.next_id, self.expired = saved["next_id"], saved["expired"]
         self.restarted, self.clock, self.delay = saved["restarted"], saved["clock"], saved["delay"]
-        entries = list(saved["entries"])
-        self.make_room(len(entries))
+        tickets = tuple(saved["entries"])
+        self.make_room(len(tickets))
         previous: cython.longlong = -1
-        for values in entries:
-            entry = cython.address(self.entries[self.length])
-            entry.id, entry.index, entry.status, entry.issued, entry.chance = values
+        for fields in tickets:
+            ticket = self.at(self.length)
+            ticket.id, ticket.index, ticket.status, ticket.issued, ticket.chance = fields[:5]
             if not (
-                previous < entry.id < self.next_id
-                and 0 <= entry.index < operators
-                and (entry.status == PENDING or entry.status == DISCARDED)
-                and 0.0 <= entry.issued <= self.clock
+                previous < ticket.id < self.next_id
+                and 0 <= ticket.index < operators
+                and (ticket.status == PENDING or ticket.status == DISCARDED)
+                and 0.0 <= ticket.issued <= self.clock
+                and len(fields) == 5 + self.extra
             ):
-                raise ValueError(f"the pending choice {values} cannot be")
-            previous = entry.id
+                raise ValueError(f"the pending choice {fields} cannot be")
+            for slot in range(self.extra):
+                self.extras(self.length)[slot] = fields[5 + slot]
+            previous = ticket.id
             self.length += 1
-            self.pending += entry.status == PENDING
+            self.pending += ticket.status == PENDING
+        self.stale = saved["stale"]
         if not (
-            0 <= saved["stale"] <= self.length
+            0 <= self.stale <= self.length
             and self.pending <= CAP
             and -1 <= self.expired < self.next_id < 2.0**53
             and 0.0 <= self.clock <= self.next_id
             and 0.0 <= self.delay <= CAP
         ):
             raise ValueError("the pending choices do not add up")
-        self.fresh = saved["stale"]

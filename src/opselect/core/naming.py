@@ -4,7 +4,8 @@ import enum
 import functools
 import numbers
 import operator
-from collections.abc import Container, Iterable, Mapping, Set
+import reprlib
+from collections.abc import Container, Iterable, Mapping, Sequence, Set
 from itertools import count, islice
 from typing import Any, TypeAlias
 
@@ -37,6 +38,20 @@ def name_operators(operators: Operators) -> dict[str, Any]:
         named[name] = item
         taken.add(name)
     return named
+
+
+def match_operators(names: Sequence[str], live: Sequence[int], operators: Operators) -> list[Any]:
+    """The operators in the saved order. Those that were removed may be left out."""
+    named = name_operators(operators)
+    if missing := [names[index] for index in live if names[index] not in named]:
+        raise ValueError(
+            f"operators lacks the saved {reprlib.repr(missing)}: pass them under these names"
+        )
+    if extra := sorted(set(named).difference(names)):
+        raise ValueError(
+            f"operators has {reprlib.repr(extra)}, which were not saved: add() them after loading"
+        )
+    return [named.get(name) for name in names]
 
 
 def check_count(size: int) -> None:

@@ -3,7 +3,7 @@
 import math
 import numbers
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from opselect.core.state import State
 
@@ -16,14 +16,23 @@ class Policy(ABC):
     Attributes:
         adapts: The policy claims to favour the better operators.
         follows_change: It also claims to find an operator that becomes the best in mid-run.
+        state_version: Raise it when the state's columns, or what they mean, change.
     """
 
     adapts: ClassVar[bool] = True
     follows_change: ClassVar[bool] = True
+    state_version: ClassVar[int] = 1
 
     @abstractmethod
     def start(self) -> State:
         """A new state, which does the learning for one selector."""
+
+    def migrate_state(self, table: dict[str, Any], version: int) -> dict[str, Any]:
+        """The saved columns, buffers and scalars of an earlier `version`, for the next version."""
+        raise ValueError(
+            f"{type(self).__name__} was saved with state_version {version}: "
+            "give it a method migrate_state(table, version)"
+        )
 
 
 def check_number(

@@ -10,17 +10,32 @@ EXTREME = cython.declare(cython.double, 1e30)
 
 
 class Scale(Table):
+    """The recent level of costs and of successes.
+
+    Attributes:
+        unit: The first positive cost, in which all others are expressed.
+        costs: Each operator's mean over its last `priced` costs, up to 32.
+        mean_cost: That of all operators, over their last `outcomes` costs, up to 256.
+        count: The successes in the current block, with their `total` and `peak`.
+        old_count: The same for the block before.
+    """
+
     columns = ("costs", "priced")
     scalars = (
         *("unit", "mean_cost", "outcomes"),
         *("count", "total", "peak", "old_count", "old_total", "old_peak"),
     )
-
-    def __init__(self) -> None:
-        self.costs = self.priced = Column(0)
-        self.unit = self.mean_cost = self.outcomes = 0.0
-        self.count = self.total = self.peak = 0.0
-        self.old_count = self.old_total = self.old_peak = 0.0
+    costs: Column
+    priced: Column
+    unit: float
+    mean_cost: float
+    outcomes: float
+    count: float
+    total: float
+    peak: float
+    old_count: float
+    old_total: float
+    old_peak: float
 
     def relative_cost(self, row: cython.Py_ssize_t, cost: float) -> float:
         """`cost` in units of the first positive one, so that equal costs are exactly 1.

@@ -4,10 +4,9 @@ from opselect.core.table cimport Column, Table
 
 
 cdef class State(Table):
-    cdef readonly object policy
-    cdef readonly object names, indices
+    cdef readonly object policy, names, indices
     cdef readonly Stream random
-    cdef public bint normalised, bounded, averages_cost, opening, needs_fitness, interpreted
+    cdef public bint normalised, bounded, averages_cost, opening, needs_fitness
     cdef public double low, high
     cdef readonly double cost, fitness, chance
     cdef Scale scale
@@ -18,18 +17,26 @@ cdef class State(Table):
     cdef unsigned char* allowed
     cdef Column scratch
     cdef bint all_tried
+    cdef bint interpreted  # The rule or its credit scheme is in Python.
 
-    cpdef void learn(self, Py_ssize_t row, double reward)
-    cpdef void conclude(self)
-    cdef double* weigh(self) except *
-    cdef double* score(self) except *
-    cpdef void clear(self)
-    cpdef void restart(self)
-    cdef void feed(self, Py_ssize_t row, double reward, double cost, double fitness, double chance)
-    cdef Py_ssize_t pick(self, unsigned char* allowed) except -1
-    cdef double* odds(self) except? NULL
+    cdef void _learn(self, Py_ssize_t row, double reward)
+    cdef void _conclude(self)
+    cdef double* _weights(self) except *
+    cdef double* _scores(self) except *
+    cdef object _estimates(self)
+    cdef void open(self, Stream random, object names, object indices)
+    cdef void _clear(self)
+    cdef void _restart(self)
+    cdef void _inherit(self, Table old, object kept)
+    cdef void _restore(self, object saved)
+    cdef void take_outcome(
+        self, Py_ssize_t row, double reward, double cost, double fitness, double chance
+    )
+    cdef Py_ssize_t choose(self, unsigned char* allowed) except -1
+    cdef object probabilities(self)
+    cdef double* next_weights(self) except? NULL
     cdef Py_ssize_t draw(self, double* weights) noexcept
     cdef Py_ssize_t argmax(self, double* values) noexcept
     cdef double largest(self, double* values) noexcept
-    cdef void favour(self, double* values, double amount) noexcept
-    cdef double* adopt(self, object values, bint weights) except? NULL
+    cdef void give_to_best(self, double* values, double amount) noexcept
+    cdef double* checked(self, object values, bint weights) except? NULL

@@ -1,12 +1,11 @@
 """The base of every rule: scale, masks, drawing and ties, so that a rule is only its formula."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from opselect.core.scale import Scale
 from opselect.core.stream import Stream
@@ -21,7 +20,7 @@ class State(Table):
     """What a policy has learned for one selector. Rows are the live operators.
 
     A rule names its `columns`, and writes `learn` and either `weights` or `scores`. A compiled
-    rule writes `weigh` or `score` instead, and may return `out`, which has room for the result.
+    rule writes `_learn` and `_weights` or `_scores`, and may return `out`, an array of K floats.
 
     Attributes:
         policy: The policy that started this state.
@@ -43,17 +42,21 @@ class State(Table):
         needs_fitness: An update without `fitness` is refused. Off.
     """
 
+    interpreted: bool
+
     def __init__(self, policy: Any) -> None:
+        Table.__init__(self)
         self.policy = policy
         self.normalised = self.bounded = self.opening = True
         self.averages_cost = self.needs_fitness = False
-        self.interpreted = hasattr(self, "__dict__")
         self.low, self.high = 0.0, 1.0
 
-    def learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
+    def learn(self, row: int, reward: float) -> None:
         """Take in one reward of the operator in `row`."""
+        if not hasattr(self, "__dict__"):
+            raise TypeError(f"{type(self).__name__} is compiled: only a selector can teach it")
 
-    def conclude(self) -> cython.void:
+    def conclude(self) -> None:
         """A generation has ended: one `update_many`, or a single `update`."""
 
     def weights(self) -> ArrayLike | None:
@@ -72,52 +75,70 @@ class State(Table):
         """For summaries: each operator's recent reward per cost, and its standard error."""
         return None
 
-    def weigh(self) -> cython.p_double:
-        return self.adopt(self.weights(), True) if self.interpreted else cython.NULL
-
-    def score(self) -> cython.p_double:
-        return self.adopt(self.scores(), False) if self.interpreted else cython.NULL
-
-    def open(self, random: Stream, names: Sequence[str], indices: Sequence[int]) -> None:
-        """Make the table for the operators at `indices` of `names`; the others were removed."""
-        self.random, self.names, self.indices = random, names, indices
-        self.allocate(len(indices))
-        self.scale = Scale()
-        self.scale.allocate(self.size)
-        tries: Column = self.keep("tries", self.size)
-        self.tries: Any = tries.data
-        # The choices of removed operators wait in one more place, past the last row.
-        self.scratch = Column((3, self.size + 1))
-        self.out = self.scratch.data
-        self.work = self.out + (self.size + 1)
-        self.waiting: Any = self.work + (self.size + 1)
-        if hasattr(self, "__dict__"):
-            vars(self).update(tries=tries.array, waiting=self.scratch.array[2, :-1])
-
-    def clear(self) -> cython.void:
-        self.all_tried = False
-        Table.clear(self)
-
-    def restart(self) -> cython.void:
-        """Forget the scale of rewards and costs too."""
-        self.scale.clear()
-        self.clear()
-
-    def inherit(self, old: Any, kept: Sequence[int]) -> None:
-        self.scale.inherit(cython.cast(State, old).scale, kept)
-        Table.inherit(self, old, kept)
-
     def snapshot(self) -> dict[str, Any]:
         return {"rule": Table.snapshot(self), "scale": self.scale.snapshot()}
 
-    def restore(self, saved: Mapping[str, Any]) -> None:
-        self.scale.restore(saved["scale"])
-        Table.restore(self, saved["rule"])
+    # What a compiled rule overrides. Here they pass on to the methods of a rule in Python.
 
-    def feed(
+    def _learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
+        if self.in_python:
+            self.learn(row, reward)
+
+    def _conclude(self) -> cython.void:
+        if self.in_python:
+            self.conclude()
+
+    def _weights(self) -> cython.p_double:
+        return self.checked(self.weights(), True) if self.in_python else cython.NULL
+
+    def _scores(self) -> cython.p_double:
+        return self.checked(self.scores(), False) if self.in_python else cython.NULL
+
+    def _estimates(self) -> Any:
+        return self.estimates()
+
+    # What the kernel calls
+
+    def open(self, random: Stream, names: Any, indices: Any) -> cython.void:
+        """Make the table for the operators at `indices` of `names`; the others were removed."""
+        if not self.size:  # Otherwise `_allocate` refuses, and the first owner is unharmed.
+            self.random, self.names, self.indices = random, names, indices
+        self._allocate(len(indices))
+        self.interpreted |= self.in_python
+        self.scale = Scale()
+        self.scale._allocate(self.size)
+        tries: Column = Column(self.size)
+        self.stored["tries"] = tries
+        self.tries: Any = tries.data
+        # Three arrays of K floats. The choices of removed operators wait in row -1.
+        self.scratch = Column(3 * self.size + 1)
+        self.out = self.scratch.data
+        self.work = self.out + self.size
+        self.waiting: Any = self.work + (self.size + 1)
+        if self.in_python:
+            vars(self).update(tries=tries.array, waiting=self.scratch.values[-self.size :])
+
+    def _clear(self) -> cython.void:
+        self.all_tried = False
+        Table._clear(self)
+
+    def _restart(self) -> cython.void:
+        """Forget the scale of rewards and costs too."""
+        self.scale._clear()
+        self._clear()
+
+    def _inherit(self, old: Table, kept: Any) -> cython.void:
+        self.scale._inherit(cython.cast(State, old).scale, kept)
+        Table._inherit(self, old, kept)
+
+    def _restore(self, saved: Any) -> cython.void:
+        self.scale._restore(saved["scale"])
+        Table._restore(self, saved["rule"])
+
+    def take_outcome(
         self, row: cython.Py_ssize_t, reward: float, cost: float, fitness: float, chance: float
     ) -> cython.void:
-        """Bring a valid outcome to the form that the rule asked for, and have it learned."""
+        """Bring a valid outcome to the form that the rule's switches ask for, and learn it."""
         self.cost = self.scale.relative_cost(row, cost)
         self.fitness, self.chance = fitness, chance
         reward = min(reward, LARGEST_REWARD)
@@ -128,16 +149,16 @@ class State(Table):
         elif self.bounded:
             reward = min(max((reward - self.low) / (self.high - self.low), 0.0), 1.0)
         self.tries[row] += 1.0
-        self.learn(row, reward)
+        self._learn(row, reward)
 
-    def pick(self, allowed: cython.p_uchar) -> cython.Py_ssize_t:
+    def choose(self, allowed: cython.p_uchar) -> cython.Py_ssize_t:
         """Choose a row among those `allowed` (NULL for all), and set `chance`."""
         self.allowed = allowed
         try:
-            weights: cython.p_double = self.odds()
+            weights: cython.p_double = self.next_weights()
             if weights != cython.NULL:
                 return self.draw(weights)
-            scores: cython.p_double = self.score()
+            scores: cython.p_double = self._scores()
             if scores == cython.NULL:
                 raise TypeError(f"{type(self).__name__} must define weights() or scores()")
             self.chance = 1.0
@@ -145,20 +166,23 @@ class State(Table):
         finally:
             self.allowed = cython.NULL
 
-    def probabilities(self) -> NDArray[np.float64]:
-        """Of the next pick, by row. The random stream is left where it was."""
+    def probabilities(self) -> Any:
+        """Of the next choice, by row. The random stream is left where it was.
+
+        If the rule draws random numbers to make its weights or scores, they are averaged.
+        """
         position = self.random.position
         total: Column = Column(self.size)
         try:
             for _sample in range(min(SAMPLES, 1000 * SAMPLES // self.size)):
-                weights: cython.p_double = self.odds()
+                weights: cython.p_double = self.next_weights()
                 if weights == cython.NULL:
                     weights = self.work
                     for row in range(self.size):
                         weights[row] = 0.0
-                    scores: cython.p_double = self.score()
+                    scores: cython.p_double = self._scores()
                     if scores != cython.NULL:
-                        self.favour(scores, 1.0)
+                        self.give_to_best(scores, 1.0)
                 mass: float = 0.0
                 for row in range(self.size):
                     mass += weights[row]
@@ -170,11 +194,15 @@ class State(Table):
                     break
         finally:
             self.random.position = position
-        shares: NDArray[np.float64] = total.array / total.array.sum()
-        return shares
+        return total.values / total.values.sum()
 
-    def odds(self) -> cython.p_double:
-        """The weights of the next pick, or NULL if it goes to the largest score."""
+    # Masks, drawing and ties
+
+    def next_weights(self) -> cython.p_double:
+        """The weights of the next choice, or NULL if it goes to the largest score.
+
+        With `opening`, the operators that have neither a reward nor a pending choice come first.
+        """
         row: cython.Py_ssize_t
         if self.opening and not self.all_tried:
             untried: float = 0.0
@@ -188,9 +216,11 @@ class State(Table):
                         untried += 1.0
             if untried:
                 return self.work
-        weights: cython.p_double = self.weigh()
+        weights: cython.p_double = self._weights()
         if weights == cython.NULL or not self.allowed:
             return weights
+        # Hidden operators get no weight. What they had above the least weight of any goes to the
+        # best allowed operator, if the rule has scores to say which that is.
         floor: float = INFINITY
         surplus: float = 0.0
         for row in range(self.size):
@@ -198,12 +228,13 @@ class State(Table):
         for row in range(self.size):
             self.work[row] = weights[row] if self.allowed[row] else 0.0
             surplus += 0.0 if self.allowed[row] else weights[row] - floor
-        scores: cython.p_double = self.score()
+        scores: cython.p_double = self._scores()
         if scores != cython.NULL:
-            self.favour(scores, surplus)
+            self.give_to_best(scores, surplus)
         return self.work
 
     def draw(self, weights: cython.p_double) -> cython.Py_ssize_t:
+        """A row drawn in proportion to `weights`; any allowed one if they are all 0."""
         row: cython.Py_ssize_t
         total: float = 0.0
         for row in range(self.size):
@@ -217,7 +248,7 @@ class State(Table):
         point: float = self.random.uniform() * total
         passed: float = 0.0
         drawn: cython.Py_ssize_t = 0
-        # Counting has no branch to mispredict, as stopping at the point would.
+        # Counting the sums below the point is faster than stopping at it: nothing branches.
         for row in range(self.size - 1):
             passed += weights[row]
             drawn += passed <= point
@@ -249,13 +280,13 @@ class State(Table):
             return best
         for row in range(self.size):
             self.work[row] = 0.0
-        self.favour(values, 1.0)
+        self.give_to_best(values, 1.0)
         chance: float = self.chance
         best = self.draw(self.work)
         self.chance = chance
         return best
 
-    def favour(self, values: cython.p_double, amount: float) -> cython.void:
+    def give_to_best(self, values: cython.p_double, amount: float) -> cython.void:
         """Split `amount` of weight in `work` over the allowed rows with the largest value."""
         row: cython.Py_ssize_t
         top: float = self.largest(values)
@@ -266,12 +297,12 @@ class State(Table):
             if values[row] == top and (not self.allowed or self.allowed[row]):
                 self.work[row] += amount / ties
 
-    def adopt(self, values: object, weights: cython.bint) -> cython.p_double:
+    def checked(self, values: object, weights: cython.bint) -> cython.p_double:
         """Check what a plain-Python rule returned, and copy it to `out`."""
         if values is not None:
             array = np.asarray(values, dtype=float)
             if array.shape == (self.size,):
-                self.scratch.array[0, :-1] = array
+                self.scratch.values[: self.size] = array
                 valid: cython.bint = True
                 row: cython.Py_ssize_t
                 for row in range(self.size):

@@ -8,15 +8,20 @@ cpdef size_t address(object array) except? 0
 cdef class Column:
     cdef double* data
     cdef Py_ssize_t length
-    cdef readonly object array
+    cdef object values
+    cdef bint sealed
 
 
 cdef class Table:
     cdef readonly Py_ssize_t size
-    cdef dict stored
-    cdef dict children
+    cdef dict stored, children
     cdef tuple scalar_names
+    cdef bint in_python
 
-    cdef Column keep(self, str name, object shape)
-    cpdef void start(self, Py_ssize_t row)
-    cpdef void clear(self)
+    cdef list declared(self, str kind)
+    cdef void _allocate(self, Py_ssize_t size)
+    cdef void _configure(self)
+    cdef void _start(self, Py_ssize_t row)
+    cdef void _clear(self)
+    cdef void _inherit(self, Table old, object kept)
+    cdef void _restore(self, object saved)

@@ -7,16 +7,23 @@ A subclass names what it keeps, and the table allocates, clears, regrows and sav
     scalars    float attributes
     parts      attributes that hold another table, or None
 
-Plain-Python subclasses find columns and buffers as NumPy arrays under their names. Compiled ones
-declare a public `Column` of that name and index its `data`.
+A subclass in Python finds its columns and buffers as NumPy arrays under their names, and overrides
+methods such as `configure` and `start`. A compiled subclass declares a public `Column` of each
+name, indexes its `data`, and overrides `_configure` and `_start` instead. Methods with that
+underscore are C functions. They check no index, and so Python cannot call them.
 """
 
-from collections.abc import Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import cython
 import numpy as np
+from cython.cimports.cpython.object import PyObject_GenericSetAttr
 from cython.cimports.libc.string import memset
+
+IMMUTABLE_TYPE = 1 << 8  # CPython's flag of a compiled class.
 
 
 def address(array: Any) -> cython.size_t:
@@ -26,19 +33,39 @@ def address(array: Any) -> cython.size_t:
     return cython.cast(cython.size_t, array.ctypes.data)
 
 
+@cython.cfunc
+def compiled_bases(table: object) -> list[type]:
+    """The classes of `table` that are not written in Python, nearest first."""
+    return [base for base in type(table).__mro__ if base.__flags__ & IMMUTABLE_TYPE]
+
+
 class Column:
-    """Floats that start at 0: `array` for Python, `data` for compiled code."""
+    """Floats that start at 0. Compiled code has them as the array `values`, and as `data`."""
+
+    length: int
 
     def __init__(self, shape: Any) -> None:
-        self.array = np.zeros(shape)
-        self.length = self.array.size
-        self.data = cython.cast(cython.p_double, address(self.array))
+        if self.length:
+            raise RuntimeError("a column keeps its size: make a new one")
+        self.values = np.zeros(shape)
+        self.length, self.sealed = self.values.size, False
+        self.data: cython.p_double = cython.cast(cython.p_double, address(self.values))
+
+    @property
+    def array(self) -> Any:
+        """The floats, for Python. A compiled table may index with them, so it gives a copy."""
+        return self.values.copy() if self.sealed else self.values.view()
 
 
 class Table:
     columns: ClassVar[tuple[str, ...]] = ()
     scalars: ClassVar[tuple[str, ...]] = ()
     parts: ClassVar[tuple[str, ...]] = ()
+    size: int  # 0 until the table is in use.
+
+    def __init__(self) -> None:
+        if self.size:
+            raise RuntimeError(f"this {type(self).__name__} is in use: make a new one")
 
     def configure(self) -> None:
         """Take in parameters, now that `size` is known; `ValueError` if they do not suit it."""
@@ -51,75 +78,114 @@ class Table:
         """The arrays that all operators share, and their lengths."""
         return {}
 
-    def start(self, row: cython.Py_ssize_t) -> cython.void:
+    def start(self, row: int) -> None:
         """Fill in a new row, which is all zeros."""
 
-    def allocate(self, size: cython.Py_ssize_t) -> None:
-        """Make room for `size` operators. `clear`, `inherit` or `restore` comes next."""
-        self.size: int = size
-        self.configure()
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not hasattr(self, "__dict__"):
+            raise AttributeError(f"{type(self).__name__} is compiled: only a selector changes it")
+        if self.stored and name in self.stored:
+            # A new array under the same name would be neither saved nor regrown.
+            cython.cast(Column, self.stored[name]).values[...] = value
+        else:
+            PyObject_GenericSetAttr(self, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        if name not in getattr(self, "__dict__", ()):
+            raise AttributeError(f"{name} of {type(self).__name__} cannot be deleted")
+        del vars(self)[name]
+
+    def snapshot(self) -> dict[str, Any]:
+        """The whole table as floats, lists of floats and dicts."""
+        saved = {name: column.array.ravel().tolist() for name, column in self.stored.items()}
+        saved |= {name: float(getattr(self, name)) for name in self.scalar_names}
+        return saved | {name: part.snapshot() for name, part in self.children.items()}
+
+    def declared(self, kind: str) -> list[str]:
+        """The table's own "columns", "scalars" or "parts", after those of its compiled bases."""
+        owners = [*reversed(compiled_bases(self)), self]
+        names = [name for owner in owners for name in getattr(owner, kind, ())]
+        return list(dict.fromkeys(names))
+
+    def _allocate(self, size: cython.Py_ssize_t) -> cython.void:
+        """Make room for `size` operators. `_clear`, `_inherit` or `_restore` comes next."""
+        if self.size:
+            raise ValueError(
+                f"this {type(self).__name__} was used before: start() must return a new one"
+            )
+        base = compiled_bases(self)[0]
+        if base is not type(self) and base.__name__ not in ("Table", "State", "CreditState"):
+            raise TypeError(f"{base.__name__} is compiled: extend State or CreditState instead")
+        self.size = size
         self.stored: dict[str, Column] = {}
-        self.scalar_names = tuple(self.scalars)
-        widths = self.widths()
-        shapes = {name: (size, widths[name]) if name in widths else size for name in self.columns}
-        for name, shape in {**shapes, **self.buffers()}.items():
-            column = self.keep(name, shape)
-            compiled = hasattr(getattr(type(self), name, None), "__objclass__")
-            setattr(self, name, column if compiled else column.array)
-        parts = {name: getattr(self, name) for name in self.parts}
-        self.children = {name: part for name, part in parts.items() if part is not None}
+        self.in_python: bool = hasattr(self, "__dict__")
+        self._configure()
+        widths, buffers, columns = self.widths(), self.buffers(), self.declared("columns")
+        if min(widths.values(), default=1) < 1 or not set(buffers).isdisjoint(columns):
+            raise ValueError("a width must be at least 1, and no buffer may have a column's name")
+        shapes = {name: (size, widths[name]) if name in widths else size for name in columns}
+        for name, shape in {**shapes, **buffers}.items():
+            column: Column = Column(shape)
+            self.stored[name], column.sealed = column, not self.in_python
+            declared_in_c = hasattr(getattr(type(self), name, None), "__objclass__")
+            PyObject_GenericSetAttr(self, name, column if declared_in_c else column.array)
+        self.scalar_names: tuple[str, ...] = tuple(self.declared("scalars"))
+        parts = {name: getattr(self, name) for name in self.declared("parts")}
+        self.children: dict[str, Table] = {k: part for k, part in parts.items() if part is not None}
+        part: Table
         for part in self.children.values():
-            part.allocate(size)
+            part._allocate(size)
 
-    def keep(self, name: str, shape: object) -> Column:
-        column = self.stored[name] = Column(shape)
-        return column
+    def _configure(self) -> cython.void:
+        self.configure()
 
-    def clear(self) -> cython.void:
+    def _start(self, row: cython.Py_ssize_t) -> cython.void:
+        if self.in_python:
+            self.start(row)
+
+    def _clear(self) -> cython.void:
         """Forget all that was learned."""
         column: Column
         part: Table
         for column in self.stored.values():
             memset(column.data, 0, column.length * cython.sizeof(cython.double))
         for name in self.scalar_names:
-            setattr(self, name, 0.0)
+            PyObject_GenericSetAttr(self, name, 0.0)
         for part in self.children.values():
-            part.clear()
+            part._clear()
         for row in range(self.size):
-            self.start(row)
+            self._start(row)
 
-    def inherit(self, old: Any, kept: Sequence[int]) -> None:
-        """Take over from `old`: its rows `kept` become the first rows, and the rest start new."""
-        source: Table = old
-        shared = self.buffers()
+    def _inherit(self, old: Table, kept: Any) -> cython.void:
+        """Take over from `old`. Its rows in the array `kept` come first, and the rest start new."""
+        column: Column
+        part: Table
+        if not self.in_python and type(old) is not type(self):
+            raise TypeError("start() must return the same kind of state each time")
+        buffers = self.buffers()
         for name, column in self.stored.items():
-            if name in shared:
-                column.array[...] = source.stored[name].array
+            before = cython.cast(Column, old.stored[name]).values
+            if name in buffers:
+                column.values[...] = before
             else:
-                column.array[: len(kept)] = source.stored[name].array[list(kept)]
+                column.values[: len(kept)] = before[kept]
         for name in self.scalar_names:
-            setattr(self, name, getattr(old, name))
+            PyObject_GenericSetAttr(self, name, getattr(old, name))
         for name, part in self.children.items():
-            part.inherit(source.children[name], kept)
+            part._inherit(old.children[name], kept)
         for row in range(len(kept), self.size):
-            self.start(row)
+            self._start(row)
 
-    def snapshot(self) -> dict[str, Any]:
-        """The whole table as floats, lists of floats and dicts."""
-        return {
-            **{name: column.array.ravel().tolist() for name, column in self.stored.items()},
-            **{name: float(getattr(self, name)) for name in self.scalar_names},
-            **{name: part.snapshot() for name, part in self.children.items()},
-        }
-
-    def restore(self, saved: Mapping[str, Any]) -> None:
+    def _restore(self, saved: Any) -> cython.void:
         """Fill the table from a `snapshot`. A subclass checks any value that it indexes with."""
+        column: Column
+        part: Table
         names = {*self.stored, *self.scalar_names, *self.children}
         if set(saved) != names:
             raise ValueError(f"the saved table holds {sorted(saved)}, not {sorted(names)}")
         for name, column in self.stored.items():
-            column.array[...] = np.array(saved[name], dtype=float).reshape(column.array.shape)
+            column.values[...] = np.array(saved[name], dtype=float).reshape(column.values.shape)
         for name in self.scalar_names:
-            setattr(self, name, float(saved[name]))
+            PyObject_GenericSetAttr(self, name, float(saved[name]))
         for name, part in self.children.items():
-            part.restore(saved[name])
+            part._restore(saved[name])

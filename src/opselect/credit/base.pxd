@@ -5,7 +5,7 @@ cdef class CreditState(Table):
     cdef public Column value
     cdef public bint normalised, ordinal, needs_fitness, generational
 
-    cpdef void learn(self, Py_ssize_t row, double reward, double fitness)
+    cdef void _learn(self, Py_ssize_t row, double reward, double fitness)
     cdef double* counts(self) noexcept
     cdef bint tied(self) noexcept
     cdef double divisor(self) noexcept

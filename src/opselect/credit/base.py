@@ -23,14 +23,18 @@ class CreditState(Table):
     """
 
     columns: ClassVar[tuple[str, ...]] = ("value",)
+    value: Column
 
     def __init__(self, normalised: bool = False) -> None:
-        self.value = Column(0)
+        Table.__init__(self)
         self.normalised = normalised
         self.ordinal = self.needs_fitness = self.generational = False
 
-    def learn(self, row: cython.Py_ssize_t, reward: float, fitness: float) -> cython.void:
-        """Take in one outcome of the operator in `row`."""
+    def learn(self, row: int, reward: float, fitness: float) -> None:
+        """Take in one outcome of the operator in `row`. A compiled scheme writes `_learn`."""
+
+    def _learn(self, row: cython.Py_ssize_t, reward: float, fitness: float) -> cython.void:
+        self.learn(row, reward, fitness)
 
     def span(self) -> int:
         """How many of its operator's values in a row one large reward can set."""

@@ -33,17 +33,18 @@ class GenerationMean(Credit):
         return GenerationState(self.normalised)
 
 
+@cython.final
 @cython.cclass
 class GenerationState(CreditState):
-    columns = (*CreditState.columns, "count")
+    columns = ("count",)
     count = cython.declare(Column, visibility="public")
 
     def __init__(self, normalised: bool) -> None:
         CreditState.__init__(self, normalised)
         self.generational = True
 
-    @cython.ccall
-    def learn(self, row: cython.Py_ssize_t, reward: float, fitness: float) -> cython.void:
+    @cython.cfunc
+    def _learn(self, row: cython.Py_ssize_t, reward: float, fitness: float) -> cython.void:
         self.count.data[row] += 1.0
         self.value.data[row] += (reward - self.value.data[row]) / self.count.data[row]
 

@@ -14,7 +14,6 @@ An operator's value is its share of the sum over all operators, or 0 if that is 
 """
 
 import sys
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -22,7 +21,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import log, pow
 from cython.cimports.libc.string import memset
-from cython.cimports.opselect.core.table import Column
+from cython.cimports.opselect.core.table import Column, Table
 from cython.cimports.opselect.credit.base import CreditState
 from cython.cimports.opselect.credit.window import Window
 
@@ -100,21 +99,25 @@ class RankState(CreditState):
         self.decay, self.ndcg = scheme.decay, scheme.weights == "ndcg"
         self.ordinal, self.needs_fitness = True, scheme.fitness
 
-    def configure(self) -> None:
+    @cython.cfunc
+    def _configure(self) -> cython.void:
         length = self.scheme.window or max(50, 10 * self.size)
         self.window = Window(length, sums=False)
         self.keys, self.owners, self.weights = Column(length), Column(length), Column(length)
         self.scratch = Column((3, self.size))
 
-    def inherit(self, old: Any, kept: Sequence[int]) -> None:
-        CreditState.inherit(self, old, kept)
+    @cython.cfunc
+    def _inherit(self, old: Table, kept: Any) -> cython.void:
+        CreditState._inherit(self, old, kept)
         self.sort()
 
-    def restore(self, saved: Mapping[str, Any]) -> None:
-        CreditState.restore(self, saved)
+    @cython.cfunc
+    def _restore(self, saved: Any) -> cython.void:
+        CreditState._restore(self, saved)
         self.sort()
 
-    def sort(self) -> None:
+    @cython.cfunc
+    def sort(self) -> cython.void:
         held = int(self.window.held)
         order = np.argsort(self.window.values.array[:held])
         self.keys.array[:held] = self.window.values.array[order]
@@ -132,8 +135,8 @@ class RankState(CreditState):
         held: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, self.window.held)
         return not held or self.keys.data[0] == self.keys.data[held - 1]
 
-    @cython.ccall
-    def learn(self, row: cython.Py_ssize_t, reward: float, fitness: float) -> cython.void:
+    @cython.cfunc
+    def _learn(self, row: cython.Py_ssize_t, reward: float, fitness: float) -> cython.void:
         key: float = reward
         if self.needs_fitness:
             key = min(-fitness, LIMIT) if reward > 0.0 and fitness < LIMIT else -LIMIT
@@ -157,7 +160,7 @@ class RankState(CreditState):
         self.share(held)
 
     @cython.cfunc
-    def weigh(self, held: cython.Py_ssize_t) -> cython.void:
+    def set_weights(self, held: cython.Py_ssize_t) -> cython.void:
         position: cython.Py_ssize_t
         weight: float
         for position in range(held):
@@ -173,7 +176,7 @@ class RankState(CreditState):
     def share(self, held: cython.Py_ssize_t) -> cython.void:
         """Work out all values, in one pass over the groups of tied entries."""
         if held != self.weighed:
-            self.weigh(held)
+            self.set_weights(held)
         value, keys, owners = self.value.data, self.keys.data, self.owners.data
         members: cython.p_double = self.scratch.data
         # An operator has `beaten` this much of the others' weight, up to the level `reached`.

@@ -77,6 +77,7 @@ class ExtremeValue(Credit):
         return RecentState(self.window, True, self.normalised)
 
 
+@cython.final
 @cython.cclass
 class RecentState(CreditState):
     """A ring for each operator, from which nothing is ever subtracted.
@@ -85,7 +86,7 @@ class RecentState(CreditState):
     window is then the current `lap` combined with one entry, and an old reward leaves no residue.
     """
 
-    columns = (*CreditState.columns, "ring", "lap", "position", "held")
+    columns = ("ring", "lap", "position", "held")
     ring = cython.declare(Column, visibility="public")
     lap = cython.declare(Column, visibility="public")
     position = cython.declare(Column, visibility="public")
@@ -97,7 +98,8 @@ class RecentState(CreditState):
         CreditState.__init__(self, normalised)
         self.length, self.extreme = length, extreme
 
-    def configure(self) -> None:
+    @cython.cfunc
+    def _configure(self) -> cython.void:
         if self.size * self.length > MOST_ENTRIES:
             raise ValueError(
                 f"window={self.length} for each of {self.size} operators is more than "
@@ -110,8 +112,9 @@ class RecentState(CreditState):
     def widths(self) -> Mapping[str, int]:
         return {"ring": self.length}
 
-    def restore(self, saved: Mapping[str, Any]) -> None:
-        CreditState.restore(self, saved)
+    @cython.cfunc
+    def _restore(self, saved: Any) -> cython.void:
+        CreditState._restore(self, saved)
         if not np.isin(self.position.array, np.arange(self.length)).all():
             raise ValueError("a position lies outside its window")
 
@@ -121,8 +124,8 @@ class RecentState(CreditState):
     def combine(self, one: float, other: float) -> float:
         return max(one, other) if self.extreme else one + other
 
-    @cython.ccall
-    def learn(self, row: cython.Py_ssize_t, reward: float, fitness: float) -> cython.void:
+    @cython.cfunc
+    def _learn(self, row: cython.Py_ssize_t, reward: float, fitness: float) -> cython.void:
         ring: cython.p_double = self.ring.data + row * self.length
         lap = self.lap.data
         place: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, self.position.data[row])

@@ -5,7 +5,7 @@ the ring ends, each entry notes the sum of its operator's `later` entries. An op
 its sum in the current `lap` plus the `rest` of the lap before.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import cython
@@ -17,10 +17,16 @@ from opselect.core.table import Column, Table
 class Window(Table):
     columns = ("count", "lap", "rest")
     scalars = ("position", "held")
+    count: Column
+    lap: Column
+    rest: Column
+    owners: Column
+    values: Column
+    later: Column
 
     def __init__(self, length: int, sums: bool = True) -> None:
-        self.length, self.sums = length, sums
-        self.count = self.lap = self.rest = self.owners = self.values = self.later = Column(0)
+        Table.__init__(self)
+        self.length, self.sums = max(length, 1), sums
         self.position = self.held = 0.0
 
     def buffers(self) -> Mapping[str, int]:
@@ -51,17 +57,17 @@ class Window(Table):
     def total(self, row: cython.Py_ssize_t) -> float:
         return self.lap.data[row] + self.rest.data[row]
 
-    def inherit(self, old: Any, kept: Sequence[int]) -> None:
+    def _inherit(self, old: Table, kept: Any) -> cython.void:
         """Replay the entries of the operators that stay: rows and the length may have changed."""
-        source: Window = old
-        rows = {before: after for after, before in enumerate(kept)}
+        source = cython.cast(Window, old)
+        rows = {before: after for after, before in enumerate(kept.tolist())}
         for place in np.roll(np.arange(int(source.held)), -int(source.position)).tolist():
             owner = int(source.owners.data[place])
             if owner in rows:
                 self.push(rows[owner], source.values.data[place])
 
-    def restore(self, saved: Mapping[str, Any]) -> None:
-        Table.restore(self, saved)
+    def _restore(self, saved: Any) -> cython.void:
+        Table._restore(self, saved)
         if not (
             0 <= self.position < self.length
             and self.position == int(self.position)

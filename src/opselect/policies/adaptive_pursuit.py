@@ -44,23 +44,25 @@ class AdaptivePursuit(Policy):
         return PursuitState(self)
 
 
+@cython.final
 @cython.cclass
 class PursuitState(QualityState):
-    columns = (*QualityState.columns, "probability")
+    columns = ("probability",)
     probability = cython.declare(Column, visibility="public")
     beta: float
 
-    def configure(self) -> None:
-        QualityState.configure(self)
+    @cython.cfunc
+    def _configure(self) -> cython.void:
+        QualityState._configure(self)
         self.beta = self.policy.beta
 
-    @cython.ccall
-    def start(self, row: cython.Py_ssize_t) -> cython.void:
-        QualityState.start(self, row)
+    @cython.cfunc
+    def _start(self, row: cython.Py_ssize_t) -> cython.void:
+        QualityState._start(self, row)
         self.probability.data[row] = 1.0 / self.size
 
     @cython.cfunc
-    def react(self) -> cython.void:
+    def after_values(self) -> cython.void:
         probability, beta = self.probability.data, self.beta
         floor: float = max(self.p_min, 1e-300)  # Subnormal numbers are slow.
         p_max: float = 1.0 - (self.size - 1) * self.p_min
@@ -71,9 +73,9 @@ class PursuitState(QualityState):
         probability[best] = pursued
 
     @cython.cfunc
-    def weigh(self) -> cython.p_double:
+    def _weights(self) -> cython.p_double:
         return self.probability.data
 
     @cython.cfunc
-    def score(self) -> cython.p_double:
+    def _scores(self) -> cython.p_double:
         return self.value.data

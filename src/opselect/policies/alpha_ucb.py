@@ -45,17 +45,19 @@ class AlphaUCB(Policy):
         return AlphaUCBState(self)
 
 
+@cython.final
 @cython.cclass
 class AlphaUCBState(BanditState):
     alpha: float
 
-    def configure(self) -> None:
-        BanditState.configure(self)
+    @cython.cfunc
+    def _configure(self) -> cython.void:
+        BanditState._configure(self)
         self.alpha = self.exploration(self.policy.alpha, 0.0016, ALPHA_PER_VARIANCE)
 
     @cython.cfunc
-    def score(self) -> cython.p_double:
-        if self.adrift(self.largest(self.mean.data)):
+    def _scores(self) -> cython.p_double:
+        if self.lacks_signal(self.largest(self.mean.data)):
             return self.all_tied()
-        radius: float = self.alpha * self.variance() * log(1.0 + self.plays(self.tries))
+        radius: float = self.alpha * self.variance() * log(1.0 + self.total_tries(self.tries))
         return self.upper_bounds(self.mean.data, self.tries, radius)

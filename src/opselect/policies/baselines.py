@@ -59,11 +59,13 @@ class Fixed(Policy):
         return FixedState(self)
 
 
+@cython.final
 @cython.cclass
 class FixedState(State):
     given: Column
 
-    def configure(self) -> None:
+    @cython.cfunc
+    def _configure(self) -> cython.void:
         self.opening = self.normalised = self.bounded = False
         self.given = Column(self.size)
         self.given.array[:] = self.live_odds() if isinstance(self.policy, Fixed) else 1.0
@@ -77,7 +79,7 @@ class FixedState(State):
                     f"{len(self.names)} operators: give one for each"
                 )
             odds = dict(zip(self.names, odds, strict=True))
-        live = [self.names[index] for index in self.indices]
+        live = [self.names[index] for index in self.indices.tolist()]
         if missing := [name for name in live if name not in odds]:
             raise ValueError(f"Fixed: probabilities has no entry for {missing}: give one for each")
         if not any(odds[name] for name in live):
@@ -85,5 +87,5 @@ class FixedState(State):
         return [odds[name] for name in live]
 
     @cython.cfunc
-    def weigh(self) -> cython.p_double:
+    def _weights(self) -> cython.p_double:
         return self.given.data

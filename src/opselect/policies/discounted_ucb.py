@@ -48,32 +48,34 @@ class DiscountedUCB(Policy):
         return DiscountedState(self)
 
 
+@cython.final
 @cython.cclass
 class DiscountedState(BanditState):
-    columns = (*BanditState.columns, "weight")
+    columns = ("weight",)
     weight = cython.declare(Column, visibility="public")
     gamma: float
     xi: float
 
-    def configure(self) -> None:
-        BanditState.configure(self)
+    @cython.cfunc
+    def _configure(self) -> cython.void:
+        BanditState._configure(self)
         self.gamma = self.policy.gamma or 1.0 - 1.0 / (STEPS_PER_OPERATOR * self.size)
         self.xi = self.exploration(self.policy.xi, 0.6, XI_PER_VARIANCE)
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+    def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         weight = self.weight.data
         for other in range(self.size):
             # A count that would underflow means untried. Subnormal numbers are slow.
             weight[other] = weight[other] * self.gamma if weight[other] > 1e-200 else 0.0
         weight[row] += 1.0
-        self.blend(row, value, 1.0 / weight[row])  # Discounting leaves S / n as it is.
+        self.move_mean(row, value, 1.0 / weight[row])  # Discounting leaves S / n as it is.
 
     @cython.cfunc
-    def score(self) -> cython.p_double:
-        if self.adrift(self.largest(self.mean.data)):
+    def _scores(self) -> cython.p_double:
+        if self.lacks_signal(self.largest(self.mean.data)):
             return self.all_tied()
         weight = self.weight.data
-        radius: float = 4.0 * self.xi * self.variance() * log(max(self.plays(weight), 1.0))
+        radius: float = 4.0 * self.xi * self.variance() * log(max(self.total_tries(weight), 1.0))
         return self.upper_bounds(self.mean.data, weight, radius)

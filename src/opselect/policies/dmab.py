@@ -49,9 +49,10 @@ class DMAB(Policy):
         return DMABState(self)
 
 
+@cython.final
 @cython.cclass
 class DMABState(UCB1State):
-    columns = (*UCB1State.columns, "drop")
+    columns = ("drop",)
     drop = cython.declare(Column, visibility="public")
     threshold: float
     delta: float
@@ -60,8 +61,9 @@ class DMABState(UCB1State):
     def has_scale(self) -> bool:
         return (self.policy.scale, self.policy.threshold, self.policy.delta) != (None, None, None)
 
-    def configure(self) -> None:
-        UCB1State.configure(self)
+    @cython.cfunc
+    def _configure(self) -> cython.void:
+        UCB1State._configure(self)
         # One lucky reward sets an extreme value for all its span, and its end is no real drop.
         span = 1 if self.credit is None else self.credit.span()
         self.threshold = self.policy.threshold or (6.0 * span if self.scale_free else 15.0)
@@ -69,8 +71,8 @@ class DMABState(UCB1State):
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
-        UCB1State.absorb(self, row, value)
+    def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+        UCB1State.learn_value(self, row, value)
         drop = self.drop.data
         mean: float = self.mean.data[row]
         # Rewards cannot fall by more than their mean, so a larger δ would hide every drop.
@@ -79,7 +81,7 @@ class DMABState(UCB1State):
         self.alarm |= drop[row] > self.threshold
 
     @cython.cfunc
-    def react(self) -> cython.void:
+    def after_values(self) -> cython.void:
         if self.alarm:
             self.alarm = False
-            self.clear()
+            self._clear()

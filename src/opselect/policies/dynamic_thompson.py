@@ -86,27 +86,29 @@ def beta_log_odds(random: Stream, a: float, b: float) -> float:
     return odds
 
 
+@cython.final
 @cython.cclass
 class ThompsonState(BanditState):
-    columns = (*BanditState.columns, "a", "b")
+    columns = ("a", "b")
     a = cython.declare(Column, visibility="public")
     b = cython.declare(Column, visibility="public")
     memory: float
     prior: float
 
-    def configure(self) -> None:
-        BanditState.configure(self)
+    @cython.cfunc
+    def _configure(self) -> cython.void:
+        BanditState._configure(self)
         self.opening = self.scale_free
         self.memory = self.policy.memory
         self.prior = self.policy.prior or (0.2 if self.scale_free else 1.0)
 
-    @cython.ccall
-    def start(self, row: cython.Py_ssize_t) -> cython.void:
+    @cython.cfunc
+    def _start(self, row: cython.Py_ssize_t) -> cython.void:
         self.a.data[row] = self.b.data[row] = self.prior
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+    def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         a, b = self.a.data, self.b.data
         value = min(value, 1.0)
         # Rounding may leave a + b just below the C at which it has settled.
@@ -114,17 +116,17 @@ class ThompsonState(BanditState):
         kept: float = self.memory / (self.memory + 1.0) if full else 1.0
         a[row] = max((a[row] + value) * kept, 1e-12)
         b[row] = max((b[row] + 1.0 - value) * kept, 1e-12)
-        self.blend(row, value, 1.0 / min(self.count.data[row], self.memory))
+        self.move_mean(row, value, 1.0 / min(self.count.data[row], self.memory))
 
     @cython.cfunc
-    def score(self) -> cython.p_double:
-        if self.adrift(self.largest(self.mean.data)):
+    def _scores(self) -> cython.p_double:
+        if self.lacks_signal(self.largest(self.mean.data)):
             return self.all_tied()
         for row in range(self.size):
             # A choice that awaits its reward counts as one at the operator's mean so far.
             a: float = self.a.data[row] + self.waiting[row] * self.mean.data[row]
             b: float = self.b.data[row] + self.waiting[row] * (1.0 - self.mean.data[row])
-            evidence: float = self.evidence(row)
+            evidence: float = self.weight_of_try(row)
             if evidence < 1.0:
                 a += (1.0 - evidence) * (self.prior - a)
                 b += (1.0 - evidence) * (self.prior - b)

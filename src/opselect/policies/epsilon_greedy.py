@@ -51,9 +51,10 @@ class EpsilonGreedy(Policy):
         return EpsilonGreedyState(self)
 
 
+@cython.final
 @cython.cclass
 class EpsilonGreedyState(BanditState):
-    columns = (*BanditState.columns, "price", "value")
+    columns = ("price", "value")
     price = cython.declare(Column, visibility="public")
     value = cython.declare(Column, visibility="public")
     epsilon: float
@@ -63,35 +64,36 @@ class EpsilonGreedyState(BanditState):
     def has_scale(self) -> bool:
         return self.policy.initial is not None
 
-    def configure(self) -> None:
+    @cython.cfunc
+    def _configure(self) -> cython.void:
         self.bounded, self.averages_cost = False, True
-        BanditState.configure(self)
+        BanditState._configure(self)
         self.opening = self.scale_free
         self.epsilon, self.beta = self.policy.epsilon, self.policy.beta or 0.0
         self.falling = self.policy.schedule == "falling"
 
-    @cython.ccall
-    def start(self, row: cython.Py_ssize_t) -> cython.void:
+    @cython.cfunc
+    def _start(self, row: cython.Py_ssize_t) -> cython.void:
         self.value.data[row] = self.policy.initial or 0.0
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+    def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         count: float = self.count.data[row]
         step: float = self.beta if self.beta and count > 1.0 else 1.0 / count
-        self.blend(row, value, step)
+        self.move_mean(row, value, step)
         price = self.price.data
         price[row] = price[row] + step * (self.cost - price[row]) if step < 1.0 else self.cost
         self.value.data[row] = self.mean.data[row] / price[row]
 
     @cython.cfunc
-    def weigh(self) -> cython.p_double:
+    def _weights(self) -> cython.p_double:
         epsilon: float = self.epsilon
         if self.falling:
-            epsilon = min(1.0, epsilon * sqrt(self.size / (self.plays(self.tries) + 1.0)))
+            epsilon = min(1.0, epsilon * sqrt(self.size / (self.total_tries(self.tries) + 1.0)))
         for row in range(self.size):
             self.work[row] = epsilon / self.size
-        self.favour(self.value.data, 1.0 - epsilon)
+        self.give_to_best(self.value.data, 1.0 - epsilon)
         for row in range(self.size):
             self.out[row] = self.work[row]
         return self.out

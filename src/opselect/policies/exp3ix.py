@@ -44,15 +44,17 @@ class EXP3IX(Policy):
         return EXP3IXState(self)
 
 
+@cython.final
 @cython.cclass
 class EXP3IXState(ExponentialState):
-    columns = (*ExponentialState.columns, "loss")
+    columns = ("loss",)
     loss = cython.declare(Column, visibility="public")
     fixed: float
     first: float
 
-    def configure(self) -> None:
-        ExponentialState.configure(self)
+    @cython.cfunc
+    def _configure(self) -> cython.void:
+        ExponentialState._configure(self)
         self.fixed, self.first = self.policy.eta or 0.0, sqrt(log(self.size) / self.size)
 
     @cython.cfunc
@@ -70,9 +72,9 @@ class EXP3IXState(ExponentialState):
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+    def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         eta: float = self.eta()
-        ExponentialState.absorb(self, row, value)
+        ExponentialState.learn_value(self, row, value)
         loss: float = ((self.level if self.scale_free else 1.0) - value) / self.spread()
         self.loss.data[row] += loss / (self.chance + 0.5 * eta)
         # With the least loss at 0, an operator that is added starts level with the best.
@@ -81,7 +83,7 @@ class EXP3IXState(ExponentialState):
             self.loss.data[other] -= least
 
     @cython.cfunc
-    def weigh(self) -> cython.p_double:
+    def _weights(self) -> cython.p_double:
         eta: float = self.eta()
         least: float = self.least()
         for row in range(self.size):

@@ -46,25 +46,27 @@ class EXP3S(Policy):
         return EXP3SState(self)
 
 
+@cython.final
 @cython.cclass
 class EXP3SState(ExponentialState):
-    columns = (*ExponentialState.columns, "weight")
+    columns = ("weight",)
     weight = cython.declare(Column, visibility="public")
     gamma: float
     alpha: float
 
-    def configure(self) -> None:
-        ExponentialState.configure(self)
+    @cython.cfunc
+    def _configure(self) -> cython.void:
+        ExponentialState._configure(self)
         self.gamma, self.alpha = self.policy.gamma, self.policy.alpha
 
-    @cython.ccall
-    def start(self, row: cython.Py_ssize_t) -> cython.void:
+    @cython.cfunc
+    def _start(self, row: cython.Py_ssize_t) -> cython.void:
         self.weight.data[row] = 1.0 / self.size
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
-        ExponentialState.absorb(self, row, value)
+    def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+        ExponentialState.learn_value(self, row, value)
         weight = self.weight.data
         total: float = self.total()
         shared: float = exp(1.0) * self.alpha * total / self.size
@@ -84,7 +86,7 @@ class EXP3SState(ExponentialState):
         return total
 
     @cython.cfunc
-    def weigh(self) -> cython.p_double:
+    def _weights(self) -> cython.p_double:
         slope: float = (1.0 - self.gamma) / self.total()
         for row in range(self.size):
             self.out[row] = slope * self.weight.data[row] + self.gamma / self.size

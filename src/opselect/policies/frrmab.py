@@ -51,9 +51,10 @@ class FRRMAB(Policy):
         return FRRMABState(self)
 
 
+@cython.final
 @cython.cclass
 class FRRMABState(BanditState):
-    parts = (*BanditState.parts, "window")
+    parts = ("window",)
     window = cython.declare(Window, visibility="public")
     factor: float
     decay: float
@@ -61,9 +62,10 @@ class FRRMABState(BanditState):
     def has_scale(self) -> bool:
         return self.policy.exploration is not None
 
-    def configure(self) -> None:
+    @cython.cfunc
+    def _configure(self) -> cython.void:
         self.bounded = False
-        BanditState.configure(self)
+        BanditState._configure(self)
         length = self.policy.window or min(STEPS_PER_OPERATOR * self.size, LONGEST_WINDOW)
         self.window = Window(length)
         self.opening, self.decay = self.scale_free, self.policy.decay
@@ -72,11 +74,11 @@ class FRRMABState(BanditState):
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+    def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         self.window.push(row, value)
 
     @cython.cfunc
-    def weigh(self) -> cython.p_double:
+    def _weights(self) -> cython.p_double:
         for row in range(self.size):
             unused: cython.bint = self.tries[row] + self.waiting[row] == 0.0
             if unused and (not self.allowed or self.allowed[row]):
@@ -86,7 +88,7 @@ class FRRMABState(BanditState):
         return cython.cast(cython.p_double, cython.NULL)
 
     @cython.cfunc
-    def score(self) -> cython.p_double:
+    def _scores(self) -> cython.p_double:
         share, counts = self.out, self.window.count.data
         total: float = 0.0
         for row in range(self.size):
@@ -94,11 +96,11 @@ class FRRMABState(BanditState):
             if self.decay < 1.0 and share[row]:
                 share[row] *= pow(self.decay, self.rank(share[row]))
             total += share[row]
-        if self.adrift(total):
+        if self.lacks_signal(total):
             return self.all_tied()
         for row in range(self.size):
             share[row] = share[row] / total if total else 0.0
-        radius: float = 2.0 * log(max(self.plays(counts), 1.0))
+        radius: float = 2.0 * log(max(self.total_tries(counts), 1.0))
         return self.upper_bounds(share, counts, self.factor * self.factor * radius)
 
     @cython.cfunc

@@ -95,7 +95,7 @@ def kl_bound(mean: float, level: float) -> float:
 @cython.final
 @cython.cclass
 class GLRState(BanditState):
-    columns = (*BanditState.columns, "since", "splits", "sizes", "means")
+    columns = ("since", "splits", "sizes", "means")
     scalars = ("steps", "latest")
     since = cython.declare(Column, visibility="public")  # The step of the operator's own restart.
     splits = cython.declare(Column, visibility="public")  # How many are kept, and of each:
@@ -109,11 +109,12 @@ class GLRState(BanditState):
     factor: float
     local: cython.bint
 
-    def configure(self) -> None:
-        BanditState.configure(self)
+    @cython.cfunc
+    def _configure(self) -> cython.void:
+        BanditState._configure(self)
         policy = self.policy
         self.opening, self.local = self.scale_free, policy.restart == "local"
-        self.period, self.stride = math.ceil(self.size / policy.alpha), policy.stride
+        self.period, self.stride = max(math.ceil(self.size / policy.alpha), 1), policy.stride or 1
         self.delta = policy.delta
         default = 0.15 if self.scale_free else 1.0
         self.factor = default if policy.exploration is None else policy.exploration
@@ -121,14 +122,15 @@ class GLRState(BanditState):
     def widths(self) -> Mapping[str, int]:
         return {"sizes": SPLITS, "means": SPLITS}
 
-    def restore(self, saved: Mapping[str, Any]) -> None:
-        BanditState.restore(self, saved)
+    @cython.cfunc
+    def _restore(self, saved: Any) -> cython.void:
+        BanditState._restore(self, saved)
         if not np.isin(self.splits.array, np.arange(SPLITS + 1)).all():
             raise ValueError(f"an operator has not between 0 and {SPLITS} split points")
 
-    @cython.ccall
-    def learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
-        BanditState.learn(self, row, reward)
+    @cython.cfunc
+    def _learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
+        BanditState._learn(self, row, reward)
         self.steps += 1.0
         if cython.cast(cython.longlong, self.count.data[row]) % self.stride:
             return
@@ -138,7 +140,7 @@ class GLRState(BanditState):
             self.count.data[row] = self.mean.data[row] = self.splits.data[row] = 0.0
             self.since.data[row] = self.latest = self.steps
         else:
-            self.clear()
+            self._clear()
 
     @cython.cfunc
     def changed(self, row: cython.Py_ssize_t) -> cython.bint:
@@ -175,8 +177,8 @@ class GLRState(BanditState):
         self.splits.data[row] = kept + 1
 
     @cython.cfunc
-    def score(self) -> cython.p_double:
-        if self.adrift(self.largest(self.mean.data)):
+    def _scores(self) -> cython.p_double:
+        if self.lacks_signal(self.largest(self.mean.data)):
             return self.all_tied()
         now: float = self.steps
         for row in range(self.size):

@@ -41,10 +41,11 @@ class ProbabilityMatching(Policy):
         return MatchingState(self)
 
 
+@cython.final
 @cython.cclass
 class MatchingState(QualityState):
     @cython.cfunc
-    def weigh(self) -> cython.p_double:
+    def _weights(self) -> cython.p_double:
         value = self.value.data
         total: float = 0.0
         for row in range(self.size):

@@ -9,12 +9,11 @@ Without `initial`, rewards are normalised, the weights start at the mean reward 
 that has any, and none counts for less than a tenth of their mean.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import cython
-from cython.cimports.opselect.core.table import Column
+from cython.cimports.opselect.core.table import Column, Table
 from cython.cimports.opselect.policies.base.credited import CreditedState
 
 from opselect.core.policy import Policy, check_number
@@ -50,9 +49,10 @@ class SegmentedRoulette(Policy):
         return RouletteState(self)
 
 
+@cython.final
 @cython.cclass
 class RouletteState(CreditedState):
-    columns = (*CreditedState.columns, "weight", "earned", "spent")
+    columns = ("weight", "earned", "spent")
     scalars = ("outcomes",)
     weight = cython.declare(Column, visibility="public")
     earned = cython.declare(Column, visibility="public")
@@ -64,31 +64,33 @@ class RouletteState(CreditedState):
     def has_scale(self) -> bool:
         return self.policy.initial is not None
 
-    def configure(self) -> None:
+    @cython.cfunc
+    def _configure(self) -> cython.void:
         self.opening = self.bounded = False
         self.averages_cost = True
-        CreditedState.configure(self)
+        CreditedState._configure(self)
         self.segment = self.policy.segment
         default = 0.4 if self.scale_free else 0.1
         self.reaction = default if self.policy.reaction is None else self.policy.reaction
 
-    @cython.ccall
-    def start(self, row: cython.Py_ssize_t) -> cython.void:
+    @cython.cfunc
+    def _start(self, row: cython.Py_ssize_t) -> cython.void:
         self.weight.data[row] = self.policy.initial or 0.0
 
-    def inherit(self, old: Any, kept: Sequence[int]) -> None:
-        CreditedState.inherit(self, old, kept)
-        self.weight.array[len(kept) :] = self.weight.array[: len(kept)].mean()
+    @cython.cfunc
+    def _inherit(self, old: Table, kept: Any) -> cython.void:
+        CreditedState._inherit(self, old, kept)
+        self.weight.values[len(kept) :] = self.weight.values[: len(kept)].mean()
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+    def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         self.earned.data[row] += value
         self.spent.data[row] += self.cost
         self.outcomes += 1.0
 
     @cython.cfunc
-    def react(self) -> cython.void:
+    def after_values(self) -> cython.void:
         if self.outcomes < self.segment:
             return
         weight, earned, spent = self.weight.data, self.earned.data, self.spent.data
@@ -108,7 +110,7 @@ class RouletteState(CreditedState):
         self.outcomes = 0.0
 
     @cython.cfunc
-    def weigh(self) -> cython.p_double:
+    def _weights(self) -> cython.p_double:
         if not self.scale_free:
             return self.weight.data
         total: float = 0.0

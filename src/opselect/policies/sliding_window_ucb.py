@@ -6,12 +6,12 @@ With the mean m_i and the count n_i taken over the last τ steps of all operator
     argmax  m_i + sqrt(ξ ln min(t, τ) / n_i)
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import cython
 from cython.cimports.libc.math import log
+from cython.cimports.opselect.core.table import Table
 from cython.cimports.opselect.credit.window import Window
 from cython.cimports.opselect.policies.base.bandit import BanditState
 
@@ -50,37 +50,40 @@ class SlidingWindowUCB(Policy):
         return SlidingWindowState(self)
 
 
+@cython.final
 @cython.cclass
 class SlidingWindowState(BanditState):
-    parts = (*BanditState.parts, "window")
+    parts = ("window",)
     window = cython.declare(Window, visibility="public")
     xi: float
 
-    def configure(self) -> None:
-        BanditState.configure(self)
+    @cython.cfunc
+    def _configure(self) -> cython.void:
+        BanditState._configure(self)
         default = min(STEPS_PER_OPERATOR * self.size, LONGEST_WINDOW)
         self.window = Window(self.policy.window or default)
         self.xi = self.exploration(self.policy.xi, 0.6, XI_PER_VARIANCE)
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+    def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         self.window.push(row, value)
 
     @cython.cfunc
-    def react(self) -> cython.void:
+    def after_values(self) -> cython.void:
         row: cython.Py_ssize_t
         for row in range(self.size):
             self.mean.data[row] = self.window.total(row) / max(self.window.count.data[row], 1.0)
 
-    def inherit(self, old: Any, kept: Sequence[int]) -> None:
-        BanditState.inherit(self, old, kept)
-        self.react()  # The window may have become shorter.
+    @cython.cfunc
+    def _inherit(self, old: Table, kept: Any) -> cython.void:
+        BanditState._inherit(self, old, kept)
+        self.after_values()  # The window may have become shorter.
 
     @cython.cfunc
-    def score(self) -> cython.p_double:
-        if self.adrift(self.largest(self.mean.data)):
+    def _scores(self) -> cython.p_double:
+        if self.lacks_signal(self.largest(self.mean.data)):
             return self.all_tied()
         counts = self.window.count.data
-        radius: float = self.xi * self.variance() * log(max(self.plays(counts), 1.0))
+        radius: float = self.xi * self.variance() * log(max(self.total_tries(counts), 1.0))
         return self.upper_bounds(self.mean.data, counts, radius)

@@ -1,11 +1,11 @@
 from opselect.core.table cimport Column
-from opselect.policies.base.bandit cimport BanditState
+from opselect.policies.base.default_scale cimport DefaultScaleState
 
 
-cdef class UCB1State(BanditState):
+cdef class UCB1State(DefaultScaleState):
     cdef public Column price, value
-    cdef double factor
     cdef bint affine
 
-    cdef void absorb(self, Py_ssize_t row, double value) noexcept
-    cdef double* score(self) except *
+    cdef void _configure(self)
+    cdef void learn_value(self, Py_ssize_t row, double value) noexcept
+    cdef double* _scores(self) except *

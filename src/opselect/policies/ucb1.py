@@ -8,22 +8,21 @@ Each untried operator is played first, then, with n_i uses and mean reward m_i,
     multiplicative:  q_i = S m_i
     affine:          q_i = 1/K + (S − 1/K) (m_i − mean m) / (max m − mean m)
 
-Without S, rewards are normalised, and S = 2.5 / sqrt(max m), or 1 for the affine form.
-With credit from ranks, m_i is the credit itself, n_i counts the entries in its window, and the
-default S is 2.5 / max m, less while choices are pending.
+With credit from ranks, m_i is the credit itself, and n_i counts the entries in its window. What
+happens when no S is given is ours, and is in base/default_scale.py.
 """
 
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import cython
-from cython.cimports.libc.math import log, sqrt
+from cython.cimports.libc.math import log
 
 from opselect.core.policy import Policy, check_number, check_option
 from opselect.core.state import State
 from opselect.core.table import Column
 from opselect.credit.base import Credit, check_credit
-from opselect.policies.base.bandit import BanditState
+from opselect.policies.base.default_scale import DefaultScaleState
 
 
 @dataclass(frozen=True)
@@ -55,22 +54,24 @@ def check_scaling(policy: Policy) -> None:
     check_credit(policy)
 
 
-class UCB1State(BanditState):
-    columns: ClassVar[tuple[str, ...]] = (*BanditState.columns, "price", "value")
+class UCB1State(DefaultScaleState):
+    """`factor` is S. `value` is m for each unit of cost: the mean reward over the mean `price`."""
+
+    columns: ClassVar[tuple[str, ...]] = ("price", "value")
+    price: Column
+    value: Column
 
     def has_scale(self) -> bool:
         return self.policy.scale is not None
 
-    def configure(self) -> None:
+    def _configure(self) -> cython.void:
         policy = self.policy
-        self.price = self.value = Column(0)
         self.affine = policy.scaling == "affine"
         self.bounded, self.averages_cost = False, True
-        BanditState.configure(self)
+        DefaultScaleState._configure(self)
         self.factor = policy.scale or 1.0
         if self.scale_free and not self.affine:
-            # One lucky reward makes many extreme values, so these prove less.
-            self.factor = 2.5 / (1 if self.credit is None else self.credit.span()) ** (1.0 / 3.0)
+            self.factor = self.default_factor()
         if self.affine and self.factor < 1.0 / self.size:
             raise ValueError(
                 f"{type(policy).__name__}: scale={policy.scale} is below 1/K for K={self.size} "
@@ -78,43 +79,30 @@ class UCB1State(BanditState):
                 "or more"
             )
 
-    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
-        BanditState.absorb(self, row, value)
+    def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+        DefaultScaleState.learn_value(self, row, value)
         price = self.price.data
         price[row] += (self.cost - price[row]) / self.count.data[row]
         self.value.data[row] = self.mean.data[row] / price[row]
 
-    def score(self) -> cython.p_double:
-        value: cython.p_double = self.value.data
+    def _scores(self) -> cython.p_double:
+        means: cython.p_double = self.value.data
         counts: cython.p_double = self.tries
-        unit: float = self.scale.mean_cost if self.credit is None else 1.0
-        slope: float = self.factor * unit
         ranked: cython.bint = self.credit is not None and self.credit.ordinal
         if ranked and self.credit.counts():
-            value, counts = self.out, self.credit.counts()
-            # Shares of one tie only reflect the counts, and would keep an early favourite ahead.
-            blank: cython.bint = self.scale_free and self.credit.tied()
-            for row in range(self.size):
-                value[row] = 0.0 if blank else self.worth(row, 1.0)
-        # Adding the same number to every q changes no choice, so q is measured from the top.
-        top: float = self.largest(value)
-        if self.adrift(top):
+            means, counts = self.rank_credit(), self.credit.counts()
+        # Adding the same number to every q changes no choice, so q is measured from the largest.
+        top: float = self.largest(means)
+        if self.lacks_signal(top):
             return self.all_tied()
+        slope: float = self.factor * self.usual_cost()
         if self.affine:
-            lead: float = 0.0
+            lead: float = 0.0  # max m − mean m
             for row in range(self.size):
-                lead += max(top - value[row], 0.0) / self.size
+                lead += max(top - means[row], 0.0) / self.size
             slope = (self.factor - 1.0 / self.size) / lead if lead > 1e-300 else 0.0
-        elif self.scale_free and ranked:
-            # Pending choices will push the ranked outcomes out of the window, so these count less.
-            held: float = 0.0
-            for row in range(self.size):
-                held += counts[row]
-            # When a mask hides the leader, the shares that are left can be tiny.
-            slope = self.factor / top * (held / self.plays(counts)) if top > 1e-200 else 0.0
         elif self.scale_free:
-            # The noise of sparse rewards grows with the root of their mean.
-            slope = self.factor * sqrt(unit / top) if top > 1e-200 else 0.0
+            slope = self.default_slope(top, counts, ranked)
         for row in range(self.size):
-            self.out[row] = slope * (value[row] - top)
-        return self.upper_bounds(self.out, counts, 2.0 * log(max(self.plays(counts), 1.0)))
+            self.out[row] = slope * (means[row] - top)
+        return self.upper_bounds(self.out, counts, 2.0 * log(max(self.total_tries(counts), 1.0)))

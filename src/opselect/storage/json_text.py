@@ -4,17 +4,15 @@ import hashlib
 import json
 import math
 import re
-import reprlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from opselect.core.naming import Operators, name_operators
 from opselect.core.policy import Policy
+from opselect.storage.migrations.formats import VERSION, LaterVersion, check_version
 from opselect.storage.specs import parse_policy
 
 FORMAT = "opselect.selector"
-VERSION = 1
 PREFIX = "opselect."
 DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
@@ -25,8 +23,8 @@ def write(tree: dict[str, Any], policy: Policy) -> str:
     return json.dumps(header | content, allow_nan=False)
 
 
-def read(text: str | bytes, policy: Policy | None) -> tuple[dict[str, Any], Policy]:
-    """The saved selector's snapshot and its policy."""
+def read(text: str | bytes, policy: Policy | None) -> tuple[dict[str, Any], Policy, int]:
+    """The saved selector's snapshot, its policy, and the version of the format."""
     if not isinstance(text, str | bytes):
         raise TypeError(f"text must be what to_json() returned, not {text!r}: read a file first")
     with damage_as_value_error():
@@ -39,7 +37,7 @@ def read(text: str | bytes, policy: Policy | None) -> tuple[dict[str, Any], Poli
         content = {"policy": document["policy"], "selector": document["selector"]}
         if document["checksum"] != checksum(content):
             raise ValueError("its checksum does not match")
-    return content["selector"], match_policy(str(content["policy"]), policy)
+    return content["selector"], match_policy(str(content["policy"]), policy), int(header["version"])
 
 
 def match_policy(saved: str, given: Policy | None) -> Policy:
@@ -62,32 +60,12 @@ def match_policy(saved: str, given: Policy | None) -> Policy:
     raise ValueError(f"policy is {given!r}, but the selector was saved with {saved}: pass that")
 
 
-def check_version(version: object) -> None:
-    if version != VERSION:
-        raise ValueError(
-            f"the selector was saved in format version {version!r}, and this release reads "
-            f"version {VERSION}: upgrade opselect"
-        )
-
-
-def match_operators(names: Sequence[str], live: Sequence[int], operators: Operators) -> list[Any]:
-    """The operators in the saved order. Those that were removed may be left out."""
-    named = name_operators(operators)
-    if missing := [names[index] for index in live if names[index] not in named]:
-        raise ValueError(
-            f"operators lacks the saved {reprlib.repr(missing)}: pass them under these names"
-        )
-    if extra := sorted(set(named).difference(names)):
-        raise ValueError(
-            f"operators has {reprlib.repr(extra)}, which were not saved: add() them after loading"
-        )
-    return [named.get(name) for name in names]
-
-
 @contextmanager
 def damage_as_value_error() -> Iterator[None]:
     try:
         yield
+    except LaterVersion:
+        raise
     except DAMAGE as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(
@@ -97,7 +75,7 @@ def damage_as_value_error() -> Iterator[None]:
 
 def describe(policy: Policy) -> str:
     """The policy's `repr`, less addresses. The prefix tells ours from a user's of the same name."""
-    ours = type(policy).__module__.startswith("opselect.policies.")
+    ours = type(policy).__module__ == "opselect"
     return PREFIX * ours + re.sub(r" at 0x[0-9a-fA-F]+>", ">", repr(policy))
 
 

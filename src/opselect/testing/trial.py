@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 
 from opselect import policies
 from opselect.core.choice import Choice
+from opselect.core.kernel import Kernel
 from opselect.core.policy import Policy
 from opselect.selector import Selector
 
@@ -84,7 +85,7 @@ class Trial:
         self.size = len(self.names)
         # Neither first nor last, where a fault in breaking ties would find it.
         self.best = self.size // 2
-        state = self.selector()._state
+        state = Kernel(policy, self.names, 0).state
         self.needs_fitness: bool = state.needs_fitness
         self.has_defaults = repr(policy) in map(repr, _defaults(type(policy)))
         self.scale_free: bool = self.has_defaults or state.normalised

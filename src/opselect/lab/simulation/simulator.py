@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from opselect.core.kernel import Kernel
+from opselect.core.naming import name_operators
 from opselect.core.policy import Policy
 from opselect.core.stream import derive_key
 from opselect.lab.simulation.table_scenario import TableScenario
@@ -61,6 +63,7 @@ def simulate(
     >>> print(f"{result.p_best.mean():.2f}")
     0.20
     """
+    policy = Selector(1, policy).policy if not isinstance(policy, Policy) else policy
     if not isinstance(scenario, TableScenario):
         raise TypeError(f"scenario must be one such as Scenario('uniform'), not {scenario!r}")
     if whole("runs", runs) > MAX_RUNS:
@@ -71,18 +74,12 @@ def simulate(
     world = World(scenario, points)
     figures = np.empty((3, runs))
 
-    state = Selector(scenario.operators, policy, seed=first)._state
+    kernel = Kernel(policy, name_operators(scenario.operators), first)
     for run, run_seed in enumerate(seeds):
         if scenario.batch > 1 or scenario.in_flight > 1:  # only a selector keeps pending choices
             scenario.play(Selector(scenario.operators, policy, seed=run_seed), world, run_seed)
         else:
-            if state.interpreted:  # it may hold attributes that a restart does not know of
-                state = Selector(scenario.operators, policy, seed=run_seed)._state
-            else:
-                state.random.restart(derive_key(run_seed, "selector"))
-                state.restart()
-            world.begin(run_seed)
-            world.drive(state)
+            world.drive(kernel, run_seed)
         figures[:, run] = world.total, world.expected, world.hits / world.steps
 
     total, expected, p_best = figures

@@ -1,3 +1,4 @@
+# cython: nonecheck=True
 """The compiled half of the simulator: it draws a scenario's rewards and keeps the score."""
 
 from typing import Any
@@ -6,7 +7,7 @@ import cython
 import numpy as np
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.libc.math import INFINITY, exp, log
-from cython.cimports.opselect.core.state import State
+from cython.cimports.opselect.core.kernel import Kernel
 from cython.cimports.opselect.core.stream import Stream
 from cython.cimports.opselect.core.table import Column
 
@@ -62,6 +63,8 @@ class World:
     pace: cython.double
 
     def __init__(self, scenario: Any, points: cython.Py_ssize_t = 1) -> None:
+        if self.operators:
+            raise RuntimeError("a world is set up once: make a new one")
         periods, self.operators = scenario.sizes.shape
         if min(periods, self.operators, points) < 1:
             raise ValueError("a world needs a period, an operator and a point on its curves")
@@ -92,15 +95,17 @@ class World:
         self.running = True
         self.deal()
 
-    def drive(self, state: State) -> None:
-        """Play the rest of the run with a policy's state, just as a selector would."""
-        if state is None or state.size != self.operators:
-            raise ValueError(f"the state must be open for {self.operators} operators")
+    def drive(self, kernel: Kernel, seed: int) -> None:
+        """Play the run of `seed` on a kernel, as a new selector with that seed would."""
+        if kernel.state.size != self.operators or len(kernel.names) != self.operators:
+            raise ValueError(f"the kernel must have {self.operators} operators")
+        kernel.rerun(seed)
+        self.begin(seed)
         while self.running:
-            row: cython.Py_ssize_t = state.pick(cython.NULL)
-            reward: float = self.apply(row)
-            state.feed(row, reward, self.cost, -reward, state.chance)
-            state.conclude()
+            ticket = kernel.issue(cython.NULL)[0]
+            reward: float = self.apply(ticket.index)
+            kernel.settle(ticket.id, reward, self.cost, -reward)
+            kernel.conclude()
             if not self.steps & 0xFFFF:
                 PyErr_CheckSignals()
 

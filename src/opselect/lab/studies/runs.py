@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opselect import Policy
-from opselect.lab.studies.following import FollowedSelector
+from opselect import Policy, Selector
 from opselect.lab.studies.parcel import Parcel
 from opselect.lab.studies.record import Key, OperatorUse
+from opselect.lab.studies.usage import Usage
 
 
 class SearchError(RuntimeError):
@@ -94,14 +94,14 @@ def attempt(task: Task) -> Outcome | SearchError:
 
 def _search(task: Task, given: dict[str, Any], policy: Policy) -> tuple[object, Any]:
     # Followed or not, a run pays for the counting, so that timed searches compare fairly.
-    selector = FollowedSelector(given["operators"], policy, seed=task.seed)
-    selector.follow(task.key.without)
+    selector = Selector(given["operators"], policy, seed=task.seed)
+    usage = Usage(selector, task.key.without)
     search, instance = given["search"], given["instance"]
     if search is None:  # a scenario is its own search
         value = instance(selector, task.seed)
     else:
         value = search(selector, task.seed, *[instance] * bool(task.key.instance))
-    return value, selector.usage() if task.followed else None
+    return value, usage.usage() if task.followed else None
 
 
 def _number(value: Any) -> float:

@@ -165,7 +165,7 @@ def _interleaved(cells: dict[str, Sequence[Cell]], stage: str, runs: int) -> Ite
 def _built_in(value: Any) -> bool:
     if dataclasses.is_dataclass(value):
         parts = (getattr(value, field.name) for field in dataclasses.fields(value))
-        return type(value).__module__.startswith("opselect.") and all(map(_built_in, parts))
+        return type(value).__module__.partition(".")[0] == "opselect" and all(map(_built_in, parts))
     return value is None or type(value) in (bool, int, float, str)
 
 

@@ -18,7 +18,7 @@ cdef class Hypotheses(Table):
     cdef Prior prior
     cdef double mean, deviation, barren, rate, noise, noise_weight, surprise
 
-    cpdef void clear(self)
+    cdef void _clear(self)
     cdef void estimate(self, Py_ssize_t row) noexcept
     cdef void observe(self, Py_ssize_t row, bint success, double size, double excess) noexcept
     cdef void rescale(self, double shift) noexcept

@@ -28,14 +28,20 @@ class Hypotheses(Table):
 
     columns = ("successes", "failures", "sizes", "log_total", "total")
     scalars = ("clock",)
+    successes: Column
+    failures: Column
+    sizes: Column
+    log_total: Column
+    total: Column
+    weight: Column
+    age: Column
+    changes: Column
 
     def __init__(self, constants: Constants) -> None:
         self.count = constants.hypotheses
         self.hazard, self.prior_changes = constants.hazard, constants.prior_changes
         self.drift_weight, self.drift_onset = constants.drift_weight, constants.drift_onset
         self.rate_drift, self.size_drift = constants.rate_drift, constants.size_drift
-        self.successes = self.failures = self.sizes = self.log_total = self.total = Column(0)
-        self.weight = self.age = self.changes = Column(0)
         self.clock = 0.0
         self.prior: Any = self.prior  # A C struct, declared in the .pxd; this tells mypy of it.
 
@@ -45,8 +51,8 @@ class Hypotheses(Table):
     def buffers(self) -> Mapping[str, int]:
         return dict.fromkeys(("weight", "age", "changes"), self.count)
 
-    def clear(self) -> cython.void:
-        Table.clear(self)
+    def _clear(self) -> cython.void:
+        Table._clear(self)
         self.weight.data[0], self.weight.data[1] = self.drift_weight, 1.0 - self.drift_weight
 
     def estimate(self, row: cython.Py_ssize_t) -> cython.void:

@@ -7,7 +7,7 @@ cdef class Priors(Table):
     cdef public double rate, within, between, mean_size
     cdef double rate_memory, size_memory, spread_memory, noise_memory, least_spread
 
-    cpdef void clear(self)
+    cdef void _clear(self)
     cdef double typical_cost(self) noexcept
     cdef void count(self, bint success, double cost, bint chosen) noexcept
     cdef double measure(self, Py_ssize_t row, double excess, double noise, double weight) noexcept

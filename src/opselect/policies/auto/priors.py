@@ -28,17 +28,18 @@ class Priors(Table):
         *("successes", "failures", "spent", "paid", "sizes", "unit", "noise", "noise_weight"),
         *("rate", "within", "between", "mean_size"),
     )
+    spread: Column
+    spreads: Column
 
     def __init__(self, constants: Constants) -> None:
         self.rate_memory, self.size_memory = constants.rate_memory, constants.size_memory
         self.spread_memory, self.noise_memory = constants.spread_memory, constants.noise_memory
         self.least_spread = constants.least_spread
-        self.spread = self.spreads = Column(0)
         self.successes = self.failures = self.spent = self.paid = self.sizes = self.unit = 0.0
         self.noise = self.noise_weight = 0.0
 
-    def clear(self) -> cython.void:
-        Table.clear(self)
+    def _clear(self) -> cython.void:
+        Table._clear(self)
         self.rate = 0.5
         self.pool()
 

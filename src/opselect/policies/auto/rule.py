@@ -8,6 +8,7 @@ the largest mean + (0.28 ± 0.3) × deviation, lowered for a drought and for pen
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import cython
 import numpy as np
@@ -16,7 +17,6 @@ from cython.cimports.opselect.core.state import State
 from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.policies.auto.hypotheses import Hypotheses
 from cython.cimports.opselect.policies.auto.priors import Priors
-from numpy.typing import ArrayLike
 
 from opselect.core.policy import Policy
 from opselect.policies.auto.constants import Constants
@@ -30,6 +30,7 @@ class Auto(Policy):
         return AutoState(self, Constants())
 
 
+@cython.final
 @cython.cclass
 class AutoState(State):
     # A price is the mean of the last `priced` costs. A drought is the number of successes missed
@@ -72,7 +73,8 @@ class AutoState(State):
         self.crowding = constants.crowding
         self.caution, self.curiosity = constants.caution, constants.curiosity
 
-    def configure(self) -> None:
+    @cython.cfunc
+    def _configure(self) -> cython.void:
         # Among many operators, each is retried less often, and the typical one says less of it.
         self.fading = self.constants.fading * 8.0 / (self.size + 3.0)
         self.prior_successes = self.constants.prior_successes * min(10.0 / self.size, 1.0)
@@ -102,8 +104,8 @@ class AutoState(State):
         prior.fading = (self.fading * idle / ((1.0 + waiting) * max(cost / 30.0, 1.0))) ** 2
         prior.size_fading = prior.fading + (self.drought_size * self.drought.data[row]) ** 2
 
-    @cython.ccall
-    def learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
+    @cython.cfunc
+    def _learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
         priors, hypotheses = self.priors, self.hypotheses
         self.attend(row, 0.0)
         self.used_at.data[row] = hypotheses.clock
@@ -134,7 +136,7 @@ class AutoState(State):
         priors.count(reward > 0.0, self.cost, self.tries[row] > 1.0)
 
     @cython.cfunc
-    def score(self) -> cython.p_double:
+    def _scores(self) -> cython.p_double:
         hypotheses = self.hypotheses
         for row in range(self.size):
             self.attend(row, self.waiting[row] if self.caution else 0.0)
@@ -169,7 +171,8 @@ class AutoState(State):
         hopeless: float = promise * self.hypotheses.barren * (1.0 + boldness * spread)
         return max(value / (1.0 + (self.drought_value * drought) ** 2), min(value, hopeless))
 
-    def estimates(self) -> tuple[ArrayLike, ArrayLike]:
+    @cython.cfunc
+    def _estimates(self) -> Any:
         values = np.full((2, self.size), np.nan)
         for row in range(self.size):
             if self.tries[row] and self.priors.sizes and self.scale.unit:

@@ -32,15 +32,15 @@ def check_bounds(policy: Any) -> None:
 
 
 class BanditState(CreditedState):
-    columns: ClassVar[tuple[str, ...]] = (*CreditedState.columns, "mean")
+    columns: ClassVar[tuple[str, ...]] = ("mean",)
+    mean: Column
 
     def has_scale(self) -> bool:
         return self.policy.bounds is not None
 
-    def configure(self) -> None:
-        self.mean = Column(0)
+    def _configure(self) -> cython.void:
         self.low, self.high = getattr(self.policy, "bounds", None) or (0.0, 1.0)
-        CreditedState.configure(self)
+        CreditedState._configure(self)
 
     def exploration(self, given: float | None, published: float, per_variance: float) -> float:
         """The weight of the bonus, which is to be multiplied by `variance`."""
@@ -49,16 +49,16 @@ class BanditState(CreditedState):
             return per_variance if self.scale_free else published
         return given
 
-    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
-        self.blend(row, value, 1.0 / self.count.data[row])
+    def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+        self.move_mean(row, value, 1.0 / self.count.data[row])
 
-    def blend(self, row: cython.Py_ssize_t, value: float, step: float) -> cython.void:
+    def move_mean(self, row: cython.Py_ssize_t, value: float, step: float) -> cython.void:
         """Move an operator's mean toward `value`."""
         mean: float = self.mean.data[row] + step * (value - self.mean.data[row])
         # Subnormal numbers are slow, and never reach 0.
         self.mean.data[row] = mean if mean > 1e-300 else 0.0
 
-    def plays(self, counts: cython.p_double) -> float:
+    def total_tries(self, counts: cython.p_double) -> float:
         """The sum of `counts`, and of the choices that await their reward."""
         total: float = 0.0
         for row in range(self.size):
@@ -77,7 +77,7 @@ class BanditState(CreditedState):
         top: float = self.largest(self.mean.data)
         return top if top > 1e-200 else 1.0
 
-    def adrift(self, top: float) -> cython.bint:
+    def lacks_signal(self, top: float) -> cython.bint:
         """Whether a default rule should draw uniformly: its best value is 0, and choices wait.
 
         Evening out the counts would then give whole batches to the operator that did worst, and
@@ -97,7 +97,7 @@ class BanditState(CreditedState):
             self.out[row] = 0.0
         return self.out
 
-    def evidence(self, row: cython.Py_ssize_t) -> float:
+    def weight_of_try(self, row: cython.Py_ssize_t) -> float:
         """What a try counts for by default. A few cheap failures must not rule an operator out."""
         cost: float = self.scale.costs.data[row]
         if self.scale_free and 0.0 < cost < self.scale.mean_cost:
@@ -115,6 +115,6 @@ class BanditState(CreditedState):
         for row in range(self.size):
             uses: float = counts[row] + self.waiting[row]
             if costs[row] < usual:  # Spares a call for each operator where costs are equal.
-                uses *= self.evidence(row)
+                uses *= self.weight_of_try(row)
             self.out[row] = values[row] + sqrt(radius / uses) if uses > 0.0 else INFINITY
         return self.out

@@ -8,8 +8,9 @@ cdef class CreditedState(State):
     cdef public Column count
     cdef bint scale_free, idle_get_zero
 
-    cpdef void learn(self, Py_ssize_t row, double reward)
-    cpdef void conclude(self)
-    cdef double worth(self, Py_ssize_t row, double divisor) noexcept
-    cdef void absorb(self, Py_ssize_t row, double value) noexcept
-    cdef void react(self)
+    cdef void _configure(self)
+    cdef void _learn(self, Py_ssize_t row, double reward)
+    cdef void _conclude(self)
+    cdef double credit_of(self, Py_ssize_t row, double divisor) noexcept
+    cdef void learn_value(self, Py_ssize_t row, double value) noexcept
+    cdef void after_values(self)

@@ -11,23 +11,23 @@ from opselect.core.table import Column
 
 
 class CreditedState(State):
-    """A rule writes `absorb` in place of `learn`, and sets its switches before this `configure`.
+    """A rule writes `learn_value` in place of `_learn`, and sets its switches first.
 
     Attributes:
-        count: How many values each operator has had; in `absorb`, this one included.
+        count: How many values each operator has had; in `learn_value`, this one included.
         scale_free: No parameter in units of reward was given.
         idle_get_zero: An operator that a generation did not use learns the value 0.
     """
 
     columns: ClassVar[tuple[str, ...]] = ("count",)
     parts: ClassVar[tuple[str, ...]] = ("credit",)
+    count: Column
 
     def has_scale(self) -> bool:
         """Whether the policy has a parameter in units of reward."""
         return False
 
-    def configure(self) -> None:
-        self.count = Column(0)
+    def _configure(self) -> cython.void:
         self.normalised = self.scale_free = not self.has_scale()
         self.idle_get_zero = False
         scheme = getattr(self.policy, "credit", None)
@@ -40,24 +40,24 @@ class CreditedState(State):
             if self.credit.ordinal:
                 self.normalised = self.bounded = False
 
-    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+    def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         """Take in one value of the operator in `row`."""
 
-    def react(self) -> cython.void:
+    def after_values(self) -> cython.void:
         """One value, or all those of a generation, have been absorbed."""
 
-    def learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
+    def _learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
         if self.credit is not None:
             self.cost = 1.0
-            self.credit.learn(row, reward, self.fitness)
+            self.credit._learn(row, reward, self.fitness)
             if self.credit.generational:
                 return
-            reward = self.worth(row, self.credit.divisor())
+            reward = self.credit_of(row, self.credit.divisor())
         self.count.data[row] += 1.0
-        self.absorb(row, reward)
-        self.react()
+        self.learn_value(row, reward)
+        self.after_values()
 
-    def conclude(self) -> cython.void:
+    def _conclude(self) -> cython.void:
         if self.credit is None or not self.credit.generational:
             return
         used: cython.p_double = self.credit.counts()
@@ -70,11 +70,11 @@ class CreditedState(State):
             for row in range(self.size):
                 if not used or used[row] or self.idle_get_zero:
                     self.count.data[row] += 1.0
-                    self.absorb(row, self.worth(row, divisor))
-            self.credit.clear()
-            self.react()
+                    self.learn_value(row, self.credit_of(row, divisor))
+            self.credit._clear()
+            self.after_values()
 
-    def worth(self, row: cython.Py_ssize_t, divisor: float) -> float:
+    def credit_of(self, row: cython.Py_ssize_t, divisor: float) -> float:
         """The credit scheme's value of an operator."""
         value: float = self.credit.value.data[row] / divisor
         if self.needs_fitness and value:  # A fitness cannot be divided by cost, so its credit is.

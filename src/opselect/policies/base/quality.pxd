@@ -6,5 +6,6 @@ cdef class QualityState(CreditedState):
     cdef public Column quality, price, value
     cdef double p_min, alpha, initial
 
-    cpdef void start(self, Py_ssize_t row)
-    cdef void absorb(self, Py_ssize_t row, double value) noexcept
+    cdef void _configure(self)
+    cdef void _start(self, Py_ssize_t row)
+    cdef void learn_value(self, Py_ssize_t row, double value) noexcept

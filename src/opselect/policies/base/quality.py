@@ -24,18 +24,22 @@ def check_quality(policy: Policy) -> None:
 
 
 class QualityState(CreditedState):
-    columns: ClassVar[tuple[str, ...]] = (*CreditedState.columns, "quality", "price", "value")
+    """`quality` is Q, `price` the cost averaged in the same way, and `value` is Q per cost."""
+
+    columns: ClassVar[tuple[str, ...]] = ("quality", "price", "value")
+    quality: Column
+    price: Column
+    value: Column
 
     def has_scale(self) -> bool:
         return self.policy.initial is not None
 
-    def configure(self) -> None:
+    def _configure(self) -> cython.void:
         policy = self.policy
-        self.quality = self.price = self.value = Column(0)
         self.alpha, self.initial = policy.alpha, policy.initial or 0.0
         self.p_min = 0.25 / self.size if policy.p_min is None else policy.p_min
         self.bounded, self.averages_cost = False, True
-        CreditedState.configure(self)
+        CreditedState._configure(self)
         self.opening, self.idle_get_zero = self.scale_free, not self.scale_free
         if self.p_min > 1.0 / self.size:
             raise ValueError(
@@ -43,10 +47,10 @@ class QualityState(CreditedState):
                 f"K={self.size} operators: give at most {1.0 / self.size:.4g}, or leave it out"
             )
 
-    def start(self, row: cython.Py_ssize_t) -> cython.void:
+    def _start(self, row: cython.Py_ssize_t) -> cython.void:
         self.quality.data[row] = self.value.data[row] = self.initial
 
-    def absorb(self, row: cython.Py_ssize_t, value: float) -> cython.void:
+    def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         quality, price = self.quality.data, self.price.data
         step: float = self.alpha
         if self.scale_free and self.count.data[row] * step < 1.0:

@@ -46,7 +46,7 @@ def test_a_batch_is_one_generation_and_a_single_update_is_another():
     selector.discard(choices[2])
     selector.update(choices[3], 3, fitness=10**400)
     selector.observe("0", 4, fitness=-1)
-    assert selector._state.heard == [
+    assert selector._kernel.state.heard == [
         *[(0, 1, 5), (2, 2, math.inf), "end"],
         *[(1, 3, math.inf), "end"],
         *[(0, 4, -1), "end"],

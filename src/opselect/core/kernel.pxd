@@ -1,0 +1,43 @@
+cimport cython
+
+from opselect.core.ledger cimport Ledger, Ticket
+from opselect.core.state cimport State
+from opselect.core.stream cimport Stream
+from opselect.core.table cimport Column, address
+
+
+cdef struct Totals:
+    double uses, successes, gain, cost, discards
+
+
+@cython.final
+cdef class Kernel:
+    cdef readonly object policy
+    cdef readonly State state
+    cdef Stream stream
+    cdef Ledger ledger
+    cdef list names
+    cdef Column totals_table
+    cdef object row_table, index_table
+    cdef Totals* totals
+    cdef Py_ssize_t* rows
+    cdef Py_ssize_t* indices
+    cdef bint idle
+
+    cdef Ticket* issue(self, unsigned char* allowed) except NULL
+    cdef Py_ssize_t operator_of(self, long long id) noexcept
+    cdef Py_ssize_t settle(self, long long id, double reward, double cost, double fitness) except -2
+    cdef void observe(
+        self, Py_ssize_t index, double reward, double cost, double fitness, double chance
+    )
+    cdef void conclude(self)
+    cdef void discard(self, long long id)
+    cdef void rerun(self, object seed)
+    cdef void withdraw(self, long long id) noexcept
+    cdef void add(self, Py_ssize_t index, str name)
+    cdef void remove(self, Py_ssize_t index)
+    cdef void check_idle(self)
+    cdef State open(self, object live)
+    cdef void change(self, object live, object kept)
+    cdef void use_tables(self, Column totals, object row_table)
+    cdef void install(self, State state, object live)

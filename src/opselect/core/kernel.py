@@ -1,0 +1,264 @@
+# cython: nonecheck=True, infer_types=True
+"""The kernel: it issues a ticket for each choice, and settles it with the outcome.
+
+A step deals in integers and floats alone, so `Selector` and the simulator share it. An operator has
+an *index*, which never changes, and while it is not removed also a *row* in the policy's state.
+The methods of a step are C functions that trust their arguments: the caller checks them.
+"""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import INFINITY
+
+from opselect.core.ledger import Ledger
+from opselect.core.policy import Policy
+from opselect.core.state import State
+from opselect.core.stream import Stream, derive_key
+from opselect.core.table import Column, address
+
+# What each operator has done since the selector was made: the fields of the struct `Totals`.
+TOTALS = ("uses", "successes", "gain", "cost", "discards")
+
+
+class Kernel:
+    """A policy at work on some operators.
+
+    Args:
+        policy: How to choose.
+        names: The operators' names by index.
+        seed: Fixes all choices.
+        saved: A `snapshot` to go on from. Nothing in it is taken on trust.
+
+    Attributes:
+        idle: No rule is running. A rule that changed its own selector would free the memory that
+            it is working in, so nothing may start unless this holds.
+    """
+
+    stream: Stream
+    state: State
+
+    def __init__(self, policy: Policy, names: Any, seed: object, saved: Any = None) -> None:
+        if self.stream:
+            raise RuntimeError("a kernel is set up once: make a new one")
+        self.stream = Stream(seed, "selector")
+        self.policy, self.names = policy, list(names)
+        self.ledger = Ledger(0 if saved is None else saved["ledger"]["extra"])
+        count = len(self.names)
+        self.use_tables(Column((count, 5)), np.full(count, -1, np.intp))
+        live = np.array(range(count) if saved is None else saved["live"], np.intp)
+        if not (live.ndim == 1 and 0 < len(live) == np.isin(np.arange(count), live).sum()):
+            raise ValueError("the live operators must be distinct indices, and at least one")
+        state = self.open(live)
+        if saved is None:
+            state._restart()
+        else:
+            state._restore(saved["state"])
+            self.stream.position = tuple([int(word) for word in saved["stream"]])
+            self.ledger.restore(saved["ledger"], count)
+            totals = np.array([saved["totals"][key] for key in TOTALS], float).reshape(5, count)
+            if not ((totals >= 0).all() and np.isfinite(totals[[0, 1, 4]]).all()):
+                raise ValueError("the totals are not all numbers of at least 0")
+            self.totals_table.values[...] = totals.T
+        self.install(state, live)
+        self.idle = True
+
+    # A step
+
+    def issue(self, allowed: cython.p_uchar) -> Any:
+        """Choose among the rows that are `allowed` (NULL for all), and return the new ticket."""
+        self.check_idle()
+        self.idle = False
+        try:
+            row = self.state.choose(allowed)
+        finally:
+            self.idle = True
+        return self.ledger.issue(self.indices[row], self.state.chance)
+
+    def operator_of(self, id: cython.longlong) -> cython.Py_ssize_t:
+        """The index of a pending ticket's operator, or -1."""
+        place = self.ledger.find(id)
+        return self.ledger.at(place).index if place >= 0 else -1
+
+    def settle(
+        self, id: cython.longlong, reward: float, cost: float, fitness: float
+    ) -> cython.Py_ssize_t:
+        """Answer a ticket. Returns its operator's index, or -1 if it is not pending."""
+        place = self.ledger.find(id)
+        if place < 0:
+            return -1
+        ticket = self.ledger.at(place)[0]
+        chance = ticket.chance if id >= self.ledger.restarted else -1.0
+        self.observe(ticket.index, reward, cost, fitness, chance)
+        self.ledger.close(place, False)
+        return ticket.index  # type: ignore[no-any-return]
+
+    def observe(
+        self, index: cython.Py_ssize_t, reward: float, cost: float, fitness: float, chance: float
+    ) -> cython.void:
+        """Count an outcome, and learn from it unless `chance` is negative."""
+        self.check_idle()
+        if self.rows[index] >= 0 and not chance < 0.0:
+            self.idle = False
+            try:
+                self.state.take_outcome(self.rows[index], reward, cost, fitness, chance)
+            finally:
+                self.idle = True
+        totals = self.totals + index
+        totals.uses += 1.0
+        totals.successes += reward > 0.0
+        totals.gain += reward
+        totals.cost += cost
+
+    def conclude(self) -> cython.void:
+        """End a generation. It follows one or more outcomes."""
+        self.check_idle()
+        self.idle = False
+        try:
+            self.state._conclude()
+        finally:
+            self.idle = True
+
+    def discard(self, id: cython.longlong) -> cython.void:
+        self.check_idle()
+        place = self.ledger.find(id)
+        if place >= 0:
+            self.totals[self.ledger.at(place).index].discards += 1.0
+            self.ledger.close(place, True)
+
+    def withdraw(self, id: cython.longlong) -> cython.void:
+        """Drop a ticket that nobody received, leaving no mark."""
+        place = self.ledger.find(id)
+        if place >= 0 and self.idle:
+            self.ledger.withdraw(place)
+
+    def check_idle(self) -> cython.void:
+        if not self.idle:
+            raise RuntimeError(
+                "the selector is in the middle of a step: a policy must not call its own selector"
+            )
+
+    # Changes between steps. Each builds a new state first, so that a failure changes nothing.
+
+    def add(self, index: cython.Py_ssize_t, name: str) -> cython.void:
+        """Bring back a removed operator, or add one at the next free index."""
+        self.check_idle()
+        count = len(self.names)
+        if index >= len(self.row_table):  # Doubling the room makes a long series of these cheap.
+            totals: Column = Column((2 * index, 5))
+            totals.values[:index] = self.totals_table.values
+            row_table = np.append(self.row_table, np.full(index, -1, np.intp))
+            self.use_tables(totals, row_table)
+        self.names[index : index + 1] = [name]
+        try:
+            self.change(np.append(self.index_table, index), np.arange(self.state.size))
+        except BaseException:
+            del self.names[count:]
+            raise
+
+    def remove(self, index: cython.Py_ssize_t) -> cython.void:
+        kept = np.flatnonzero(self.index_table != index)
+        self.change(self.index_table[kept], kept)
+
+    def reset(self) -> None:
+        """Forget what was learned. Pending tickets stop counting, and will teach nothing."""
+        self.change(self.index_table, None)
+        self.ledger.age(INFINITY)
+        self.ledger.restarted = self.ledger.next_id
+
+    def rerun(self, seed: object) -> cython.void:
+        """Start afresh with another random stream, for the simulator. No ticket is pending."""
+        self.reseed(seed)
+        self.ledger.age(INFINITY)
+        self.ledger.delay = 1.0
+        if self.state.interpreted:  # It may hold attributes that its table does not know of.
+            self.reset()
+        else:
+            self.state._restart()
+
+    def reseed(self, seed: object) -> None:
+        self.stream.restart(derive_key(seed, "selector"))
+
+    def change(self, live: Any, kept: Any) -> cython.void:
+        """Go on with the `live` indices, and with what was learned in the rows `kept`."""
+        self.check_idle()
+        self.idle = False
+        try:
+            state = self.open(live)
+            if kept is None:
+                state._restart()
+            else:
+                state._inherit(self.state, kept)
+            self.install(state, live)
+        finally:
+            self.idle = True
+
+    def open(self, live: Any) -> State:
+        state = self.policy.start()
+        if not isinstance(state, State):
+            raise TypeError(f"{self.policy!r}.start() must return a State, not {state!r}")
+        cython.cast(State, state).open(self.stream, self.names, live.copy())
+        return state
+
+    def use_tables(self, totals: Column, row_table: Any) -> cython.void:
+        """These have an entry for each index: its totals, and its row or -1."""
+        self.rows = self.ledger.rows = cython.cast(cython.p_Py_ssize_t, address(row_table))
+        self.totals: Any = cython.cast(cython.typeof(self.totals), totals.data)
+        self.totals_table, self.row_table = totals, row_table
+
+    def install(self, state: State, live: Any) -> cython.void:
+        indices = cython.cast(cython.p_Py_ssize_t, address(live))
+        # No Python code runs from here on, so Ctrl-C cannot leave the change half made.
+        for row in range(self.state.size if self.state is not None else 0):
+            self.rows[self.indices[row]] = -1
+        for row in range(state.size):
+            self.rows[indices[row]] = row
+        self.ledger.count_in(state.waiting, state.size)
+        self.indices: cython.p_Py_ssize_t = indices
+        self.index_table: Any = live
+        self.state = state
+
+    # For summaries and saving
+
+    def is_live(self, index: cython.Py_ssize_t) -> bool:
+        return bool(index < len(self.row_table) and self.row_table[index] >= 0)
+
+    def live(self) -> list[int]:
+        """The index of the operator in each row."""
+        return list(self.index_table.tolist())
+
+    def probabilities(self) -> Any:
+        """Of the next choice, by row."""
+        self.check_idle()
+        self.idle = False
+        try:
+            return self.state.probabilities()
+        finally:
+            self.idle = True
+
+    def estimates(self) -> Any:
+        """Each row's reward per cost and its standard error, if the policy has them."""
+        return self.state._estimates()
+
+    def pending(self) -> list[tuple[int, int]]:
+        """The id and the operator of each pending ticket, oldest first."""
+        tickets = self.ledger.snapshot()["entries"]
+        return [(id, index) for id, index, *_ in tickets if self.ledger.find(id) >= 0]
+
+    def all_totals(self) -> dict[str, list[float]]:
+        """Each of `TOTALS` for each operator, removed ones included."""
+        return dict(
+            zip(TOTALS, self.totals_table.values[: len(self.names)].T.tolist(), strict=True)
+        )
+
+    def snapshot(self) -> dict[str, Any]:
+        """All but the policy, the names and the seed, as numbers, text, lists and dicts."""
+        return {
+            "live": self.live(),
+            # As text, since many readers of JSON round integers past 2**53.
+            "stream": [str(word) for word in self.stream.position],
+            "state": self.state.snapshot(),
+            "totals": self.all_totals(),
+            "ledger": self.ledger.snapshot(),
+        }

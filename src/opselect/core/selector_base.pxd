@@ -1,0 +1,26 @@
+cimport cython
+
+from opselect.core.choice cimport Choice, make_choice
+from opselect.core.kernel cimport Kernel
+
+
+@cython.final
+cdef class Guard:
+    cdef object lock
+    cdef int depth
+
+
+cdef class SelectorBase:
+    cdef readonly Kernel _kernel
+    cdef readonly Guard _guard
+    cdef readonly list _operators
+    cdef dict positions
+    cdef public object _record, _watcher
+    cdef public unsigned long long _token
+
+    cdef object _mask(self, object allowed)
+    cdef Choice _choice(self, long long id, Py_ssize_t index)
+    cdef Choice _issue(self, object mask)
+    cdef long long _id_of(self, object choice) except -2
+    cdef void _settle(self, long long id, double reward, double cost, double fitness, bint alone)
+    cdef void _note(self, long long id, Py_ssize_t index, double reward, double cost)

@@ -1,0 +1,269 @@
+# cython: nonecheck=True, infer_types=True
+"""The compiled half of `Selector`: it checks arguments, and turns tickets into `Choice` objects.
+
+With a compiled rule, `select` and `update` run no Python code while they change the state, so the
+interpreter's lock makes them atomic. They take the selector's own lock only if the rule is plain
+Python, or if another thread is in the middle of something longer.
+"""
+
+import operator
+import threading
+import warnings
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import Any, SupportsFloat, SupportsIndex
+
+import cython
+from cython.cimports.cpython.exc import PyErr_CheckSignals
+from cython.cimports.opselect.core.arguments import as_amount, as_fitness, as_mask
+
+from opselect.core.arguments import Allowed, as_batch, as_position
+from opselect.core.choice import Choice, UnknownChoice, make_choice
+from opselect.core.kernel import Kernel
+from opselect.core.ledger import MAX_PENDING
+
+
+class Guard:
+    """A lock that tells, without a system call, whether anyone holds it."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self.depth = 0
+
+    def __enter__(self) -> None:
+        self.lock.acquire()
+        self.depth += 1
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        self.depth -= 1
+        self.lock.release()
+
+
+class SelectorBase:
+    _kernel: Kernel
+
+    def __init__(self, kernel: Kernel, operators: list[Any]) -> None:
+        if self._kernel:
+            raise RuntimeError("a selector is set up once: make a new one, or call reseed()")
+        self._kernel = kernel
+        self._operators, self._guard = operators, Guard()
+        self.positions = {name: index for index, name in enumerate(kernel.names)}
+        self._record: Any = None
+        self._watcher: Any = None
+        self._token = 0
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The operators' names by index, removed ones included."""
+        with self._guard:
+            return tuple(self._kernel.names)
+
+    @property
+    def _positions(self) -> Mapping[str, int]:
+        return MappingProxyType(self.positions)
+
+    @property
+    def pending(self) -> int:
+        """How many choices await an answer."""
+        return self._kernel.ledger.pending
+
+    def pending_choices(self) -> list[Choice]:
+        """The choices that await an answer, oldest first."""
+        with self._guard:
+            return [self._choice(id, index) for id, index in self._kernel.pending()]
+
+    def select(self, allowed: Allowed | None = None) -> Choice:
+        """Choose an operator. Answer the choice with `update` or `discard`.
+
+        Args:
+            allowed: The operators that may be chosen: names, indices or a boolean mask.
+        """
+        if allowed is None and not (self._guard.depth or self._kernel.state.interpreted):
+            return self._issue(None)
+        with self._guard:
+            return self._issue(self._mask(allowed))
+
+    def select_many(self, n: SupportsIndex, allowed: Allowed | None = None) -> list[Choice]:
+        """Choose `n` operators, each with the earlier ones counted as pending."""
+        if not hasattr(n, "__index__"):
+            raise TypeError(f"n must be a whole number, not {n!r}")
+        if not 0 <= operator.index(n) <= MAX_PENDING:
+            raise ValueError(f"n must be between 0 and {MAX_PENDING:,}, not {n}")
+        with self._guard:
+            mask, choices = self._mask(allowed), []
+            try:
+                for _ in range(operator.index(n)):
+                    choices.append(self._issue(mask))
+                    PyErr_CheckSignals()
+            except BaseException:  # The caller gets none of them, so none may stay pending.
+                for choice in choices:
+                    self._kernel.withdraw(choice.id)
+                raise
+            return choices
+
+    def update(
+        self,
+        choice: Choice | SupportsIndex,
+        reward: SupportsFloat,
+        cost: SupportsFloat = 1.0,
+        *,
+        fitness: SupportsFloat | None = None,
+    ) -> None:
+        """Report how a choice turned out.
+
+        Args:
+            choice: A `Choice`, a copy of one, or its id.
+            reward: What the operator gained; 0 for a failure.
+            cost: What it used of whatever the budget is counted in.
+            fitness: The child's objective, lower being better, for credit that ranks by it.
+
+        Raises:
+            UnknownChoice: The choice was answered already, or is another selector's.
+            ValueError: The reward or cost is negative or not finite. The choice stays pending.
+        """
+        gain: float = as_amount(reward, "reward")
+        spent: float = as_amount(cost, "cost")
+        key: float = as_fitness(fitness, self._kernel.state.needs_fitness)
+        if self._guard.depth or self._kernel.state.interpreted or type(choice) is not Choice:
+            with self._guard:
+                self._settle(self._id_of(choice), gain, spent, key, True)
+        else:
+            self._settle(self._id_of(choice), gain, spent, key, True)
+
+    def update_many(
+        self,
+        choices: Iterable[Choice | SupportsIndex],
+        rewards: Iterable[SupportsFloat],
+        costs: Iterable[SupportsFloat] | None = None,
+        *,
+        fitness: Iterable[SupportsFloat] | None = None,
+    ) -> None:
+        """Report one generation. If any part of it is invalid, none of it is taken."""
+        batch = as_batch(choices, "choices", None)
+        size: cython.Py_ssize_t = len(batch)
+        needed: cython.bint = self._kernel.state.needs_fitness
+        gains = [as_amount(reward, "reward") for reward in as_batch(rewards, "rewards", size)]
+        costs = [1.0] * size if costs is None else as_batch(costs, "costs", size)
+        spent = [as_amount(cost, "cost") for cost in costs]
+        given = [None] * size if fitness is None else as_batch(fitness, "fitness", size)
+        keys = [as_fitness(value, needed) for value in given]
+        with self._guard:
+            ids = [self._id_of(choice) for choice in batch]
+            pending = [id for id in ids if id >= 0]
+            if len(set(pending)) < len(pending):
+                raise UnknownChoice("choices holds one choice twice: answer each choice once")
+            for item in range(size):
+                self._settle(ids[item], gains[item], spent[item], keys[item], False)
+            if pending:
+                self._kernel.conclude()
+
+    def discard(self, choice: Choice | SupportsIndex) -> None:
+        """Take back a choice that was never applied. A failure is not that: it is a reward of 0."""
+        with self._guard:
+            self._kernel.discard(self._id_of(choice))
+
+    def observe(
+        self,
+        name: str | SupportsIndex,
+        reward: SupportsFloat,
+        cost: SupportsFloat = 1.0,
+        *,
+        fitness: SupportsFloat | None = None,
+    ) -> None:
+        """Learn from an outcome that was not chosen here, such as one from a log or a pilot run."""
+        kernel: Kernel = self._kernel
+        gain: float = as_amount(reward, "reward")
+        spent: float = as_amount(cost, "cost")
+        key: float = as_fitness(fitness, kernel.state.needs_fitness)
+        with self._guard:
+            index: cython.Py_ssize_t = as_position(name, self.positions, "name")
+            # Nothing is known of how it was picked, so any operator was as likely.
+            kernel.observe(index, gain, spent, key, 1.0 / kernel.state.size)
+            if kernel.is_live(index):
+                kernel.conclude()
+            self._note(-1, index, gain, spent)
+
+    def remove(self, name: str | int) -> None:
+        """Stop choosing an operator. Its totals stay, and late rewards for it are accepted."""
+        with self._guard:
+            index = as_position(name, self.positions, "name")
+            if not self._kernel.is_live(index):
+                raise ValueError(f"name: operator {name!r} was removed already")
+            if self._kernel.state.size == 1:
+                raise ValueError(f"name: {name!r} is the last operator; add another first")
+            self._kernel.remove(index)
+
+    def _add(self, item: Any, name: str) -> None:
+        """This is compiled so that Ctrl-C cannot come between its three changes."""
+        index = self.positions.get(name, len(self.positions))
+        self._kernel.add(index, name)
+        self.positions[name] = index
+        self._operators[index : index + 1] = [item]
+
+    def _mask(self, allowed: Any) -> Any:
+        return None if allowed is None else as_mask(allowed, self.positions, self._kernel)
+
+    def _choice(self, id: cython.longlong, index: cython.Py_ssize_t) -> Choice:
+        name = self._kernel.names[index]
+        return make_choice(self._operators[index], name, index, id, self._token)
+
+    def _issue(self, mask: Any) -> Choice:
+        kernel: Kernel = self._kernel
+        allowed: cython.p_uchar = cython.NULL
+        if mask is not None:
+            if len(mask) != kernel.state.size:
+                raise RuntimeError("the operators changed during this call: call it again")
+            allowed = cython.cast(cython.p_uchar, mask)
+        warned: cython.bint = kernel.ledger.expired >= 0
+        ticket = kernel.issue(allowed)
+        choice = self._choice(ticket.id, ticket.index)
+        if kernel.ledger.expired >= 0 and not warned:
+            warnings.warn(
+                f"more than {MAX_PENDING:,} choices are unanswered, so the oldest now expire: "
+                "answer every choice with update() or discard()",
+                RuntimeWarning,
+                stacklevel=1,
+            )
+        if self._watcher is not None:
+            self._watcher.chose(choice)
+        return choice
+
+    def _id_of(self, choice: Any) -> cython.longlong:
+        """The id of a pending choice, or -1 if it has expired."""
+        id: cython.longlong = -1
+        index: cython.Py_ssize_t = -1
+        if type(choice) is Choice:
+            made: Choice = choice
+            if made.token != self._token:
+                raise UnknownChoice(f"{choice!r} is another selector's: give it to that one")
+            id, index = made.id, made.index
+        elif isinstance(choice, bool) or not hasattr(choice, "__index__"):
+            raise TypeError(f"choice must be what select() returned, or its id, not {choice!r}")
+        elif 0 <= operator.index(choice) < self._kernel.ledger.next_id:
+            id = operator.index(choice)
+        # A copy of this selector has the same token, and may have given the id to another operator.
+        owner = self._kernel.operator_of(id)
+        if owner >= 0 and (index < 0 or owner == index):
+            return id
+        if owner < 0 and 0 <= id <= self._kernel.ledger.expired:
+            return -1
+        raise UnknownChoice(
+            f"choice {choice!r} is not pending here: "
+            "answer each choice once, on the selector that made it"
+        )
+
+    def _settle(
+        self, id: cython.longlong, reward: float, cost: float, fitness: float, alone: cython.bint
+    ) -> cython.void:
+        """Answer a ticket. One that comes `alone` is a generation of its own."""
+        index = self._kernel.settle(id, reward, cost, fitness)
+        if index >= 0:
+            self._note(id, index, reward, cost)
+            if alone:
+                self._kernel.conclude()
+
+    def _note(
+        self, id: cython.longlong, index: cython.Py_ssize_t, reward: float, cost: float
+    ) -> cython.void:
+        if self._record is not None:
+            self._record.fromlist([id, index, reward, cost])

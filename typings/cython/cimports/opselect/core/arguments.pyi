@@ -1,0 +1,1 @@
+from opselect.core.arguments import *  # noqa: F403

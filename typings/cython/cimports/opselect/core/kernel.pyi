@@ -1,0 +1,1 @@
+from opselect.core.kernel import *  # noqa: F403
