@@ -138,7 +138,7 @@ def test_leave_one_out_covers_spawned_selectors():
 
 def test_shares_follow_a_long_run_in_bounded_memory():
     def peak(steps):
-        selector = opselect.Selector(2, Uniform(), seed=0)
+        selector = Selector(2, Uniform(), seed=0)
         usage = Usage(selector, "")
         tracemalloc.start()
         for step in range(0, steps, 100):
@@ -154,7 +154,7 @@ def test_shares_follow_a_long_run_in_bounded_memory():
 
 
 def test_each_choice_is_counted_once():
-    selector = opselect.Selector(2, Uniform(), seed=0)
+    selector = Selector(2, Uniform(), seed=0)
     usage = Usage(selector, "")
     for _ in range(50):
         selector.select(), selector.select([0]), selector.select_many(2)
