@@ -23,6 +23,8 @@ CURES = {
 
 def as_amount(value: Any, name: str) -> float:
     """A valid reward or cost."""
+    if type(value) is float and 0.0 <= cython.cast(cython.double, value) < INFINITY:
+        return value  # The usual case, spared the set-up of `try`.
     try:
         number: float = value
     except TypeError:

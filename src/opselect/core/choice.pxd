@@ -2,7 +2,6 @@ cimport cython
 
 
 @cython.final
-@cython.freelist(8)
 cdef class Choice:
     cdef readonly object operator
     cdef readonly str name

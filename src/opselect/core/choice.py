@@ -23,6 +23,8 @@ class AbsentOperator:
         raise TypeError(self.reason)
 
 
+@cython.freelist(8)
+@cython.cclass
 class Choice:
     """One pick of an operator. A copy, or the `id` alone, answers as well as the original.
 

@@ -36,7 +36,7 @@ cdef class Kernel:
     cdef void withdraw(self, long long id) noexcept
     cdef void add(self, Py_ssize_t index, str name)
     cdef void remove(self, Py_ssize_t index)
-    cdef void check_idle(self)
+    cdef bint check_idle(self) except False
     cdef State open(self, object live)
     cdef void change(self, object live, object kept)
     cdef void use_tables(self, Column totals, object row_table)

@@ -113,6 +113,8 @@ class Kernel:
 
     def conclude(self) -> cython.void:
         """End a generation. It follows one or more outcomes."""
+        if not self.state.concludes:
+            return
         self.check_idle()
         self.idle = False
         try:
@@ -133,11 +135,12 @@ class Kernel:
         if place >= 0 and self.idle:
             self.ledger.withdraw(place)
 
-    def check_idle(self) -> cython.void:
+    def check_idle(self) -> cython.bint:
         if not self.idle:
             raise RuntimeError(
                 "the selector is in the middle of a step: a policy must not call its own selector"
             )
+        return True
 
     # Changes between steps. Each builds a new state first, so that a failure changes nothing.
 

@@ -23,4 +23,3 @@ cdef class SelectorBase:
     cdef Choice _issue(self, object mask)
     cdef long long _id_of(self, object choice) except -2
     cdef void _settle(self, long long id, double reward, double cost, double fitness, bint alone)
-    cdef void _note(self, long long id, Py_ssize_t index, double reward, double cost)

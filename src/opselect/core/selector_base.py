@@ -1,4 +1,4 @@
-# cython: nonecheck=True, infer_types=True
+# cython: nonecheck=True, infer_types=True, wraparound=False
 """The compiled half of `Selector`: it checks arguments, and turns tickets into `Choice` objects.
 
 With a compiled rule, `select` and `update` run no Python code while they change the state, so the
@@ -181,7 +181,8 @@ class SelectorBase:
             kernel.observe(index, gain, spent, key, 1.0 / kernel.state.size)
             if kernel.is_live(index):
                 kernel.conclude()
-            self._note(-1, index, gain, spent)
+            if self._record is not None:
+                self._record.fromlist([-1, index, gain, spent])
 
     def remove(self, name: str | int) -> None:
         """Stop choosing an operator. Its totals stay, and late rewards for it are accepted."""
@@ -258,12 +259,7 @@ class SelectorBase:
         """Answer a ticket. One that comes `alone` is a generation of its own."""
         index = self._kernel.settle(id, reward, cost, fitness)
         if index >= 0:
-            self._note(id, index, reward, cost)
-            if alone:
+            if self._record is not None:
+                self._record.fromlist([id, index, reward, cost])
+            if alone and self._kernel.state.concludes:
                 self._kernel.conclude()
-
-    def _note(
-        self, id: cython.longlong, index: cython.Py_ssize_t, reward: float, cost: float
-    ) -> cython.void:
-        if self._record is not None:
-            self._record.fromlist([id, index, reward, cost])

@@ -17,6 +17,7 @@ cdef class State(Table):
     cdef unsigned char* allowed
     cdef Column scratch
     cdef bint all_tried
+    cdef bint concludes  # It has something to do when a generation ends.
     cdef bint interpreted  # The rule or its credit scheme is in Python.
 
     cdef void _learn(self, Py_ssize_t row, double reward)

@@ -42,7 +42,8 @@ class State(Table):
         needs_fitness: An update without `fitness` is refused. Off.
     """
 
-    interpreted: bool
+    interpreted: cython.bint
+    concludes: cython.bint
 
     def __init__(self, policy: Any) -> None:
         Table.__init__(self)
@@ -85,8 +86,7 @@ class State(Table):
             self.learn(row, reward)
 
     def _conclude(self) -> cython.void:
-        if self.in_python:
-            self.conclude()
+        self.conclude()
 
     def _weights(self) -> cython.p_double:
         return self.checked(self.weights(), True) if self.in_python else cython.NULL
@@ -105,6 +105,7 @@ class State(Table):
             self.random, self.names, self.indices = random, names, indices
         self._allocate(len(indices))
         self.interpreted |= self.in_python
+        self.concludes |= self.in_python
         self.scale = Scale()
         self.scale._allocate(self.size)
         tries: Column = Column(self.size)

@@ -35,7 +35,7 @@ class CreditedState(State):
         if self.credit is not None:
             # A maximum or a rank has no matching average of costs, so it is of rewards per cost.
             self.averages_cost = False
-            self.needs_fitness = self.credit.needs_fitness
+            self.needs_fitness, self.concludes = self.credit.needs_fitness, self.credit.generational
             self.interpreted |= hasattr(self.credit, "__dict__")
             if self.credit.ordinal:
                 self.normalised = self.bounded = False
@@ -58,8 +58,6 @@ class CreditedState(State):
         self.after_values()
 
     def _conclude(self) -> cython.void:
-        if self.credit is None or not self.credit.generational:
-            return
         used: cython.p_double = self.credit.counts()
         divisor: float = self.credit.divisor()
         learned: cython.bint = False
