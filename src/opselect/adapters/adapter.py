@@ -74,10 +74,7 @@ class Adapter:
         """Without a seed of their own, the selectors take one from the framework, once."""
         # A selector that the user has taught or changed is kept as it is, with its fixed seed.
         if self._initial_totals and self._initial_totals == self._totals():
-            children = self._root.children
-            Selector.__init__(self._root, self._root.operators, self._root.policy, seed=int(draw()))
-            for kind, child in children.items():
-                self._root.spawn(child.operators, kind)
+            self._root.reseed(draw())
         self._initial_totals = None
 
     def _totals(self) -> list[tuple[object, ...]]:
