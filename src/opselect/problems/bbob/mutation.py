@@ -30,6 +30,8 @@ def mutants(
 ) -> NDArray[np.float64]:
     """One mutant for each of `strategies`, whose parents are the members from `first` on."""
     population = np.ascontiguousarray(population, dtype=np.float64)
+    if population.ndim != 2 or not population.size:
+        raise ValueError(f"population needs a row for each member, not shape {population.shape}")
     size: cython.Py_ssize_t = population.shape[0]
     width: cython.Py_ssize_t = population.shape[1]
     count: cython.Py_ssize_t = len(strategies)

@@ -24,8 +24,11 @@ class Parent:
     kept_count: cython.int
 
     def __init__(self, size: cython.int, leading: cython.bint, seed: object) -> None:
-        if size < 2:
-            raise ValueError(f"size must be at least 2, not {size}")
+        """`__cinit__` does the work: unlike this method, it can be neither skipped nor repeated."""
+
+    def __cinit__(self, size: cython.int, leading: cython.bint, seed: object) -> None:
+        if not 2 <= size <= 100_000_000:  # twice as many must fit in a C int
+            raise ValueError(f"size must be from 2 to 100,000,000, not {size}")
         self.size, self.leading, self.best_child, self.kept_count = size, leading, -1, 0
         self.no_flip = (1.0 - 1.0 / size) ** size
         self.stream = Stream(seed, "bits")

@@ -31,11 +31,19 @@ class Routes:
     """
 
     def __init__(self, metric: str, data: Any, demands: Any, capacity: int, seed: object) -> None:
+        """`__cinit__` does the work: unlike this method, it can be neither skipped nor repeated."""
+
+    def __cinit__(self, metric: str, data: Any, demands: Any, capacity: int, seed: object) -> None:
+        # `own` copies both, so that the caller cannot change them after the checks.
+        data, demands = np.asarray(data, float), np.asarray(demands, float).ravel()
         size: cython.Py_ssize_t = len(demands)
-        if size < 2 or np.shape(data) != (size, size if metric == "EXPLICIT" else 2):
-            raise ValueError(f"data of shape {np.shape(data)} does not fit {size} nodes")
-        if not 0 <= np.min(demands) <= np.max(demands) <= capacity:
-            raise ValueError(f"demands must be from 0 to the capacity, {capacity}")
+        if size < 2 or data.shape != (size, size if metric == "EXPLICIT" else 2):
+            raise ValueError(f"data of shape {data.shape} does not fit {size} nodes")
+        # Sums that overflowed would make the insertions pick places that do not exist.
+        if not -1e12 <= data.min() <= data.max() <= 1e12:
+            raise ValueError("coordinates and distances must be numbers within ±1e12")
+        if not 0 <= demands.min() <= demands.max() <= capacity <= 1e15:
+            raise ValueError(f"demands must be from 0 to the capacity, {capacity} (at most 1e15)")
         self.size, self.capacity, self.ceiling = size, capacity, metric == "CEIL_2D"
         self.most_waiting = min(100, size - 1)
         self.stream = Stream(seed, "cvrp")
@@ -44,9 +52,7 @@ class Routes:
         if metric == "EXPLICIT":
             self.matrix = self.own(data)
         else:
-            self.points = cython.cast(
-                cython.p_double, self.own(np.array(data, float).view(np.int64))
-            )
+            self.points = cython.cast(cython.p_double, self.own(data.copy().view(np.int64)))
         if metric != "EXPLICIT" and size <= LARGEST_MATRIX:
             matrix = self.own(np.zeros(size * size, np.int64))
             for pair in range(size * size):

@@ -36,7 +36,11 @@ class Schedule:
     stream: Stream
 
     def __init__(self, times: NDArray[np.int64], seed: int | None) -> None:
+        """`__cinit__` does the work: unlike this method, it can be neither skipped nor repeated."""
+
+    def __cinit__(self, times: NDArray[np.int64], seed: int | None) -> None:
         """Start from the order of Nawaz, Enscore and Ham: insert the longest jobs first."""
+        times = np.asarray(times, np.int64)
         if times.ndim != 2 or times.size == 0:
             raise ValueError("times needs a row for each job and a column for each machine")
         self.jobs, self.machines = times.shape

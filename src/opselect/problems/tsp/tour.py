@@ -30,10 +30,16 @@ class Tour:
     """
 
     def __init__(self, metric: str, data: Any, near: Any, seed: object) -> None:
-        data, near = np.ascontiguousarray(data, np.float64), np.ascontiguousarray(near, np.intc)
+        """`__cinit__` does the work: unlike this method, it can be neither skipped nor repeated."""
+
+    def __cinit__(self, metric: str, data: Any, near: Any, seed: object) -> None:
+        # `near` holds indices, so it is copied: the caller could change them after the check.
+        data, near = np.ascontiguousarray(data, np.float64), np.array(near, np.intc, order="C")
         size = len(near)
         if not size or data.shape != (size, size if metric == "EXPLICIT" else 3):
             raise ValueError(f"data of shape {data.shape} does not fit {size} cities")
+        if not -1e12 <= data.min() <= data.max() <= 1e12:  # or a length could overflow
+            raise ValueError("coordinates and distances must be numbers within ±1e12")
         if near.ndim != 2 or ((near < 0) | (near >= size)).any():
             raise ValueError("near must hold a row of cities for each city")
         self.metric: int = METRICS.index(metric)
