@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 from typing import get_type_hints
 
 from opselect.problems.base import Problem
+from opselect.problems.text import unpacked
 from opselect.support.options import read_fields
 
 # Dataclasses whose fields (int, float or str) are the options in `name:option=value,...`.
@@ -33,7 +34,7 @@ def load(text: str | os.PathLike[str]) -> Problem:
     Args:
         text: A name with options (`onemax`, `bbob:f=8,dimension=20`) or a file. The suffix gives
             the format, unless a prefix does (`tsp:cities.dat`). `jobs.txt#3` is the third
-            instance of a file with several.
+            instance of a file with several. A file whose name ends in `.gz` is unpacked.
 
     Raises:
         ValueError: The name, an option or the file's content is wrong.
@@ -52,8 +53,7 @@ def load(text: str | os.PathLike[str]) -> Problem:
     try:
         problem: Problem = read(path) if instance is None else read(path, instance)
     except ValueError as error:
-        message = str(error)
-        raise ValueError(message if path.name in message else f"{path}: {message}") from None
+        raise ValueError(f"{path}: {error}") from None
     return problem
 
 
@@ -70,7 +70,7 @@ def _split(text: str) -> tuple[str | None, Path, int | None]:
     if (numbered := re.fullmatch(r"(.+)#(\d+)", text)) and not Path(text).exists():
         text, instance = numbered[1], int(numbered[2])
     path = Path(text)
-    return kind or SUFFIXES.get(path.suffix.lower()), path, instance
+    return kind or SUFFIXES.get(unpacked(path).suffix.lower()), path, instance
 
 
 def _unknown(text: str, path: Path) -> str:

@@ -1,24 +1,80 @@
 """The layout that TSPLIB's `.tsp`, `.tour` and `.vrp` files share (Reinelt, TSPLIB 95).
 
-A file has `KEYWORD : value` lines, then sections of numbers, each under a `..._SECTION` line.
-What they mean is left to the reader of each problem.
+A file has `KEYWORD : value` lines and sections of numbers, each under a `..._SECTION` line, in any
+order. What they mean is left to the reader of each problem.
 """
 
 import re
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
+from opselect.problems.constraints import meaning, refuse_constraint
 from opselect.problems.text import numbered_lines
 
 _SETTING = re.compile(r"([A-Za-z_]\w*(?:[ \t]+[A-Za-z_]+)*)\s*[:=]\s*(.*)")
 _LOOSE = re.compile(r"([A-Za-z_]\w*)\s*(.*)")
 _SEPARATORS = " \t\r\n\xa0,;"
 _DECISIVE = {"TYPE", "DIMENSION", "CAPACITY", "VEHICLES", "EDGE_WEIGHT_TYPE", "EDGE_WEIGHT_FORMAT"}
+_NUMBERS = re.compile(r'[\s"]*[-+]?\.?\d[\d.\s,;eE+"-]*')
+_QUANTITY = re.compile(r'[\s"]*[-+]?\.?\d[\d.\s,eE+"]*([A-Za-z]+|#.*)?')  # such as `94 kWh`
+_REMARK = re.compile(r"BEST|OPTIM|BKS|BOUND$|SEED|YEAR|^DATE|VERSION")  # keywords that bind nothing
+
+MOST_NODES = 50_000
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What the files of one problem may hold. Anything else could be a constraint.
+
+    Attributes:
+        types: The values of `TYPE`, the usual one first.
+        keywords: Those that may have a number for a value.
+        sections: Those that the problem reads, or that it can do without.
+        constraints: A table from `constraints.py`, by which a refusal names what it refuses.
+    """
+
+    types: tuple[str, ...]
+    keywords: set[str]
+    sections: set[str]
+    constraints: dict[str, str]
+
+    def check(self, document: "Document") -> None:
+        """Refuse what is foreign or too large in the part of a file that has been read."""
+        if {"VEHICLE", "CUSTOMER"} <= document.loose:
+            raise ValueError("this is Solomon's format, whose time windows are not modelled")
+        if (kind := document.word("TYPE")) not in (*self.types, ""):
+            if kind in ("TSP", "CVRP"):
+                raise ValueError(
+                    f"TYPE {kind} needs its own reader: put {kind.lower()}: before the path"
+                )
+            known = meaning(kind, self.constraints)
+            cause = f"means {known}, which this search does not model" if known else "is unknown"
+            raise ValueError(f"TYPE {kind[:40]} {cause}: it solves only the {self.types[0]}")
+        for keyword, value in document.keywords.items():
+            if keyword in self.keywords or _REMARK.search(keyword) or not re.search(r"\d", value):
+                continue
+            # All the words of a line such as `Max distance 200`.
+            words = re.split(r"\d", value)[0].upper().split() if keyword in document.loose else []
+            name = "_".join([keyword, *words])
+            refuse_constraint(name, self.constraints)
+            if _QUANTITY.fullmatch(value) and keyword not in document.titles:
+                self._refuse(name)
+        for section in document.sections.keys() - self.sections:
+            refuse_constraint(section, self.constraints)
+            self._refuse(section)
+        if "DIMENSION" in document.keywords and (size := document.count("DIMENSION")) > MOST_NODES:
+            raise ValueError(f"DIMENSION is {size:,}, but the limit is {MOST_NODES:,} nodes")
+
+    def _refuse(self, name: str) -> NoReturn:
+        raise ValueError(
+            f"{name[:60]} is no part of the plain {self.types[0]}: delete it if it is no constraint"
+        )
 
 
 @dataclass
@@ -26,12 +82,13 @@ class Document:
     """A file's keywords and sections, under their names in upper case.
 
     A line of text without `:` or `=` may be a setting (`DIMENSION 52`) or a title. Its first word
-    is in `keywords` too, and in `loose`.
+    is in `keywords` too, and in `loose`. Above all settings and sections, it is also in `titles`.
     """
 
     keywords: dict[str, str] = field(default_factory=dict)
     loose: set[str] = field(default_factory=set)
-    sections: dict[str, NDArray[np.float64]] = field(default_factory=dict)
+    titles: set[str] = field(default_factory=set)
+    sections: dict[str, "array[float]"] = field(default_factory=dict)
     # Line number and count of numbers, for each line of each section.
     _lines: dict[str, "array[int]"] = field(default_factory=dict)
 
@@ -60,7 +117,10 @@ class Document:
         """All numbers of a required section, as one stream."""
         if section not in self.sections:
             raise ValueError(f"there is no {section}: is the file cut short?")
-        return self.sections[section]
+        numbers = np.array(self.sections[section])
+        if not np.isfinite(numbers).all():
+            raise ValueError(f"{section} holds a number that is not finite")
+        return numbers
 
     def nodes(self, section: str, columns: int) -> NDArray[np.float64]:
         """A section with a line `id value...` for each node: `columns` values a row, by id."""
@@ -91,18 +151,23 @@ class Document:
             return
         if settled and keyword in _DECISIVE and value.upper() != self.keywords[keyword].upper():
             raise ValueError(f"{keyword} is given twice, with different values: delete one")
+        begun = self.sections or len(self.keywords) > len(self.titles)
+        title = loose and not begun and keyword not in {"NAME", "COMMENT", *_DECISIVE}
+        (self.titles.add if title else self.titles.discard)(keyword)
         self.keywords[keyword] = value
         (self.loose.add if loose else self.loose.discard)(keyword)
 
 
-def parse(path: Path, check: Callable[[Document], None] = lambda document: None) -> Document:
-    """Read a file. `check` sees the keywords before each section and at the end, and may refuse."""
+def parse(path: Path, dialect: Dialect | None = None) -> Document:
+    """Read a file. What `dialect` refuses is refused before the next section is read."""
     document = Document()
-    sections: dict[str, array[float]] = {}
-    section = None
+    sections = document.sections
+    check = dialect.check if dialect else lambda document: None
+    section, heading = None, ""
     for number, raw in numbered_lines(path):
         line = raw.strip(_SEPARATORS)
         if keyword := _SETTING.fullmatch(line) or _LOOSE.fullmatch(line):
+            heading = "_".join(re.findall(r"\w+", line.upper()))
             name, line = "_".join(keyword[1].upper().split()), keyword[2]
             loose = keyword.re is _LOOSE
             if name == "EOF":
@@ -114,28 +179,33 @@ def parse(path: Path, check: Callable[[Document], None] = lambda document: None)
                 continue
             if name in sections:
                 raise ValueError(f"line {number} starts a second {name}")
-            check(document)
             section, sections[name], document._lines[name] = name, array("d"), array("q")
+            check(document)
         line = line.partition("#")[0].strip(_SEPARATORS)
         if line and section:
             values = _numbers(line, number, whole=raw.endswith("\n"))
             sections[section].extend(values)
             document._lines[section].extend((number, len(values)))
-        elif line and sections:
-            raise ValueError(f"line {number} is in no section: is there text above it?")
+            # DIMENSION may come later, so the lines are counted too: each has added two entries.
+            too_long = len(document._lines[section]) > 2 * MOST_NODES
+            if too_long and dialect and section != "EDGE_WEIGHT_SECTION":
+                raise ValueError(f"{section} goes on past the limit of {MOST_NODES:,} nodes")
+        elif (line and sections) or (_NUMBERS.fullmatch(line) and _has_settings(document)):
+            refuse_constraint(heading, dialect.constraints if dialect else {})
+            raise ValueError(
+                f"line {number} is in no section: put it under a ..._SECTION line, "
+                "with no text between"
+            )
     if not sections and not document.keywords:
         raise ValueError("the file is empty, or has none of TSPLIB's keywords")
-    try:
-        check(document)
-    except ValueError as error:
-        if sections or document.loose == document.keywords.keys():
-            raise
-        raise ValueError(f"{error}. No section follows either: is the file cut short?") from None
-    for name, stream in sections.items():
-        document.sections[name] = np.array(stream)
-        if not np.isfinite(document.sections[name]).all():
-            raise ValueError(f"{name} holds a number that is not finite")
+    if not sections and _has_settings(document):
+        raise ValueError("there is no section, such as NODE_COORD_SECTION: is the file cut short?")
+    check(document)
     return document
+
+
+def _has_settings(document: Document) -> bool:
+    return len(document.keywords) > len(document.loose)
 
 
 def _numbers(line: str, number: int, whole: bool) -> list[float]:

@@ -1,4 +1,6 @@
 import csv
+import random
+import re
 
 import numpy as np
 import pytest
@@ -73,6 +75,16 @@ def test_length_worked_by_hand(load, text):
     assert load(text).length([[1, 2], [3]]) == 5 + 3 + 3 + 1 + 1
 
 
+def test_keywords_and_sections_come_in_any_order(load):
+    parts = re.findall(r"[A-Z].*\n(?:[-\d].*\n)*", CLEAN.removesuffix("EOF\n"))
+    generator = random.Random(0)
+    for _ in range(30):
+        generator.shuffle(parts)
+        assert load("".join(parts)).length([[1, 2], [3]]) == 13
+        with pytest.raises(ValueError, match="BATTERY is no part"):
+            load("".join([parts[0], "BATTERY 94\n", *parts[1:]]))
+
+
 def test_other_kinds_of_distance(load):
     assert load(CLEAN.replace("EUC", "CEIL")).length([[1, 2], [3]]) == 5 + 4 + 3 + 2 + 2
     weights = "EDGE_WEIGHT_FORMAT : LOWER_ROW\nEDGE_WEIGHT_SECTION\n1\n20 300\n4000 7 8\nDEMAND"
@@ -111,6 +123,7 @@ def test_other_kinds_of_distance(load):
         (": 4", ": 5", "DIMENSION is 5"),
         (": 4", ": 50001", "50,000"),
         ("EUC_2D", "GEO", "GEO is not supported"),
+        ("3 4\n3 0 2.5\n4 -1 -1", ".3 .4\n3 0 .25\n4 -.1 -.1", "multiply all coordinates"),
         ("3 4\n", "3e20 4\n", "larger unit"),
     ],
 )

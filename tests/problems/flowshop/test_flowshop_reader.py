@@ -57,6 +57,7 @@ def test_published_files_hold_what_taillards_generator_makes(instances):
         "Week 12\n" + JOB_ROWS.replace(" ", ";").replace("54", "54.0"),
         "A plan for our machines and jobs\njobs machines\n" + JOB_ROWS,
         "Number of machines, number of jobs:\n2 4\n54 83 15 71\n79 3 11 99",
+        "Release 2 of the plan that is due on Monday\n" + JOB_ROWS,
         "4,2,,\n54,83,15,71\n79,3,11,99",
         "machines jobs\n2 4\n54 83 15 71\n79 3 11 99",
     ],
@@ -70,7 +71,7 @@ def test_one_of_several_instances_must_be_chosen(load):
     assert load(text, "#1") == TIMES
     assert load(text, "#2")[0] == [55, 79]
     assert load(text, "#3") == [[1, 2, 3], [4, 5, 6]]
-    with pytest.raises(ValueError, match=r"3 instances.*toy\.txt#1"):
+    with pytest.raises(ValueError, match=r"3 instances: put #1 after"):
         load(text)
     for suffix in ("#0", "#4"):
         with pytest.raises(ValueError, match="from 1 to 3"):
@@ -112,6 +113,47 @@ def test_a_square_matrix_needs_to_say_what_its_rows_are(load):
 def test_refusals_name_their_cause(load, text, message):
     with pytest.raises(ValueError, match=message):
         load(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "constraint"),
+    [
+        ("due dates: 90 80 70 60\n" + JOB_ROWS, "line 1: .* due dates"),
+        (JOB_ROWS + "Release dates\n5 0 0 9\n", "line 6: .* release dates"),
+        ("2 3\n1 2 3\n4 5 6\ndeadlines\n20 30\n", "due dates"),
+        ("2 3\nm1 m2 m3 due\n1 2 3 20\n4 5 6 30\n", "due dates"),
+        ("A no-wait flow shop\n" + JOB_ROWS, "may not wait"),
+        ("Buffer size: 2\n" + JOB_ROWS, "room between machines"),
+        (JOB_ROWS + "factories 2\n", "machines in parallel"),
+    ],
+)
+def test_a_constraint_is_refused_by_name_wherever_it_stands(load, text, constraint):
+    with pytest.raises(ValueError, match=f"{constraint}, which this search does not model"):
+        load(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "advice", "followed", "times"),
+    [
+        (
+            "2 2\ntimes:\n1 2\n3 4",
+            "`one row per machine` on a line under line 1",
+            "2 2\none row per machine\ntimes:\n1 2\n3 4",
+            [[1, 3], [2, 4]],
+        ),
+        (
+            "5 1 77 15 15\n1 2 3 4 5",
+            "`processing times` on a line under it",
+            "5 1 77 15 15\nprocessing times\n1 2 3 4 5",
+            [[1], [2], [3], [4], [5]],
+        ),
+        (JOB_ROWS.replace("4 2", "4 2 77"), "delete the rest", JOB_ROWS, TIMES),
+    ],
+)
+def test_advice_works_when_followed(load, text, advice, followed, times):
+    with pytest.raises(ValueError, match=advice):
+        load(text)
+    assert load(followed) == times
 
 
 def test_times_from_an_array_are_never_rounded():

@@ -1,6 +1,7 @@
 import csv
 import itertools
 import math
+import re
 import tracemalloc
 
 import numpy as np
@@ -116,6 +117,7 @@ def test_every_explicit_layout(load, layout, weights):
         CLEAN.replace(": 4", ": 4  # cities").replace("6.5", "6.5  # the tip"),
         CLEAN.replace("EDGE_WEIGHT_TYPE : EUC_2D", 'Edge weight type = "EUC_2D"'),
         CLEAN.replace(" : ", " "),
+        CLEAN.replace("DIM", "BEST_KNOWN : 23\nDIM"),
         CLEAN.replace("DIM", "COMMENT : a small\ntype of kite\nDIM"),
         "Four cities, saved in 2024\n" + CLEAN + "a note\n",
     ],
@@ -131,7 +133,7 @@ def test_files_as_people_save_them(load, text):
     [
         ("", "is empty"),
         (CLEAN.replace("DIMENSION : 4", ""), "no DIMENSION"),
-        (CLEAN[: CLEAN.index("NODE")], "no NODE_COORD_SECTION.*cut short"),
+        (CLEAN[: CLEAN.index("NODE")], "no section.*cut short"),
         (CLEAN[: CLEAN.index("4 0 10")], "has 3 nodes.*cut short"),
         (CLEAN[: CLEAN.index(" 10")], "line 9 has 2 numbers.*cut short"),
         (CLEAN[: CLEAN.index("UC_2D")], "cut short"),
@@ -141,7 +143,7 @@ def test_files_as_people_save_them(load, text):
         (CLEAN.replace("EOF", "EDGE_WEIGHT_TYPE : GEO"), "EDGE_WEIGHT_TYPE is given twice"),
         (CLEAN.replace(": 4", ": 3"), "DIMENSION is 3, but .* has 4"),
         (CLEAN.replace(": 4", ": four"), "DIMENSION must be.*'four'"),
-        (CLEAN.replace(": TSP", ": ATSP"), "TYPE ATSP is not supported"),
+        (CLEAN.replace(": TSP", ": ATSP"), "TYPE ATSP means asymmetric"),
         (CLEAN.replace("EUC_2D", "XRAY1"), "XRAY1 is not supported"),
         (CLEAN.replace("3 3 6.5", "2 3 6.5"), "lacks node 3"),
         (CLEAN.replace("6.5", "6,5"), "line 8 has a comma"),
@@ -149,7 +151,17 @@ def test_files_as_people_save_them(load, text):
         (CLEAN.replace("6.5", "nan"), "not finite"),
         (CLEAN.replace("6.5", "1e300"), "beyond"),
         (CLEAN.replace("2 3 4", "remark\n2 3 4"), "line 8 is in no section"),
-        (CLEAN.replace("EOF", "FIXED_EDGES_SECTION\n1 2\n-1"), "FIXED_EDGES_SECTION is not"),
+        (CLEAN.replace("EOF", "FIXED_EDGES_SECTION\n1 2\n-1"), "edges that must be used"),
+        (CLEAN.replace("NODE", "FIXED_EDGES :\n1 2\n-1\nNODE"), "edges that must be used"),
+        (CLEAN.replace("EOF", "Time windows\n1 0 9"), "TIME_WINDOWS means time windows"),
+        (CLEAN.replace("EOF", "COLOUR_SECTION\nred\n1 2"), "COLOUR_SECTION is no part"),
+        (CLEAN.replace("NODE", "SALESMEN : 3\nNODE"), "several tours"),
+        (CLEAN.replace("NODE", "CAPACITY : 30\nNODE"), "loads and a capacity"),
+        (CLEAN.replace("EOF", "MAX_DISTANCE : 30"), "a route's length"),
+        (CLEAN.replace("NODE", "BATTERY : 30\nNODE"), "BATTERY is no part of the plain TSP"),
+        (CLEAN.replace("NODE", "7 7 7\nNODE"), "line 5 is in no section"),
+        (CLEAN.replace(": TSP", ": TSPTW"), "time windows"),
+        (CLEAN.replace(": TSP", ": CVRP"), "put cvrp: before the path"),
         (explicit("UPPER_ROW", "1 2 4 8 16"), "needs 6 weights, but there are 5"),
         (explicit("FULL_MATRIX", "1", size=50_000), "needs 2500000000 weights"),
         (explicit("FULL_MATRIX", "0 1 2 0", size=2), "city 1 to 2, 1, differs"),
@@ -160,6 +172,48 @@ def test_files_as_people_save_them(load, text):
 def test_bad_files_name_the_cause(load, text, cause):
     with pytest.raises(ValueError, match=f"kite.tsp: .*{cause}"):
         load(text)
+
+
+def test_keywords_and_sections_come_in_any_order(load):
+    parts = explicit("UPPER_ROW", "1 2 4 8 16 32").split("\n", 4)
+    for order in itertools.permutations(parts):
+        np.testing.assert_array_equal(load("\n".join(order)).data, MATRIX)
+
+
+def coordinates(points, metric="EUC_2D"):
+    rows = "".join(f"{k + 1} {x} {y}\n" for k, (x, y) in enumerate(points))
+    return f"DIMENSION: {len(points)}\nEDGE_WEIGHT_TYPE: {metric}\nNODE_COORD_SECTION\n{rows}"
+
+
+UNIT = np.random.default_rng(0).random((40, 2))
+
+
+@pytest.mark.parametrize(
+    ("points", "metric", "unit"),
+    [
+        (UNIT, "EUC_2D", 1),
+        (UNIT * 1e-9, "EUC_2D", 1),
+        (UNIT * 6 + [47, 8], "EUC_2D", 1),  # towns by latitude and longitude
+        (np.vstack([UNIT, [900, 900]]), "EUC_2D", 1),
+        (np.vstack([UNIT, UNIT]), "CEIL_2D", 1),
+        (UNIT * 20, "ATT", math.sqrt(10)),
+    ],
+)
+def test_points_that_rounding_would_merge_are_refused_with_a_cure(load, points, metric, unit):
+    with pytest.raises(ValueError, match="rounds each distance to a whole number") as refusal:
+        load(coordinates(points, metric))
+    scaled = points * float(re.search(r"multiply all coordinates by (\S+)", str(refusal.value))[1])
+    exact = sum(map(math.dist, scaled, np.roll(scaled, 1, axis=0))) / unit
+    length = load(coordinates(scaled, metric)).length(range(1, len(points) + 1))
+    assert length == pytest.approx(exact, rel=0.005)
+
+
+def test_where_scaling_cannot_help_the_cure_is_another(load):
+    with pytest.raises(ValueError, match="in metres on a plane"):
+        load(coordinates(UNIT / 100 + [47, 8], "GEO"))
+    with pytest.raises(ValueError, match="the same coordinates"):
+        load(coordinates([[0, 0], [0, 1e-6], [1e9, 0], [1e9, 1e-6]]))
+    assert load(coordinates([[0, 0], [0, 0], [1e9, 0], [1e9, 0]])).length([1, 2, 3, 4]) == 2e9
 
 
 def test_near_cities_are_the_nearest_also_where_cities_coincide(load):
@@ -173,6 +227,11 @@ def test_near_cities_are_the_nearest_also_where_cities_coincide(load):
 def test_too_many_cities_are_refused_before_the_data_is_read(load):
     with pytest.raises(ValueError, match="limit is 50,000"):
         load(CLEAN.replace(": 4", ": 50001").replace("1 0 0", "1 unread"))
+
+
+def test_too_many_cities_are_refused_where_dimension_comes_last(load):
+    with pytest.raises(ValueError, match="past the limit of 50,000"):
+        load("NODE_COORD_SECTION\n" + "1 0 0\n" * 50_001 + "1 unread\nDIMENSION: 50002")
 
 
 def test_memory_for_coordinates_is_linear(load):

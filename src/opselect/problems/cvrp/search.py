@@ -61,6 +61,11 @@ class CVRP(Problem):
     work_unit = "look-ups"
 
     @property
+    def counts(self) -> dict[str, int]:
+        """The size of the instance."""
+        return {"customers": len(self.demands) - 1}
+
+    @property
     def operators(self) -> Mapping[str, Callable[[Routes], None]]:
         return REMOVALS
 

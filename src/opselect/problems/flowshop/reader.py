@@ -16,8 +16,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from opselect.problems.constraints import FLOW_SHOP, refuse_constraint
 from opselect.problems.flowshop.search import FlowShop
-from opselect.problems.text import numbered_lines
+from opselect.problems.text import numbered_lines, unpacked
 
 MAX_JOBS, MAX_MACHINES = 1000, 100
 
@@ -33,6 +34,7 @@ class _Row(NamedTuple):
     line: int
     numbers: list[float]
     caption: str  # the last line of text since the previous row
+    rows_are: str  # "job" or "machine", if any of that text says `one row per ...`
 
 
 def read(path: str | os.PathLike[str], instance: int | None = None) -> FlowShop:
@@ -47,29 +49,27 @@ def read(path: str | os.PathLike[str], instance: int | None = None) -> FlowShop:
         raise ValueError("there is no line of numbers alone: is this a flow-shop file?")
     if instance is None and len(found) > 1:
         raise ValueError(
-            f"the file holds {len(found)} instances: choose one, as in {path.name}#1 for the first"
+            f"the file holds {len(found)} instances: put #1 after its name for the first"
         )
     if instance is None:
-        return FlowShop(found[0], path.stem)
+        return FlowShop(found[0], unpacked(path).stem)
     if not 1 <= instance <= len(found):
         raise ValueError(f"there is no instance {instance}: choose from 1 to {len(found)}")
-    return FlowShop(found[instance - 1], f"{path.stem}#{instance}")
+    return FlowShop(found[instance - 1], f"{unpacked(path).stem}#{instance}")
 
 
 def _rows(path: Path) -> Iterator[_Row]:
-    caption, begun = "", False
+    caption, rows_are, begun = "", "", False
     for line, text in numbered_lines(path):
         words = re.findall(r'[^\s,;|"]+', text.partition("#")[0])
         numbers = [float(word) for word in words if _NUMBER.fullmatch(word)]
+        if len(numbers) < len(words):
+            refuse_constraint(" ".join(words), FLOW_SHOP, where=f"line {line}: ")
+        if said := re.search(r"row (?:for each|per) (job|machine)", text.lower()):
+            rows_are = said[1]
         if len(numbers) == len(words) > 0:
-            yield _Row(line, numbers, caption)
-            caption, begun = "", True
-        elif (
-            begun
-            and numbers
-            and re.match(r"\W*(due|deadline|release|set.?up)", text, re.IGNORECASE)
-        ):
-            raise ValueError(f"line {line}: {_NOT_MODELLED}")
+            yield _Row(line, numbers, caption, rows_are)
+            caption, rows_are, begun = "", "", True
         elif len(numbers) > max(2, 0.75 * len(words)) or (
             begun and len(words) - 1 == len(numbers) > 1
         ):
@@ -103,7 +103,10 @@ def _size(head: _Row, first: bool) -> tuple[int, int]:
     size = head.numbers[:2]
     if not (len(head.numbers) in (2, 5) and all(n >= 1 and n.is_integer() for n in size)):
         if first:
-            raise ValueError(f"line {head.line} is not `jobs machines`, and {_NO_SIZE}")
+            raise ValueError(
+                f"line {head.line} is not `jobs machines`. If it starts with those two numbers, "
+                f"delete the rest. If it holds times, {_NO_SIZE}"
+            )
         raise ValueError(
             f"line {head.line} follows a complete instance and starts no new one: {_NOT_MODELLED}"
         )
@@ -134,7 +137,10 @@ def _times(
     rows, width = table.shape
     headless = width == len(head.numbers) and not body[0].caption
     if headless and width > 2:
-        raise ValueError(_NO_SIZE)
+        raise ValueError(
+            f"line {head.line} is as long as the rows below it. If it gives the size, write "
+            f"`processing times` on a line under it. If it holds times, {_NO_SIZE}"
+        )
     # Judged by content too: half a file of pairs has the shape of a whole one of Taillard's.
     pairs = width == 2 * machines and _names_machines(table[:, ::2])
     pairs = pairs and (machines > 1 or rows == jobs)
@@ -166,16 +172,16 @@ def _names_machines(columns: NDArray[np.float64]) -> bool:
 
 
 def _has_job_rows(table: NDArray[np.float64], jobs: int, head: _Row, first: _Row) -> bool:
-    said = re.search(r"row (?:for each|per) (job|machine)", f"{head.caption} {first.caption}")
+    said = first.rows_are or head.rows_are
     if table.shape[0] != table.shape[1]:
-        if said and (said[1] == "job") != (len(table) == jobs):
+        if said and (said == "job") != (len(table) == jobs):
             raise ValueError(
-                f"there are {len(table)} rows, which is not one per {said[1]}: "
+                f"there are {len(table)} rows, which is not one per {said}: "
                 f"line {head.line} must give the jobs first, then the machines"
             )
         return len(table) == jobs
     if said:
-        return said[1] == "job"
+        return said == "job"
     if len(head.numbers) == 5 or (table == table.T).all():  # five numbers: Taillard's layout
         return False
     raise ValueError(

@@ -73,11 +73,17 @@ class FlowShop(Problem):
             raise ValueError("times needs a row for each job and a column for each machine")
         longest = LARGEST_TOTAL // times.size
         if len(wrong := times[(times < 0) | (times > longest) | (times != np.floor(times))]):
+            cure = "change their unit" if 0 < wrong[0] < np.inf else "correct it"
             raise ValueError(
                 f"a processing time is {wrong[0]:g}: times must be whole numbers "
-                f"from 0 to {longest:,}, so change their unit"
+                f"from 0 to {longest:,}, so {cure}"
             )
         object.__setattr__(self, "times", np.ascontiguousarray(times, np.int64))
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The size of the instance."""
+        return {"jobs": self.times.shape[0], "machines": self.times.shape[1]}
 
     @property
     def operators(self) -> Mapping[str, Callable[[Schedule], None]]:

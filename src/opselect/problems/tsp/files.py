@@ -6,27 +6,28 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from opselect.problems import constraints
 from opselect.problems.distances import SECTIONS, read_distances
+from opselect.problems.text import unpacked
 from opselect.problems.tsp.search import TSP
 from opselect.problems.tsp.tour import METRICS
-from opselect.problems.tsplib import Document, parse
+from opselect.problems.tsplib import Dialect, parse
 from opselect.support.extras import require
 
-MOST_CITIES = 50_000
+DIALECT = Dialect(("TSP",), {"NAME", "COMMENT", "TYPE", "DIMENSION"}, SECTIONS, constraints.TSP)
 NEAR_CITIES = 10
 
 
 def read(path: str | os.PathLike[str]) -> TSP:
-    """Read a symmetric instance of up to `MOST_CITIES` cities, or raise `ValueError`."""
+    """Read a symmetric instance of up to 50,000 cities, or raise `ValueError`."""
     path = Path(path)
-    document = parse(path, _check)
-    if unknown := sorted(document.sections.keys() - SECTIONS):
-        raise ValueError(f"{unknown[0]} is not supported: this search solves the plain TSP")
-    name, metric = document.keywords.get("NAME") or path.stem, document.word("EDGE_WEIGHT_TYPE")
+    document = parse(path, DIALECT)
+    name = document.keywords.get("NAME") or unpacked(path).stem
+    metric = document.choice("EDGE_WEIGHT_TYPE", METRICS)
     data = read_distances(document, metric)
     if metric == "EXPLICIT":
         return TSP(name, metric, data, _near_in_matrix(data))
-    points = _in_space(data, metric)
+    points = np.pad(data, [(0, 0), (0, 3 - data.shape[1])])
     return TSP(name, metric, points, _near_in_space(points))
 
 
@@ -40,24 +41,6 @@ def read_tour(path: str | os.PathLike[str]) -> list[int]:
     if len(cities) != size or sorted(cities) != list(range(1, size + 1)):
         raise ValueError(f"TOUR_SECTION must hold each city from 1 to {size} once")
     return list(map(int, cities))
-
-
-def _check(document: Document) -> None:
-    if (kind := document.word("TYPE")) not in ("TSP", ""):
-        raise ValueError(f"TYPE {kind[:40]} is not supported here, only the symmetric TSP")
-    if (size := document.count("DIMENSION")) > MOST_CITIES:
-        raise ValueError(f"DIMENSION is {size:,}, but the limit is {MOST_CITIES:,} cities")
-    document.choice("EDGE_WEIGHT_TYPE", METRICS)
-
-
-def _in_space(points: NDArray[np.float64], metric: str) -> NDArray[np.float64]:
-    if metric != "GEO":
-        return np.pad(points, [(0, 0), (0, 3 - points.shape[1])])
-    # Degrees.minutes, with TSPLIB's own value of π.
-    degrees = np.trunc(points)
-    latitude, longitude = (3.141592 * (degrees + 5 * (points - degrees) / 3) / 180).T
-    ring = np.cos(latitude)
-    return np.column_stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)])
 
 
 def _near_in_matrix(matrix: NDArray[np.float64]) -> NDArray[np.intc]:

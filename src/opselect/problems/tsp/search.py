@@ -43,6 +43,11 @@ class TSP(Problem):
     work_unit = "distance look-ups"
 
     @property
+    def counts(self) -> dict[str, int]:
+        """The size of the instance."""
+        return {"cities": len(self.near)}
+
+    @property
     def operators(self) -> dict[str, Callable[[Tour], None]]:
         return {move.__name__: move for move in MOVES}
 
