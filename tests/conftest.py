@@ -1,3 +1,4 @@
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -14,3 +15,20 @@ def instances():
     if not folder.is_dir():
         pytest.skip("the published instance files are not in ../shared/instances")
     return folder
+
+
+@pytest.fixture
+def files_limited_to():
+    """A context in which writing past so many bytes of a file fails, as on a full disk."""
+    resource = pytest.importorskip("resource")
+
+    @contextmanager
+    def limited(size):
+        usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, usual[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+
+    return limited

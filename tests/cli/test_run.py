@@ -110,7 +110,26 @@ def test_a_full_disk_is_named_and_the_result_is_printed(cities):
     result = run(cities, "--steps", 5, "--json", "-o", "/dev/full")
     assert len(json.loads(result.stdout)["solution"]) == 60
     assert result.exit_code == 1
-    assert "cannot write /dev/full" in result.stderr
+    assert "/dev/full: No space left" in result.stderr
+
+
+@pytest.mark.parametrize(("option", "name"), [("-o", "best.tour"), ("--plot", "run.png")])
+def test_a_failed_write_leaves_the_earlier_file(cities, files_limited_to, option, name):
+    path = cities.with_name(name)
+    assert run(cities, "--steps", 5, option, path).exit_code == 0
+    before = {each: each.read_bytes() for each in path.parent.iterdir()}
+    with files_limited_to(100):
+        result = run(cities, "--steps", 50, option, path)
+    assert (result.exit_code, f"{name}: File too large" in result.stderr) == (1, True)
+    assert {each: each.read_bytes() for each in path.parent.iterdir()} == before
+
+
+@pytest.mark.parametrize(("head", "jobs", "machines"), [("3 2", 3, 2), ("2 3", 2, 3)])
+def test_the_size_that_was_read_is_printed(tmp_path, head, jobs, machines):
+    (path := tmp_path / "shop.txt").write_text(f"{head}\n1 2 3\n4 5 6\n")
+    assert run(path, "--steps", 1).stdout.startswith(f"shop, {jobs} jobs, {machines} machines,")
+    report = json.loads(run(path, "--steps", 1, "--json").stdout)
+    assert report["size"] == {"jobs": jobs, "machines": machines}
 
 
 def test_a_missing_extra_names_the_install_command(monkeypatch):

@@ -1,8 +1,11 @@
 """Output files. What is wrong with a path is found before a long run, not after it."""
 
 import os
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
+
+from opselect.support.files import is_stream
 
 
 def check_outputs(paths: Iterable[Path | None], source: Path | None = None) -> None:
@@ -18,22 +21,16 @@ def check_outputs(paths: Iterable[Path | None], source: Path | None = None) -> N
             raise ValueError(f"{path} is given for two outputs: give each its own name")
         checked.append(path)
         try:
+            target = Path(os.path.realpath(path))
+            if not is_stream(path):  # The new content is first written beside the file.
+                tempfile.TemporaryFile(dir=target.parent).close()
             if not path.exists():
-                target = Path(os.path.realpath(path))
                 target.touch(exist_ok=False)
                 target.unlink()
             elif not path.is_fifo():  # closing a pipe would end its reader
                 path.open("a").close()
         except OSError as error:
             raise ValueError(f"cannot write {path}: {error.strerror}") from None
-
-
-def write_text(path: Path, text: str) -> None:
-    """Write UTF-8, whatever bytes a name in `text` had, and name the file in an error."""
-    try:
-        path.write_text(text, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise ValueError(f"cannot write {path}: {error.strerror}") from None
 
 
 def _same(one: Path, other: Path) -> bool:

@@ -1,5 +1,6 @@
 """The picture of `opselect run --plot`: the objective above the operators' shares."""
 
+import io
 import textwrap
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from opselect.lab import plots
 from opselect.problems import Problem, Result
 from opselect.problems.control import Point
 from opselect.selector import Selector
+from opselect.support.files import write_file
 from opselect.support.text import printable
 
 FORMATS = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
@@ -73,7 +75,8 @@ class Picture:
             axes[-1].locator_params("x", integer=True)
         axes[-1].set(xlabel="step", xlim=(middles[0] if logarithmic else 0, max(result.steps, 1)))
         axes[-1].xaxis.set_major_formatter(EngFormatter(sep=""))
-        figure.savefig(self.path, dpi=130)
+        figure.savefig(image := io.BytesIO(), format=self.path.suffix[1:].lower(), dpi=130)
+        write_file(self.path, image.getvalue())
 
     def _uses_by_period(self, edges: Array) -> dict[str, dict[str, Array]]:
         groups: dict[str, dict[str, Array]] = {}

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from opselect import problems
-from opselect.cli.outputs import check_outputs, write_text
+from opselect.cli.outputs import check_outputs
 from opselect.cli.parameters import FILE, count_from
 from opselect.lab.progress import progress_bar
 from opselect.problems import Budget, Problem, Result, Run
@@ -17,6 +17,7 @@ from opselect.problems.control import UNITS, Unit
 from opselect.selector import Selector
 from opselect.storage.specs import parse_policy
 from opselect.support.extras import require
+from opselect.support.files import write_file
 from opselect.support.text import printable, text_table
 
 
@@ -90,7 +91,7 @@ def run(
 
         picture = Picture(plot, problem, selector)
 
-    with progress_bar(problem.name) as update:
+    with progress_bar(_title(problem)) as update:
 
         def progress(state: Run) -> None:
             update(state.fraction, note=f"{problem.objective_name} {_number(state.best, 10)}")
@@ -109,7 +110,7 @@ def run(
 
     try:
         if solution:
-            write_text(solution, problem.solution_text(result))
+            write_file(solution, problem.solution_text(result))
     finally:  # a full disk must not cost the result
         (_print_json if as_json else _print_text)(problem, selector, seed, result)
     if picture:
@@ -121,6 +122,7 @@ def run(
 def _print_json(problem: Problem, selector: Selector, seed: int, result: Result) -> None:
     report = {
         "problem": problem.name,
+        "size": _counts(problem),
         "goal": problem.goal,
         "policy": repr(selector.policy),
         "seed": seed,
@@ -143,7 +145,7 @@ def _print_text(problem: Problem, selector: Selector, seed: int, result: Result)
     ending = " (target reached)" if result.reached else ""
     if result.interrupted:
         ending = " (interrupted: the best so far)"
-    click.echo(printable(f"{problem.name}, policy {selector.policy!r}, seed {seed}"))
+    click.echo(printable(f"{_title(problem)}, policy {selector.policy!r}, seed {seed}"))
     click.secho(f"{problem.objective_name}: {result.objective:.12g}{ending}", bold=True)
     effort = f"{result.steps:,} steps, {result.work:,.0f} {problem.work_unit}"
     click.echo(f"{effort}, {result.seconds:.2f} s\n")
@@ -159,6 +161,16 @@ def _print_text(problem: Problem, selector: Selector, seed: int, result: Result)
         for row in selector.summary().rows()
     ]
     click.echo(text_table([["operator", "uses", "share", "successes", "gain", "cost"], *rows]))
+
+
+def _counts(problem: Problem) -> dict[str, int]:
+    """The size of a problem from a file. The others have theirs in their name."""
+    return getattr(problem, "counts", {})
+
+
+def _title(problem: Problem) -> str:
+    sizes = [f"{count:,} {things}" for things, count in _counts(problem).items()]
+    return ", ".join([problem.name, *sizes])
 
 
 def _number(value: float, digits: int = 4) -> str:
