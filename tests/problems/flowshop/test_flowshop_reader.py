@@ -107,6 +107,9 @@ def test_a_square_matrix_needs_to_say_what_its_rows_are(load):
         ("2 3\none row per job\n1 2\n3 4\n5 6", "3 rows, which is not one per job"),
         ("3 2\nJ1 5 6\nJ2 7 8\nJ3 1 2", "line 2 should hold numbers only"),
         ("A plan for our machines and jobs\n" + JOB_ROWS, "their order is ambiguous"),
+        (JOB_ROWS.replace("83 3", "1,083 3"), "line 3 has a comma inside a number"),
+        (JOB_ROWS.replace(" ", ";").replace("54", "54,0"), "line 2 has a comma inside a number"),
+        ("2 three\n1 2 3\n4 5 6", "'2 three' is not two numbers"),
         ("1001 2\n", "limit is 1,000 jobs"),
     ],
 )

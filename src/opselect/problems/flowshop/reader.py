@@ -35,6 +35,7 @@ class _Row(NamedTuple):
     numbers: list[float]
     caption: str  # the last line of text since the previous row
     rows_are: str  # "job" or "machine", if any of that text says `one row per ...`
+    marked: bool  # whether a comma in it looks like a decimal or thousands mark
 
 
 def read(path: str | os.PathLike[str], instance: int | None = None) -> FlowShop:
@@ -68,7 +69,8 @@ def _rows(path: Path) -> Iterator[_Row]:
         if said := re.search(r"row (?:for each|per) (job|machine)", text.lower()):
             rows_are = said[1]
         if len(numbers) == len(words) > 0:
-            yield _Row(line, numbers, caption, rows_are)
+            marked = re.search(r"\d,\d", text) and re.search(r'\d[\s;|]+\d|"\d+,\d', text)
+            yield _Row(line, numbers, caption, rows_are, bool(marked))
             caption, rows_are, begun = "", "", True
         elif len(numbers) > max(2, 0.75 * len(words)) or (
             begun and len(words) - 1 == len(numbers) > 1
@@ -102,6 +104,11 @@ def _size(head: _Row, first: bool) -> tuple[int, int]:
         raise ValueError("this is Solomon's format, for routing with time windows: not modelled")
     size = head.numbers[:2]
     if not (len(head.numbers) in (2, 5) and all(n >= 1 and n.is_integer() for n in size)):
+        if first and re.match(r"\W*\d+\W+\S+$", head.caption):  # such as `20 five`
+            raise ValueError(
+                f"the line {head.caption[:60]!r} is not two numbers, `jobs machines`: correct it, "
+                f"or add such a line under it"
+            )
         if first:
             raise ValueError(
                 f"line {head.line} is not `jobs machines`. If it starts with those two numbers, "
@@ -153,7 +160,9 @@ def _times(
         table = table[:, 1::2]
     elif pairs or table.shape not in ((jobs, machines), (machines, jobs)):
         cure = "the file is cut short or that line is wrong"
-        if following and not following.caption:
+        if marked := [row.line for row in [*body, following] if row and row.marked]:
+            cure = f"line {marked[0]} has a comma inside a number: write 1234, not 1,234 or 1234,0"
+        elif following and not following.caption:
             cure = f"line {following.line} has {len(following.numbers)}"
         elif following:
             cure += f", or the text above line {following.line} splits the times"
