@@ -18,6 +18,7 @@ from opselect import problems
 from opselect.cli.outputs import check_outputs
 from opselect.cli.parameters import FILE, count_from
 from opselect.problems.control import UNITS
+from opselect.support.files import write_file
 from opselect.support.text import printable
 
 if TYPE_CHECKING:
@@ -140,7 +141,7 @@ def show(
 
     click.echo(json.dumps(_plain_data(_summary(result))) if as_json else result)
     if latex:
-        latex.write_text(result.to_latex(), encoding="utf-8")
+        write_file(latex, result.to_latex())
     if page := html or (folder and folder / PAGE):
         click.echo(f"\nReport: {printable(result.to_html(page))}", err=True)
 

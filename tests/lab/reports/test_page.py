@@ -44,3 +44,11 @@ def test_a_folded_section_opens_on_a_click(report, open_page):
 def test_the_same_data_give_the_same_bytes():
     first, second = (Chart(plots.shares({"a": [1, 2], "b": [2, 1]}), "") for _ in range(2))
     assert first.data_url() == second.data_url()
+
+
+def test_a_failed_write_leaves_the_earlier_page(tmp_path, files_limited_to):
+    path = Page("First", "", [], {}).write(tmp_path / "report.html")
+    earlier = path.read_bytes()
+    with files_limited_to(100), pytest.raises(OSError, match=r"report\.html"):
+        Page("Second", "", [], {}).write(path)
+    assert path.read_bytes() == earlier

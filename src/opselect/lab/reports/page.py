@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 
 import opselect
 from opselect.lab.reports.tables import TEMPLATES, Table
+from opselect.support.files import write_file
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Page:
         html = self.to_html()
         path = Path(path)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(html, encoding="utf-8")
+        write_file(path, html)
         return path
 
 

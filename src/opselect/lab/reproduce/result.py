@@ -9,6 +9,7 @@ from typing import Any
 
 from opselect.lab.reports.page import Page
 from opselect.lab.reports.tables import Table
+from opselect.support.files import write_file
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Reproduction:
         page = self.page.write(Path(folder, f"{self.name}.html"))
         for name, table in self.tables.items():
             for suffix, text in (("csv", table.to_csv()), ("tex", table.to_latex())):
-                Path(folder, f"{self.name}-{name}.{suffix}").write_text(text, encoding="utf-8")
+                write_file(Path(folder, f"{self.name}-{name}.{suffix}"), text)
         return page
 
 
