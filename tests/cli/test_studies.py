@@ -55,7 +55,10 @@ def test_mixed_targets_resume_and_report(folder):
     assert (folder / "study/report.html").read_text() == page
     assert r"\begin{tabular}" in (folder / "tables.tex").read_text()
     assert "Reused 24 of 24" in run(line).stderr
-    assert "the search changed" in run(line + " --steps 5").stderr
+    assert "on 'onemax:size=30', the score was" in run(line + " --steps 5").stderr
+    assert "Reused 24 of 24" in run(line + " --steps 5 --resume reuse").stderr
+    assert "Reused" not in run(line + " --steps 5 --resume rerun").stderr
+    assert run("report study/earlier-1").exit_code == 0
 
 
 def test_files_are_compared_at_equal_work(instances):

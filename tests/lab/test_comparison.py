@@ -1,3 +1,4 @@
+import csv
 import math
 import random
 import threading
@@ -71,29 +72,46 @@ def test_a_run_is_what_a_plain_selector_does_with_its_seed():
         assert collect(selector, key.seed(7)) == score
 
 
-def test_nothing_that_a_run_changes_reaches_the_next():
-    captured = []
-
-    class Counting:
-        calls = 0
+def test_each_run_has_its_own_operators_and_instance_and_the_users_globals():
+    seen = []
 
     def spoil(selector, seed, instance):
-        lists = [captured, instance, selector.select().operator]
+        lists = [instance, selector.select().operator]
         for each in lists:
             each.append(1)
-        Counting.calls += 1
-        return sum(map(len, lists)) + Counting.calls
+        seen.append(seed)
+        return sum(map(len, lists))
 
-    instance = []
-    result = compare(spoil, {"only": []}, AP, runs=3, instances={"i": instance})
-    assert set(np.concatenate(list(result.scores.values()))) == {4}
-    assert (captured, instance, Counting.calls) == ([], [], 0)
+    instance, operator = [], []
+    result = compare(spoil, {"only": operator}, AP, runs=3, instances={"i": instance})
+    assert set(np.concatenate(list(result.scores.values()))) == {2}
+    assert (instance, operator, seen) == ([], [], [key.seed(0) for key in result.record.scores])
+
+
+def test_operators_act_on_the_object_that_their_search_reads():
+    class Solver:
+        value = 0
+
+        def move(self):
+            self.value += 1
+
+        def search(self, selector, seed):
+            selector.select().operator()
+            return self.value
+
+    def outer(selector, seed):
+        solver.value = 0
+        return solver.search(selector, seed)
+
+    solver = Solver()
+    for search in (solver.search, outer):
+        assert compare(search, [solver.move], AP, runs=3).scores["ap"].tolist() == [1, 1, 1]
 
 
 def test_the_global_generators_follow_the_seed_and_are_put_back():
     draw, before = random.random, (random.getstate(), np.random.get_state()[1].tolist())
-    for search in (lambda *_: draw(), lambda *_: np.random.random()):
-        scores = compare(search, 2, AP, runs=3).scores
+    for operator in (draw, np.random.random, partial(random.uniform, 0, 1)):
+        scores = compare(lambda own, _: own.select().operator(), [operator], AP, runs=3).scores
         assert scores["ap"].tolist() == scores["uniform"].tolist()
         assert len(set(scores["ap"])) == 3
     assert before == (random.getstate(), np.random.get_state()[1].tolist())
@@ -114,6 +132,49 @@ def test_a_policy_may_bring_its_search():
     result = compare(collect, GAINS, {"own": (Auto(), lambda *_: -1)}, runs=2)
     assert result.scores["own"].tolist() == [-1, -1]
     assert result.scores["uniform"].min() > 0
+
+
+def by_hand(selector, seed):
+    return 90 + seed % 3
+
+
+def test_whole_designs_are_compared(tmp_path):
+    designs = {
+        "better moves": lab.Contender("ap", operators={"great": 3.0, "idle": 0.0}),
+        "by hand": lab.Contender(search=by_hand),
+    }
+    options = {"runs": 8, "goal": "max", "baseline": "by hand", "leave_one_out": "better moves"}
+    result = compare(collect, GAINS, designs, out=tmp_path, **options)
+    assert result.verdicts == {"better moves": "better", "uniform": "worse"}
+    assert list(result.leave_one_out) == ["great", "idle"]
+    assert "never" not in result.verdict
+    sections = {section.title: section.blocks for section in lab.load(tmp_path).page().sections}
+    assert {row[0] for row in sections["Operators over time"][-1].rows} == set(result.verdicts)
+    assert "does not use the selector" in str(sections["Method and parameters"][1])
+    assert lab.Contender().policy == Auto()
+    assert "by_hand" in compare(collect, GAINS, [designs["by hand"]], runs=1).scores
+
+
+def test_a_mapping_gives_the_score_and_other_figures(tmp_path):
+    numbers = iter(range(8))
+
+    def search(selector, seed):
+        n = next(numbers)
+        figures = {"feasible": np.bool_(n), "vans": np.int64(n), "end": "=time", "seed": None}
+        return {"score": 5, **figures} | ({"run": 7} if n == 1 else {})
+
+    compare(search, 2, AP, runs=4, out=tmp_path)
+    result = lab.load(tmp_path)
+    assert result.figures["ap"]["vans"] == [0, 3, 4, 7]
+    assert result.figures["uniform"]["run"] == [7, None, None, None]
+    assert result.tables()[-1].cells() == [
+        ["ap", "3 of 4", "3.5", "=time (4)", ""],
+        ["uniform", "4 of 4", "3.5", "=time (4)", "7 in 1 run"],
+    ]
+    rows = list(csv.DictReader((tmp_path / "runs.csv").read_text().splitlines()))
+    assert [row["vans"] for row in rows] == [f"{n}.0" for n in range(8)]
+    assert (rows[1]["run"], rows[1]["figure run"], rows[1]["end"]) == ("0", "7.0", "'=time")
+    assert not list(tmp_path.glob("earlier*"))
 
 
 def test_a_scenario_is_maximised():
@@ -162,7 +223,20 @@ def test_each_choice_is_counted_once():
 
 
 @pytest.mark.parametrize(
-    "bad", [math.nan, None, "3", [1.0], np.ones(2), True, 1j, KeyError, SystemExit]
+    "bad",
+    [
+        math.nan,
+        None,
+        "3",
+        [1.0],
+        np.ones(2),
+        True,
+        1j,
+        {"x": 1},
+        {"score": 1, "tour": [1]},
+        KeyError,
+        SystemExit,
+    ],
 )
 def test_a_failed_run_names_its_policy_and_seed_and_keeps_the_others(bad):
     seeds = compare(lambda _, seed: seed, 2, AP, runs=3).scores["ap"]
@@ -184,6 +258,7 @@ def test_a_failed_run_names_its_policy_and_seed_and_keeps_the_others(bad):
     [
         ({"runs": 0}, "at least 1"),
         ({"runs": 10**9}, "2,000,000,000 runs"),
+        ({"resume": True}, '"check", "reuse" or "rerun"'),
         ({"goal": "best"}, '"min" or "max"'),
         ({"baseline": "unifrom"}, "did you mean 'uniform'"),
         ({"policies": ["adaptive-persuit"]}, "did you mean 'AdaptivePursuit'"),
@@ -198,24 +273,6 @@ def test_a_failed_run_names_its_policy_and_seed_and_keeps_the_others(bad):
 def test_bad_arguments(arguments, message):
     with pytest.raises((ValueError, TypeError), match=message):
         compare(**{"search": collect, "operators": GAINS, "policies": AP, **arguments})
-
-
-def test_a_list_that_is_only_appended_to_is_filled_and_does_not_prevent_resuming(tmp_path):
-    seeds, read = [], []
-
-    def length():
-        return len(read)
-
-    def logged(selector, seed):
-        seeds.append(seed)
-        read.append(seed)
-        return length()
-
-    compare(logged, 2, AP, runs=2, out=tmp_path)
-    result = compare(logged, 2, AP, runs=3, out=tmp_path)
-    assert seeds == [key.seed(0) for key in result.record.scores]
-    assert (result.reused, read, set(result.scores["ap"])) == (4, [], {1})
-    assert compare(logged, 2, AP, runs=2, workers=2).scores["ap"].tolist() == [1, 1]
 
 
 def test_the_verdict_names_instances_that_cancel_out():

@@ -52,6 +52,33 @@ def test_infinite_scores_are_ranked():
     assert tune(search, 3, "ap", GRID).analysis.effects["alpha"].as_good == (0.5,)
 
 
+def test_a_setting_that_fails_more_often_does_not_win_by_narrow_margins():
+    def search(selector, seed):
+        risky = getattr(selector.policy, "alpha", 0) == 0.2
+        return math.inf if risky and seed % 5 == 0 else seed - 0.001 * risky
+
+    assert tune(search, 3, "ap", {"alpha": [0.2, 0.5]}, runs=20).best == {"alpha": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("calls", "words"),
+    [(20, "3 of 4 rounds"), (24, "seeds are unfinished: 0 of 4"), (31, "On 2 fresh seeds")],
+)
+def test_an_unfinished_study_loads(tmp_path, calls, words):
+    left = iter(range(calls))
+
+    def search(selector, seed):
+        next(left)
+        return bowl(selector, seed)
+
+    with pytest.raises(lab.SearchError):
+        tune(search, 3, "ap", GRID, runs=4, out=tmp_path)
+    result = lab.load(tmp_path)
+    assert result.best["alpha"] == 0.5
+    assert words in str(result)
+    assert words in result.page().verdict
+
+
 @pytest.mark.parametrize(
     ("grid", "message"),
     [

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import pickle
 from pathlib import Path
 
@@ -53,3 +54,14 @@ def test_version_1_study_folders_open():
         assert {label: row.tolist() for label, row in result.scores.items()} == recorded[kind]
     assert results["tune"].best == recorded["best"]
     assert list(results["compare"].leave_one_out) == recorded["left out"]
+
+
+def test_a_version_2_study_folder_opens():
+    """Run r of the contender with n operators scored n + r, in two steps that cost 1 and 3."""
+    result = lab.load(FIXTURES / "studies-v2" / "compare")
+    assert result.scores["=own, é"].tolist() == [2, 3, math.inf]
+    assert result.scores["uniform"].tolist() == [3, 4, 5]
+    assert result.figures["uniform"] == {"feasible": [True] * 3, "end": ["budget"] * 3}
+    assert result.convergence.medians["uniform"][[0, -1]].tolist() == [10, 4]
+    assert result.shares("=own, é").keys() == {"x", "y"}
+    assert list(result.leave_one_out) == ["x", "y"]

@@ -51,6 +51,13 @@ _STUDY = [
         help="Save runs and the report here; the same command resumes.",
     ),
     click.option(
+        "--resume",
+        type=click.Choice(["check", "reuse", "rerun"], case_sensitive=False),
+        default="check",
+        show_default=True,
+        help="Check the runs in --out by replaying a few, reuse them unchecked, or rerun all.",
+    ),
+    click.option(
         "--work", type=count_from(1), metavar="N", help="End a run after N units of counted work."
     ),
     click.option(
@@ -105,7 +112,7 @@ def conduct(study: Callable[..., Comparison | Tuning], options: dict[str, Any]) 
         cases = read_targets(
             options["targets"], budget, options["measure"], options["operators"], options["goal"]
         )
-        shared = {name: options[name] for name in ("runs", "seed", "workers", "out")}
+        shared = {name: options[name] for name in ("runs", "seed", "workers", "out", "resume")}
         result = study(None, None, instances=cases, **shared)
     except SearchError as error:
         for line in "\n".join(getattr(error, "__notes__", [])).splitlines():
@@ -118,12 +125,12 @@ def conduct(study: Callable[..., Comparison | Tuning], options: dict[str, Any]) 
 
 def protect(files: list[Path | None], folder: Path | None, sources: list[Path | None]) -> None:
     """Refuse, before any run, outputs that cannot be written or would replace an input."""
-    from opselect.lab.studies.formats import MANIFEST, RUNS, USAGE
+    from opselect.lab.studies.formats import FILES, PAGE
 
     inside = [
         file for file in files if file and folder and file.parent.resolve() == folder.resolve()
     ]
-    if taken := [file for file in inside if file.name in (MANIFEST, RUNS, USAGE)]:
+    if taken := [file for file in inside if file.name in set(FILES) - {PAGE}]:
         raise ValueError(f"{taken[0]} is part of the study: choose another name")
     for source in sources:
         check_outputs([file for file in files if file not in inside], source)
@@ -151,7 +158,7 @@ def _summary(result: Any) -> dict[str, Any]:
     if result.record.plan.kind == "tune":
         own = {"best": result.best, "setting": result.analysis.setting, "score": result.score}
         return {name: getattr(result, name) for name in names} | own
-    names += ["baseline", "verdicts", "ranks", "leave_one_out"]
+    names += ["runs", "figures", "baseline", "verdicts", "ranks", "leave_one_out"]
     by_instance = {
         name: {"scores": own.scores, "verdicts": own.verdicts, "differences": own.differences}
         for name, own in result.by_instance.items()
@@ -165,8 +172,8 @@ def _plain_data(value: Any) -> Any:
         value = dataclasses.asdict(value) | {"verdict": value.verdict}
     if isinstance(value, dict):
         return {key: _plain_data(item) for key, item in value.items()}
-    if isinstance(value, np.ndarray):
-        return [_plain_data(item) for item in value.tolist()]
+    if isinstance(value, np.ndarray | list):
+        return [_plain_data(item) for item in value]
     if isinstance(value, float):
-        return value if math.isfinite(value) else str(value)
+        return float(value) if math.isfinite(value) else str(value)
     return value if isinstance(value, int | str | None) else repr(value)

@@ -12,6 +12,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import cloudpickle
+
 from opselect import Selector, lab, problems
 from opselect.lab.simulation.scenario import KINDS
 from opselect.lab.studies.inputs import check_search
@@ -25,13 +27,13 @@ from opselect.support.text import closest
 class OwnFunction:
     """The user's `search(selector, seed)`, among instances that it has no use for."""
 
-    function: Any
+    func: Any  # named as in functools.partial, through which a study also looks
 
     def __call__(self, selector: Selector, seed: int, _: None) -> Any:
-        return self.function(selector, seed)
+        return self.func(selector, seed)
 
     def __repr__(self) -> str:
-        return str(getattr(self.function, "__name__", type(self.function).__name__))
+        return str(getattr(self.func, "__name__", type(self.func).__name__))
 
 
 def read_targets(
@@ -103,7 +105,10 @@ def _is_function(text: str) -> bool:
 
 def _function(text: str, operators: str | None, goal: str | None) -> lab.Case:
     where, _, name = text.rpartition(":")
-    members = vars(_import(where))
+    module = _import(where)
+    if where.endswith(".py"):  # it goes to the workers as a script does, which they need not find
+        cloudpickle.register_pickle_by_value(module)
+    members = vars(module)
 
     def member(name: str, cure: str) -> Any:
         if name not in members:

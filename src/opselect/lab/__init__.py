@@ -13,11 +13,12 @@ from opselect.lab.simulation.scenario import Scenario
 from opselect.lab.simulation.shapes import shapes
 from opselect.lab.simulation.simulator import Simulation, simulate
 from opselect.lab.simulation.table_scenario import TableScenario
-from opselect.lab.studies.inputs import Case
+from opselect.lab.studies.inputs import Case, Contender
 from opselect.lab.studies.runs import SearchError
 
 if TYPE_CHECKING:
     from opselect.lab.comparison import Comparison, compare
+    from opselect.lab.findings.convergence import Convergence
     from opselect.lab.loading import load
     from opselect.lab.statistics.differences import Difference
     from opselect.lab.tuning import Tuning, tune
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 __all__ = [
     "Case",
     "Comparison",
+    "Contender",
+    "Convergence",
     "Difference",
     "Scenario",
     "SearchError",
@@ -41,6 +44,7 @@ __all__ = [
 # Every worker imports this package, and needs neither SciPy nor Matplotlib, which take a second.
 _ON_DEMAND = {
     "Comparison": "comparison:Comparison",
+    "Convergence": "findings.convergence:Convergence",
     "Difference": "statistics.differences:Difference",
     "Tuning": "tuning:Tuning",
     "compare": "comparison:compare",

@@ -8,8 +8,8 @@ from opselect.lab.findings.comparison import ComparisonFindings
 from opselect.lab.reports import comparison_report
 from opselect.lab.result import Result
 from opselect.lab.studies import inputs
-from opselect.lab.studies.inputs import Entrant, Search
-from opselect.lab.studies.study import Out, Study
+from opselect.lab.studies.inputs import Contender, Search
+from opselect.lab.studies.study import Out, Resume, Study
 from opselect.support.checks import whole
 
 DEFAULT_POLICIES = ("auto", "adaptive-pursuit", "probability-matching", "dmab")
@@ -25,6 +25,7 @@ def compare(
     seed: int = 0,
     workers: int | None = None,
     out: Out = None,
+    resume: Resume = "check",
     instances: Mapping[str, Any] | None = None,
     baseline: str | opselect.Policy | None = None,
     leave_one_out: bool | str = False,
@@ -33,16 +34,19 @@ def compare(
 
     Args:
         search: `search(selector, seed) -> float`, or with `instances`,
-            `search(selector, seed, instance)`. Each run works on its own copy of the search, the
-            operators and the instance. A scenario is a search too, with the goal "max".
+            `search(selector, seed, instance)`. It may return a mapping instead, of "score" and
+            other figures. Each run gets its own copy of the operators and the instance. A
+            scenario is a search too, with the goal "max".
         operators: As for `Selector`. `None` if each instance brings its own.
-        policies: Label → a policy, a spec or `(policy, search)`; or a list of these. By default
+        policies: Label → a policy, a spec or a `Contender`; or a list of these. By default
             Auto, Adaptive Pursuit, Probability Matching and D-MAB. Uniform choice is added.
         runs: For each policy and instance. Run r of every policy has the same seed.
         goal: Whether the best score is the "min" or the "max".
         seed: Fixes every run.
         workers: How many processes; by default one a core. With 1, runs stay in this process.
         out: A folder that receives each run as it ends. The same call resumes from it.
+        resume: What to do with the runs in `out`: "check" a few by making them again, and reuse
+            all if they agree; "reuse" them unchecked; or "rerun" all, and move the old ones aside.
         instances: Name → anything, or → a `Case` with its own operators, goal or search. If
             `search` is `None`, a scenario among them is its own search.
         baseline: The label of the policy to test against; by default uniform choice.
@@ -50,26 +54,26 @@ def compare(
             or, if `True`, under the first one.
 
     Raises:
-        SearchError: A run raised, killed its worker, or did not return a number.
+        SearchError: A run raised, killed its worker, or did not return a score.
         ValueError: `out` holds a different study, or another process is writing to it.
     """
     runs, seed = whole("runs", runs), whole("seed", seed, None)
     cases = inputs.cases(search, operators, goal, instances)
-    entrants = inputs.entrants(DEFAULT_POLICIES if policies is None else policies)
-    first = next(iter(entrants), "uniform")
-    uniform = include(entrants, opselect.Uniform())
+    contenders = inputs.contenders(DEFAULT_POLICIES if policies is None else policies)
+    first = next(iter(contenders), "uniform")
+    uniform = include(contenders, opselect.Uniform())
     if isinstance(baseline, opselect.Policy):
-        baseline = include(entrants, baseline)
-    baseline = inputs.check_label("baseline", uniform if baseline is None else baseline, entrants)
+        baseline = include(contenders, baseline)
+    baseline = inputs.check_label("baseline", uniform if baseline is None else baseline, contenders)
     dropping = None
     if isinstance(leave_one_out, str):
-        dropping = inputs.check_label("leave_one_out", leave_one_out, entrants)
+        dropping = inputs.check_label("leave_one_out", leave_one_out, contenders)
     elif leave_one_out:
-        dropping = next((label for label in entrants if label != uniform), first)
-    inputs.check_size(len(entrants), "policies", len(cases), runs)
+        dropping = next((label for label in contenders if label != uniform), first)
+    inputs.check_size(len(contenders), "policies", len(cases), runs)
 
     study = Study(
-        entrants,
+        contenders,
         cases,
         workers,
         kind="compare",
@@ -78,8 +82,8 @@ def compare(
         baseline=baseline,
         leave_one_out=dropping,
     )
-    with study.stored_in(out):
-        study.complete({name: [(label, "") for label in entrants] for name in cases}, follow=True)
+    with study.stored_in(out, resume):
+        study.complete({name: [(label, "") for label in contenders] for name in cases}, follow=True)
         if dropping:
             # Only a finished run shows which selectors the search spawns.
             paths = {name: study.record.droppable(name) for name in cases}
@@ -88,16 +92,16 @@ def compare(
     return Comparison(study.record)
 
 
-def include(entrants: dict[str, Entrant], policy: opselect.Policy) -> str:
-    """The label of `policy` among the entrants, to which it is added if need be."""
-    ((label, entrant),) = inputs.entrants([policy]).items()
-    if label in entrants and entrants[label].policy == policy:
+def include(contenders: dict[str, Contender], policy: opselect.Policy) -> str:
+    """The label of `policy` among the contenders, to which it is added if need be."""
+    ((label, plain),) = inputs.contenders([policy]).items()
+    if label in contenders and contenders[label].policy == policy:
         return label
-    if same := [other for other in entrants if entrants[other] == entrant]:
+    if same := [other for other in contenders if contenders[other] == plain]:
         return same[0]
-    if label in entrants:
+    if label in contenders:
         raise ValueError(f"policies: the label {label!r} is kept for {policy!r}; choose another")
-    entrants[label] = entrant
+    contenders[label] = plain
     return label
 
 
@@ -107,6 +111,7 @@ class Comparison(ComparisonFindings, Result):
     Attributes:
         baseline: The label that the others are tested against.
         scores: Label → one score a run; with several instances, one instance after another.
+        runs: For each policy and instance; of an unfinished study, its complete rounds.
     """
 
     verdict = property(comparison_report.verdict)

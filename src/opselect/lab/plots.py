@@ -157,6 +157,7 @@ def curves(
     series: Mapping[str, ArrayLike],
     x: ArrayLike | None = None,
     *,
+    bands: Mapping[str, tuple[ArrayLike, ArrayLike]] | None = None,
     xlabel: str = "step",
     ylabel: str = "",
     ax: Axes | None = None,
@@ -166,19 +167,23 @@ def curves(
     Args:
         series: For each label, its value at each `x`.
         x: The horizontal positions; by default 0, 1, 2, …
+        bands: For some labels, the low and high edges of a shaded band.
         xlabel: What `x` is.
         ylabel: What the values are.
         ax: Where to draw.
     """
     ax = _axes(ax, 3.0, xlabel, ylabel)
     lines = []
-    for number, given in enumerate(series.values()):
-        values = np.asarray(given, dtype=float)
+    for number, (label, given) in enumerate(series.items()):
+        values, colour = np.asarray(given, dtype=float), _COLOURS[number % len(_COLOURS)]
+        places = np.arange(len(values)) if x is None else np.asarray(x)
+        if bands and label in bands:
+            ax.fill_between(places, *bands[label], color=colour, alpha=0.15, linewidth=0)
         gap = max(1, len(values) // 8)
         lines += ax.plot(
-            np.arange(len(values)) if x is None else x,
+            places,
             values,
-            color=_COLOURS[number % len(_COLOURS)],
+            color=colour,
             linestyle=_DASHES[number % len(_DASHES)],
             linewidth=1.2,
             marker=_MARKERS[number % len(_MARKERS)],

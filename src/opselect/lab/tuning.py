@@ -16,8 +16,9 @@ from opselect.lab.findings.tuning import UNTUNED, TuningFindings, analyse, best_
 from opselect.lab.reports import tuning_report
 from opselect.lab.result import Result
 from opselect.lab.studies import inputs
-from opselect.lab.studies.inputs import Entrant, Search
-from opselect.lab.studies.study import Out, Study, describe
+from opselect.lab.studies.inputs import Contender, Search, describe
+from opselect.lab.studies.record import setting_label
+from opselect.lab.studies.study import Out, Resume, Study
 from opselect.storage.specs import parse_policy
 from opselect.support.checks import whole
 from opselect.support.text import closest
@@ -34,6 +35,7 @@ def tune(
     seed: int = 0,
     workers: int | None = None,
     out: Out = None,
+    resume: Resume = "check",
     instances: Mapping[str, Any] | None = None,
 ) -> "Tuning":
     """Run every setting in a grid, find the best, and measure it again on fresh seeds.
@@ -42,8 +44,8 @@ def tune(
     from new runs, beside uniform choice and the untuned policy.
 
     Args:
-        search: As for `compare`; so are `operators`, `goal`, `seed`, `workers`, `out` and
-            `instances`.
+        search: As for `compare`; so are `operators`, `goal`, `seed`, `workers`, `out`,
+            `resume` and `instances`.
         policy: A policy or a spec, whose other parameters stay as they are; or a class or a
             function that makes a policy from keyword arguments.
         grid: Parameter → the values to try.
@@ -57,25 +59,24 @@ def tune(
     for name, own in texts.items():
         if len(set(own)) < len(own):
             raise ValueError(f"grid[{name!r}] holds a value twice, or two that print alike")
-    entrants: dict[str, Entrant] = {}
+    contenders: dict[str, Contender] = {}
     for setting in itertools.product(*values.values()):
         keywords = dict(zip(values, setting, strict=True))
-        label = ", ".join(f"{name}={describe(keywords[name])}" for name in sorted(keywords))
-        entrants |= inputs.entrants({label: make(**keywords)})
-    settings = list(entrants)
+        label = setting_label({name: describe(value) for name, value in keywords.items()})
+        contenders |= inputs.contenders({label: make(**keywords)})
+    settings = list(contenders)
     with contextlib.suppress(TypeError):  # it has no defaults to compare with
-        entrants[UNTUNED] = Entrant(make())
-    entrants["uniform"] = Entrant(opselect.Uniform())
+        contenders[UNTUNED] = Contender(make())
+    contenders["uniform"] = Contender(opselect.Uniform())
 
-    study = Study(
-        entrants, cases, workers, kind="tune", seed=seed, runs=runs, baseline="uniform", grid=texts
-    )
-    with study.stored_in(out):
+    plan = {"kind": "tune", "seed": seed, "runs": runs, "baseline": "uniform", "grid": texts}
+    study = Study(contenders, cases, workers, **plan)
+    with study.stored_in(out, resume):
         study.complete({name: [(label, "") for label in settings] for name in cases})
         winner = best_label(study.record, analyse(study.record, values)[1])
-        finalists = [(label, "") for label in [winner, *list(entrants)[len(settings) :]]]
+        finalists = [(label, "") for label in [winner, *list(contenders)[len(settings) :]]]
         study.complete(dict.fromkeys(cases, finalists), stage="fresh", follow=True)
-    return Tuning(study.record, values, entrants[winner].policy)
+    return Tuning(study.record, values, contenders[winner].policy)
 
 
 class Tuning(TuningFindings, Result):
@@ -87,6 +88,7 @@ class Tuning(TuningFindings, Result):
         analysis: The ANOVA and pairwise tests; `analysis.setting` has "any" where no effect shows.
         grid_scores: What was analysed, with an axis a parameter and the runs last: the scores
             or, with several instances or infinite scores, their ranks among runs on one seed.
+            A failed run ranks so low that no other runs make up for it.
         ranked: Whether `grid_scores` holds ranks.
         scores: "tuned", "untuned" and "uniform" → one score a run, on fresh seeds.
         score: The mean of the tuned policy's fresh scores.

@@ -66,3 +66,53 @@ def test_awkward_scores_get_a_sound_sentence_and_a_page(score, runs, words):
     result = compare(score, runs=runs)
     assert words in result.verdict
     assert words in result.page().to_html()
+
+
+def test_the_verdict_names_failures():
+    def search(selector, seed):
+        adaptive = hasattr(selector.policy, "alpha")
+        selector.update(selector.select(), 1)
+        return math.inf if adaptive and seed % 5 == 0 else 100 - 0.001 * adaptive
+
+    result = lab.compare(search, 2, ["ap"], workers=1)
+    failed = int((result.scores["ap"] == math.inf).sum())
+    assert 0 < failed < 10
+    assert result.verdicts["ap"] != "better"
+    assert f"(an infinite score): ap in {failed}, uniform in none." in result.verdict
+    assert f"Although ap won {30 - failed} pairs" in result.verdict
+    table = result.tables()[0]
+    assert [row[table.columns.index("failed")] for row in table.rows] == [0, failed]
+
+
+@pytest.mark.parametrize(
+    ("step", "opening"),
+    [
+        (lambda own: own.update(own.select(), 0), "All rewards of ap were 0"),
+        (lambda own: own.select(), "The choices of ap were never answered"),
+        (lambda own: own.discard(own.select()), "The choices of ap were never answered"),
+    ],
+)
+def test_a_policy_with_nothing_to_learn_from_is_named_first(step, opening):
+    def search(selector, seed):
+        return sum(step(selector) is None for _ in range(9))
+
+    result = lab.compare(search, 2, ["ap"], runs=3, workers=1)
+    assert result.verdict.startswith(opening)
+    assert "no difference" not in str(result).lower()
+    tuned = lab.tune(search, 2, "ap", {"alpha": [0.1, 0.2]}, runs=3, workers=1)
+    assert tuned.verdict.startswith(opening.replace("of ap", "of the best setting"))
+
+
+def test_so_is_a_spawned_selector_a_single_instance_and_an_unused_selector():
+    def search(selector, seed, answered):
+        selector.update(selector.select(), 1)
+        repair = selector.spawn(2, "repair")
+        choice = repair.select()
+        if answered:
+            repair.update(choice, 1)
+        return seed
+
+    result = lab.compare(search, 2, ["ap"], runs=3, workers=1, instances={"a": 1, "b": 0})
+    assert result.verdict.startswith("The choices of ap in the selector repair on b were never")
+    assert result.by_instance["a"].verdict.startswith("In 3 runs")
+    assert compare(lambda *_: 1, runs=2).verdict.startswith("The search never used the selector")

@@ -13,7 +13,7 @@ SHAPES = {
     "skewed": lambda rng, size: rng.lognormal(0, 2, size),
     "two values": lambda rng, size: rng.integers(2, size=size),
     "sometimes infinite": lambda rng, size: np.where(
-        rng.random(size) < 0.2, np.inf, rng.random(size)
+        rng.random(size) < 0.2, -np.inf, rng.random(size)
     ),
 }
 
@@ -85,7 +85,7 @@ def test_scores_without_spread():
 
 
 def test_infinite_scores_lose():
-    found = difference([-math.inf] * 9 + [1], [0] * 9 + [2])
+    found = difference([-math.inf] * 10 + [1], [0] * 10 + [1])
     assert (found.verdict, found.unit, found.p_value) == ("worse", "net wins", 2 / 2**10)
 
 
@@ -101,3 +101,16 @@ def test_a_large_instance_does_not_drown_the_small_ones():
 def test_ranks_share_ties_and_order_infinite_means():
     samples = [[1, 3], [2, 2], [9, -math.inf], [-math.inf, -math.inf], [5, 5]]
     assert ranks(np.array(samples)).tolist() == [2.5, 2.5, 4, 5, 1]
+
+
+@pytest.mark.parametrize(("failures", "verdict"), [(1, "no difference found"), (9, "worse")])
+def test_narrow_wins_do_not_make_up_for_failures(failures, verdict):
+    scores = [-math.inf] * failures + [1.001] * (30 - failures)
+    found = difference(scores, [1] * 30)
+    assert (found.verdict, found.failures, found.baseline_failures) == (verdict, failures, 0)
+    assert found.p_value == pytest.approx(min(1, 2 * 2 / 2**failures))
+    assert difference([1] * 30, scores).verdict == verdict.replace("worse", "better")
+
+
+def test_with_no_more_failures_than_the_baseline_the_other_pairs_decide():
+    assert difference([-math.inf] + [2] * 29, [1] * 29 + [-math.inf]).verdict == "better"

@@ -1,24 +1,26 @@
+import contextlib
 import csv
+import itertools
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import opselect
-from opselect import AdaptivePursuit, Uniform, lab
+from opselect import AdaptivePursuit, lab
 from opselect.lab.studies import formats
-from opselect.lab.studies.record import Key
+from opselect.lab.studies.record import Key, Run
 
+V1 = Path(__file__).parents[2] / "fixtures" / "studies-v1" / "compare"
+BOOLEAN = {"boolean": lab.Scenario("boolean", epoch=10, operators=3)}
 AP = {"ap": AdaptivePursuit()}
 
 
@@ -31,10 +33,6 @@ def study(out, **changes):
     return lab.compare(**arguments | changes, out=out)
 
 
-def files(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir()}
-
-
 def test_a_larger_study_adds_only_what_is_missing(tmp_path, capsys):
     study(tmp_path, instances={"a": 1})
     larger = {"policies": {**AP, "pm": "pm"}, "runs": 4, "instances": {"b": 2, "a": 1}}
@@ -45,50 +43,6 @@ def test_a_larger_study_adds_only_what_is_missing(tmp_path, capsys):
     assert len((tmp_path / "runs.csv").read_text().splitlines()) == 1 + 24
     assert study(tmp_path, instances={"a": 1}).scores["ap"].shape == (3,)
     assert study(tmp_path, **larger).reused == 24
-
-
-@pytest.mark.parametrize(
-    ("changes", "reason"),
-    [
-        ({"seed": 1}, "its seed is 0"),
-        ({"goal": "max"}, "the goal changed"),
-        ({"operators": 4}, "the operators changed"),
-        ({"search": partial(search, instance=2)}, "the search changed"),
-        ({"policies": {"ap": AdaptivePursuit(alpha=0.77)}}, "the policy changed"),
-        ({"policies": {"ap": (AdaptivePursuit(), lambda *_: 1)}}, "the search changed"),
-        ({"instances": {"a": 1}}, "none of these instances"),
-    ],
-)
-def test_a_different_study_is_refused_and_changes_nothing(tmp_path, changes, reason):
-    study(tmp_path)
-    before = files(tmp_path)
-    with pytest.raises(ValueError, match=reason):
-        study(tmp_path, **changes)
-    assert files(tmp_path) == before
-
-
-def test_an_edited_policy_instance_file_or_opselect_is_refused(tmp_path, monkeypatch):
-    def own(inner):
-        @dataclass(frozen=True)
-        class Own(opselect.Policy):
-            def start(self):
-                return inner.start()
-
-        return {"own": Own()}
-
-    data = tmp_path / "data.txt"
-    data.write_text("1")
-    again = partial(study, tmp_path / "out", instances={"a": data}, policies=own(Uniform()))
-    again()
-    assert again(policies=own(Uniform())).reused == 6
-    with pytest.raises(ValueError, match="the policy changed"):
-        again(policies=own(AdaptivePursuit()))
-    data.write_text("2")
-    with pytest.raises(ValueError, match="the instance changed"):
-        again()
-    monkeypatch.setattr(opselect, "__version__", "9")
-    with pytest.raises(ValueError, match="run with opselect"):
-        again()
 
 
 def test_a_search_that_never_finished_a_run_may_be_mended(tmp_path):
@@ -107,47 +61,141 @@ def test_other_peoples_files_are_left_alone(tmp_path, name):
     assert (tmp_path / name).read_text() == "mine"
 
 
-@pytest.mark.parametrize("name", ["runs.csv", "usage.jsonl"])
+@pytest.mark.parametrize("name", ["runs.csv", "runs.jsonl"])
 def test_a_file_cut_anywhere_is_mended(tmp_path, name):
     whole, content = study(tmp_path).record, (tmp_path / name).read_bytes()
-    for end in [0, 5, *range(len(content) - 30, len(content))]:
+    for end in [0, 5, *range(len(content) - 12, len(content))]:
         (tmp_path / name).write_bytes(content[:end])
         study(tmp_path)
-        stored = lab.load(tmp_path).record
-        assert (stored.scores, stored.usage) == (whole.scores, whole.usage)
+        assert lab.load(tmp_path).record.runs == whole.runs
+        assert (tmp_path / "runs.csv").read_text().count("\n") == 1 + 6
 
 
-def test_a_file_saved_again_reads_the_same_unless_a_score_was_rounded(tmp_path):
+def test_a_table_saved_again_loses_neither_a_score_nor_the_users_notes(tmp_path):
     scores, path = study(tmp_path).record.scores, tmp_path / "runs.csv"
-    text = path.read_text().replace('"', "")
-    path.write_bytes((text + ",,,,\n\n").replace("\n", "\r\n").encode("utf-8-sig"))
+    saved = re.sub(r"(\.\d)\d+", r"\1", path.read_text()).replace(",", ";") + "my note\n"
+    path.write_text(saved)
     assert lab.load(tmp_path).record.scores == scores
-    score = next(score for score in scores.values() if score % 1)
-    path.write_text(text.replace(repr(score), f"{score:.1f}"))
-    with pytest.raises(ValueError, match=r"line \d: not as the study wrote it"):
+    assert study(tmp_path, runs=4).reused == 6
+    assert (tmp_path / "earlier-1" / "runs.csv").read_text() == saved
+    exact = [float(row["score"]) for row in csv.DictReader(path.read_text().splitlines())]
+    assert exact == list(study(None, runs=4).record.scores.values())
+
+
+@pytest.mark.parametrize(
+    "damage", [("{", "["), ('"run":0', '"run":"0"'), ('"uses"', '"use"'), ('"score":', '"x":')]
+)
+def test_a_damaged_line_is_named_and_the_advice_works(tmp_path, damage):
+    whole, path = study(tmp_path).record, tmp_path / "runs.jsonl"
+    first, second, *others = path.read_text().splitlines(keepends=True)
+    path.write_text("".join([first, second.replace(*damage), *others]))
+    with pytest.raises(ValueError, match=r"line 2: damaged\. Delete that line and resume"):
         study(tmp_path)
+    path.write_text("".join([first, *others]))
+    assert study(tmp_path).record.runs == whole.runs
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"version": 3}, "update opselect"),
+        ({"baseline": "x"}, "damaged"),
+        ({"runs": "3"}, "damaged"),
+        ({"policies": {"uniform": 1}}, "damaged"),
+    ],
+)
+def test_a_later_or_damaged_manifest_is_refused(tmp_path, change, message):
+    study(tmp_path)
+    path = tmp_path / "study.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    with pytest.raises(ValueError, match=message):
+        lab.load(tmp_path)
 
 
 @given(st.text(st.sampled_from("=+-@'\"\\,; \t\r\n\x00\x1b\x85\u2028\ud800nxu0é"), max_size=8))
-def test_labels_are_safe_in_a_spreadsheet_and_come_back_exactly(label):
-    key = Key(label, label, label, "main", 0)
-    line = formats.run_line(key, 1, -0.1, 0.0).encode().decode()
-    assert len(line.splitlines()) == 1
-    assert not next(csv.reader([line]))[0].lstrip().startswith(("=", "+", "-", "@"))
-    assert formats._parse_run(line) == (key, -0.1)
+def test_text_is_safe_in_a_spreadsheet(label):
+    runs = {Key(label, label, label, "main", 0): Run(0.1, 0.0, {label: label})}
+    lines = formats.table_text(runs, 0, [label]).encode().decode().splitlines()
+    assert len(lines) == 2
+    cells = [cell.lstrip() for row in csv.reader(lines) for cell in row]
+    assert not any(cell.startswith(("=", "+", "-", "@")) for cell in cells)
 
 
-def test_version_1_opens_and_a_later_one_is_refused(tmp_path):
-    folder = shutil.copytree(Path(__file__).parent / "study-v1", tmp_path / "study")
-    result = lab.load(folder)
-    assert result.scores["=pursuit"].tolist() == [10, 10, 10, 10]
-    assert result.verdicts == {"=pursuit": "better"}
-    assert result.shares("uniform").keys() == {"a", "b"}
-    manifest = json.loads((folder / "study.json").read_text())
-    for change, message in [({"version": 2}, "update opselect"), ({"baseline": "x"}, "damaged")]:
-        (folder / "study.json").write_text(json.dumps(manifest | change))
-        with pytest.raises(ValueError, match=message):
-            lab.load(folder)
+def stopping_after(calls):
+    left = iter(range(calls))
+
+    def stopping(selector, seed, instance=1):
+        next(left)
+        return search(selector, seed)
+
+    return stopping
+
+
+def test_an_unfinished_study_reports_on_its_complete_rounds(tmp_path):
+    with pytest.raises(lab.SearchError):
+        study(tmp_path, search=stopping_after(7), runs=9)
+    result = lab.load(tmp_path)
+    assert result.verdict.startswith("The study is unfinished: 3 of 9 rounds are complete.")
+    assert result.differences == study(None, runs=3).differences
+
+
+def test_a_policy_or_an_instance_without_runs_does_not_hide_the_others(tmp_path):
+    before = study(tmp_path, instances={"a": 1})
+    larger = {"instances": {"a": 1, "b": 2}, "policies": {**AP, "pm": "pm"}, "resume": "reuse"}
+    with pytest.raises(lab.SearchError):
+        study(tmp_path, search=stopping_after(0), **larger)
+    result = lab.load(tmp_path)
+    assert result.verdict.startswith("The study is unfinished: there is no round with pm and b")
+    assert result.differences == before.differences
+
+
+@pytest.mark.parametrize(("calls", "rounds"), [(6, 0), (13, 2)])
+def test_unfinished_runs_without_operators_do_not_hide_the_others(tmp_path, calls, rounds):
+    def collecting(selector, seed):
+        next(left)
+        return sum(selector.select().index for _ in range(20))
+
+    left = iter(range(calls))
+    with pytest.raises(lab.SearchError):
+        study(tmp_path, search=collecting, leave_one_out=True)
+    result = lab.load(tmp_path)
+    assert (result.runs, len(result.leave_one_out)) == (3, 3 * bool(rounds))
+    assert f"operators is unfinished: {rounds} of 3 rounds" in result.page().verdict
+
+
+@pytest.mark.parametrize("start", ["nothing", "version 1", "rerun"])
+def test_a_kill_between_any_two_changes_to_the_folder_loses_nothing(tmp_path, monkeypatch, start):
+    class Killed(BaseException):
+        pass
+
+    def dying(function):
+        def call(path, *arguments, **keywords):
+            if tmp_path in path.parents and next(steps) == last:
+                raise Killed
+            return function(path, *arguments, **keywords)
+
+        return call
+
+    def again(folder, **options):
+        return lab.compare(
+            None, None, ["ap"], instances=BOOLEAN, runs=4, workers=1, out=folder, **options
+        )
+
+    whole = again(None).record.scores
+    for last in itertools.count():
+        folder, steps = tmp_path / str(last), itertools.count()
+        if start != "nothing":
+            shutil.copytree(V1, folder)
+        with monkeypatch.context() as patch, contextlib.suppress(Killed):
+            for name in ("open", "replace", "unlink", "mkdir"):
+                patch.setattr(Path, name, dying(getattr(Path, name)))
+            again(folder, resume="rerun" if start == "rerun" else "check")
+            break
+        assert whole.items() <= again(folder).record.scores.items()
+        if start != "nothing":
+            kept = [lab.load(place).record.runs for place in folder.glob("earlier-*/usage.jsonl")]
+            assert 30 in map(len, kept)
+    assert last > 15
 
 
 SCRIPT = """
@@ -159,7 +207,7 @@ def search(selector, seed):
     return sum(selector.select().index for _ in range(20)) + len({"a", "b"} & {"a"}) + seed / 7
 
 result = lab.compare(search, 3, ["ap"], runs=20, workers=int(sys.argv[2]), out=sys.argv[1] or None)
-print(sorted(result.record.scores.items()), sorted(result.record.usage.items()), result)
+print(sorted(result.record.scores.items()), result.record.uses("ap", ""), result)
 """
 
 

@@ -1,12 +1,17 @@
 import importlib
 import os
 import random
+import subprocess
 import sys
+import threading
 
+import cloudpickle
 import joblib
 import pytest
 
 from opselect import AdaptivePursuit, lab
+
+cloudpickle.register_pickle_by_value(sys.modules[__name__])  # workers cannot import a test
 
 AP = {"ap": AdaptivePursuit()}
 OPERATORS = {"draw": lambda: random.random(), "nothing": lambda: 0.0}
@@ -54,35 +59,78 @@ def test_a_run_that_kills_its_worker_is_named(tmp_path):
     assert len(caught.value.finished) >= 4
 
 
-def test_workers_run_the_module_as_the_study_has_it(tmp_path, monkeypatch):
+def test_a_new_study_gets_a_module_that_was_edited(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
-    file = tmp_path / "own_solver.py"
-    source = (
-        "SIZE = 1\nSEEN = []\nclass Tally:\n calls = 0\n"
-        "def search(*_):\n SEEN.append(1)\n Tally.calls += 1\n"
-        " return SIZE + len(SEEN) * Tally.calls"
-    )
-    file.write_text(source)
-    module = importlib.import_module("own_solver")
-    monkeypatch.setitem(sys.modules, "own_solver", module)
-    module.SIZE = 10
-    for workers in (1, 2):
-        assert set(study(module.search, workers=workers).scores["ap"]) == {11}
-    assert (module.SEEN, module.Tally.calls) == ([], 0)
-    file.write_text(source + " + 100")
-    with pytest.raises(lab.SearchError, match="reload the module"):
-        study(module.search, workers=2)
-    assert set(study(importlib.reload(module).search, workers=2).scores["ap"]) == {102}
+    for text in ("1", "100"):
+        (tmp_path / "own_solver.py").write_text(f"def search(*_): return {text}")
+        module = importlib.import_module("own_solver")
+        assert set(study(module.search, workers=2).scores["ap"]) == {int(text)}
+        del sys.modules["own_solver"]
+
+
+def test_what_cannot_be_sent_names_the_cure():
+    lock = threading.Lock()
+    with pytest.raises(ValueError, match="create that object inside the search"):
+        study(lambda *_: float(lock.locked()), workers=2)
+    assert set(study(lambda *_: float(lock.locked()), workers=1).scores["ap"]) == {0}
+
+
+DEAP = """
+import functools, random
+from random import choices
+from deap import algorithms, base, creator, tools
+from opselect import lab
+from opselect.adapters.deap import AdaptiveVariation
+
+creator.create("Fitness", base.Fitness, weights=(1.0,))
+creator.create("Bits", list, fitness=creator.Fitness)
+toolbox = base.Toolbox()
+toolbox.register("bit", random.randint, 0, 1)
+toolbox.register("individual", tools.initRepeat, creator.Bits, toolbox.bit, 30)
+toolbox.register("mate", tools.cxTwoPoint)
+toolbox.register("evaluate", lambda bits: (sum(bits),))
+toolbox.register("select", tools.selTournament, tournsize=3)
+
+def search(selector, seed):
+    toolbox.register("mutate", AdaptiveVariation(mutate=selector).mutate)
+    population = [toolbox.individual(), *(creator.Bits(choices([0, 1], k=30)) for _ in range(9))]
+    assert type(population[0]) is creator.Bits
+    algorithms.eaSimple(population, toolbox, 0.5, 0.5, 5, verbose=False)
+    return sum(map(sum, population))
+
+flips = [functools.partial(tools.mutFlipBit, indpb=rate) for rate in (0.03, 0.3)]
+one, two = (lab.compare(search, flips, ["ap"], runs=4, workers=count) for count in (1, 2))
+assert one.record == two.record and len(set(two.scores["ap"])) > 2
+"""
+
+
+def test_an_ordinary_deap_script_gives_the_same_on_two_workers():
+    pytest.importorskip("deap")
+    subprocess.run([sys.executable, "-W", "error::RuntimeWarning", "-c", DEAP], check=True)
+
+
+def keep_drawing():
+    """What Dask's own threads do now and then, done all the time."""
+
+    def draw():
+        while not threading.Event().wait(0.001):
+            random.random()
+
+    threading.Thread(target=draw, daemon=True).start()
+
+
+def paused(selector, seed):
+    threading.Event().wait(0.01)
+    return search(selector, seed)
 
 
 def test_a_dask_cluster_gives_the_same_results_and_names_a_deadly_run():
     distributed = pytest.importorskip("distributed")
     local = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
     with (
-        pytest.importorskip("dask").config.set({"distributed.scheduler.allowed-failures": 0}),
         distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
+            n_workers=1,
+            threads_per_worker=2,
             processes=True,
             host="127.0.0.1",
             dashboard_address=None,
@@ -91,8 +139,9 @@ def test_a_dask_cluster_gives_the_same_results_and_names_a_deadly_run():
         distributed.Client(cluster) as client,
         joblib.parallel_config(backend="dask"),
     ):
-        assert study().record == study(workers=1).record
-        assert set(study(lambda *_: os.getpid()).scores["ap"]) <= {*client.run(os.getpid).values()}
+        client.run(keep_drawing)
+        assert study(paused).record == study(paused, workers=1).record
+        assert set(study(lambda *_: os.getppid()).scores["ap"]) <= {*client.run(os.getpid).values()}
         search, message = deadly()
         with pytest.raises(lab.SearchError, match=message):
             study(search)

@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
+from opselect.lab.findings.convergence import Convergence, convergence
 from opselect.lab.statistics import differences
 from opselect.lab.statistics.differences import Difference, Floats
 from opselect.lab.studies import inputs
-from opselect.lab.studies.record import Record
+from opselect.lab.studies.record import Record, Run, figure_names
 
 
 class ComparisonFindings:
@@ -17,7 +18,7 @@ class ComparisonFindings:
 
     def __init__(self, record: Record, only: str | None = None) -> None:
         self.record, plan = record, record.plan
-        self.baseline = plan.baseline
+        self.baseline, self.runs = plan.baseline, plan.runs
         self.instances = list(plan.instances) if only is None else [only]
         self.scores = {
             label: np.concatenate([record.sample(label, name) for name in self.instances])
@@ -63,16 +64,45 @@ class ComparisonFindings:
         Instances are pooled only if they have the same operators; where some do not, a key starts
         with its group's first instance.
         """
-        label = self.record.plan.leave_one_out or ""
+        label, runs = self.record.plan.leave_one_out or "", self.leave_one_out_runs
         family = len(self.record.dropped(list(self.record.plan.instances)))
         if len(self.instances) < len(self.record.plan.instances):
             family = sum(len(self.record.droppable(name)) for name in self.record.plan.instances)
         return {
             shown: differences.difference(
-                self._oriented(label, names, path), self._oriented(label, names), family
+                self._oriented(label, names, path, runs),
+                self._oriented(label, names, "", runs),
+                family,
             )
             for shown, (path, names) in self.record.dropped(self.instances).items()
+            if runs
         }
+
+    @cached_property
+    def leave_one_out_runs(self) -> int:
+        """How many runs there are without each operator: fewer than `runs` while unfinished."""
+        record, label = self.record, self.record.plan.leave_one_out or ""
+        cells = [(name, path) for name in record.plan.instances for path in record.droppable(name)]
+        return min((len(record.series(label, *cell)) for cell in cells), default=self.runs)
+
+    @cached_property
+    def figures(self) -> dict[str, dict[str, list[Any]]]:
+        """Label → the name of a figure that the search returned → its value in each run.
+
+        The order is that of `scores`, with `None` for a run that did not return the figure.
+        """
+        return {
+            label: _by_name([r for n in self.instances for r in self.record.series(label, n)])
+            for label in self.scores
+        }
+
+    @cached_property
+    def convergence(self) -> Convergence | None:
+        """The best objective against cost, if the search used `Selector.report`."""
+        if len(self.instances) > 1:
+            raise ValueError("curves belong to one instance: use by_instance[name].convergence")
+        series = {label: self.record.series(label, self.instances[0]) for label in self.scores}
+        return convergence(series, len(self.record.plan.instances))
 
     def against(self, baseline: str) -> Self:
         """The same runs, tested against another policy."""
@@ -92,7 +122,13 @@ class ComparisonFindings:
         label = inputs.check_label("label", label, self.scores)
         return self.record.shares(label, self.instances[0], selector)
 
-    def _oriented(self, label: str, names: list[str], without: str = "") -> Floats:
+    def _oriented(
+        self, label: str, names: list[str], without: str = "", runs: int | None = None
+    ) -> Floats:
         """A row an instance, with higher better."""
-        record = self.record
-        return np.array([record.plan.sign(n) * record.sample(label, n, without) for n in names])
+        sign, sample = self.record.plan.sign, self.record.sample
+        return np.array([sign(name) * sample(label, name, without)[:runs] for name in names])
+
+
+def _by_name(runs: list[Run]) -> dict[str, list[Any]]:
+    return {name: [run.figures.get(name) for run in runs] for name in figure_names(runs)}

@@ -37,17 +37,18 @@ class TuningFindings:
                 self.policy = parse_policy(plan.policies[self.winner])
         self.labels = {"tuned": self.winner}
         self.labels |= {label: label for label in (UNTUNED, "uniform") if label in plan.policies}
+        self.fresh_runs = count = record.rounds(self.labels.values(), "fresh")
         fresh = {
-            role: np.array([record.sample(label, name, stage="fresh") for name in plan.instances])
+            role: np.array([record.sample(label, n, stage="fresh")[:count] for n in plan.instances])
             for role, label in self.labels.items()
         }
         self.scores = {role: rows.ravel() for role, rows in fresh.items()}
-        self.score = differences.mean(self.scores["tuned"])
+        self.score = differences.mean(self.scores["tuned"]) if count else math.nan
         signs = np.array([[plan.sign(name)] for name in plan.instances])
         self.differences = {
             role: differences.difference(signs * fresh["tuned"], signs * rows, len(fresh) - 1)
             for role, rows in fresh.items()
-            if role != "tuned"
+            if role != "tuned" and count
         }
 
 
@@ -56,13 +57,15 @@ def analyse(
 ) -> tuple[Floats, factorial.Analysis, bool]:
     """The grid's scores or ranks, their analysis, and whether they are ranks."""
     plan, shape = record.plan, tuple(map(len, values.values()))
-    labels = list(plan.policies)[: math.prod(shape)]
+    labels = plan.settings
     scores = np.array([[record.sample(label, name) for name in plan.instances] for label in labels])
     goal = next(iter(plan.instances.values()))["goal"]
     ranked = len(plan.instances) > 1 or not (np.abs(scores) < 1e150).all()
     if ranked:
         signs = np.array([[plan.sign(name)] for name in plan.instances])
-        scores, goal = stats.rankdata(-signs * scores, axis=0), "min"
+        # By plain ranks, many narrow wins would make up for a failure.
+        failed, worst = np.isneginf(signs * scores), scores.size
+        scores, goal = np.where(failed, worst, stats.rankdata(-signs * scores, axis=0)), "min"
     scores = scores.reshape(*shape, -1)
     return scores, factorial.analyse(values, scores, goal=goal, paired=True), ranked
 
@@ -70,7 +73,7 @@ def analyse(
 def best_label(record: Record, analysis: factorial.Analysis) -> str:
     """The label of the best setting."""
     shape = tuple(map(len, record.plan.grid.values()))
-    return list(record.plan.policies)[int(np.ravel_multi_index(analysis.index, shape))]
+    return record.plan.settings[int(np.ravel_multi_index(analysis.index, shape))]
 
 
 def _read(text: str) -> Any:

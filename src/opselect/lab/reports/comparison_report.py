@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from opselect.lab.findings.comparison import ComparisonFindings
-from opselect.lab.reports import parts
+from opselect.lab.findings.feedback import UNUSED
+from opselect.lab.reports import caveats, curves, parts
 from opselect.lab.reports.page import Chart, Page, Section
 from opselect.lab.reports.parts import columns, counted, difference_table, listed
 from opselect.lab.reports.tables import Table
@@ -24,6 +25,7 @@ def verdict(result: ComparisonFindings) -> str:
         [label for label in _by_rank(result) if result.verdicts.get(label) == word]
         for word in (BETTER, WORSE, UNDECIDED)
     )
+    undecided = [label for label in undecided if not _unlearned(result, label)]
     if better:
         size = parts.size(found[better[0]], score)
         size = f"; {better[0]} did so {size}" if better[1:] else f", {size}"
@@ -39,7 +41,43 @@ def verdict(result: ComparisonFindings) -> str:
     if undecided:
         missed = parts.missed((found[label] for label in undecided), score)
         sentences.append(f"No difference was found for {listed(undecided)}; {missed}.")
-    return " ".join([*sentences, *_exceptions(result), *_dropping(result)])
+    labels = {label: label for label in result.scores}
+    first = [
+        *caveats.notes(result.record),
+        *caveats.unlearned(result.record, labels, result.instances),
+    ]
+    sentences += caveats.failures(found, baseline)
+    return " ".join(
+        [*first, *sentences, *_exceptions(result), *_crossings(result), *_dropping(result)]
+    )
+
+
+def _unlearned(result: ComparisonFindings, label: str) -> str | None:
+    """Why a policy learned nothing on any instance, which explains a tie better than chance."""
+    record, names = result.record, result.instances
+    if any(use["successes"] for n in names for run in record.uses(label, n) for use in run):
+        return None
+    found = (fault for n in names for fault in caveats.learning_faults(record, label, n).values())
+    return next((fault for fault in found if fault != UNUSED), None)
+
+
+def _each(result: ComparisonFindings) -> dict[str, ComparisonFindings]:
+    """Name → the findings on that instance; no name if there is only one."""
+    return dict(result.by_instance) if len(result.instances) > 1 else {"": result}
+
+
+def _crossings(result: ComparisonFindings) -> Iterator[str]:
+    changes = [
+        f"on {name}, " * bool(name) + curves.crossing_text(crossing)
+        for name, own in _each(result).items()
+        for crossing in (own.convergence.crossings if own.convergence else [])
+    ]
+    if changes:
+        yield f"The ranking changes with the budget: {_some(changes)}."
+
+
+def _some(clauses: list[str]) -> str:
+    return "; ".join(clauses[:4]) + f"; and {len(clauses) - 4} more" * (len(clauses) > 4)
 
 
 def _exceptions(result: ComparisonFindings) -> Iterator[str]:
@@ -52,11 +90,14 @@ def _exceptions(result: ComparisonFindings) -> Iterator[str]:
         }
         cases = [f"{label} on {listed(names, 3)}" for label, names in where.items() if names]
         if cases:
-            shown = "; ".join(cases[:4]) + f"; and {len(cases) - 4} more" * (len(cases) > 4)
-            yield f"{word.title()} than {result.baseline} on single instances: {shown}."
+            yield f"{word.title()} than {result.baseline} on single instances: {_some(cases)}."
 
 
 def _dropping(result: ComparisonFindings) -> Iterator[str]:
+    if (done := result.leave_one_out_runs) < result.runs:
+        yield f"Leaving out operators is unfinished: {done:,} of {result.runs:,} rounds."
+    if not result.leave_one_out:
+        return
     groups: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for shown, (path, names) in result.record.dropped(result.instances).items():
         opening = "Dropping" if shown == path else f"On {listed(names, 3)}, dropping"
@@ -70,8 +111,8 @@ def _dropping(result: ComparisonFindings) -> Iterator[str]:
 
 
 def tables(result: ComparisonFindings) -> list[Table]:
-    """The policies, then the instances and the dropped operators, where there are any."""
-    return [_policies(result), *_instances(result), *_dropped(result)]
+    """The policies, then any instances, other figures and dropped operators."""
+    return [_policies(result), *_instances(result), *_figures(result), *_dropped(result)]
 
 
 def page(result: ComparisonFindings) -> Page:
@@ -80,7 +121,7 @@ def page(result: ComparisonFindings) -> Page:
     overview: list[Table | Chart] = [_policies(result), *_effects(result)]
     if not several:
         overview += _distributions(result)
-    sections = [Section("Policies", overview)]
+    sections = [*_convergence(result), Section("Policies", [*overview, *_figures(result)])]
     if dropped := _dropped(result):
         sections.append(Section("Which operators can go?", [*dropped, *_dropped_charts(result)]))
     if several:
@@ -91,9 +132,28 @@ def page(result: ComparisonFindings) -> Page:
             sections.append(Section(name, blocks, folded=True))
     elif operators := _operators(result, parts.MAX_SHARE_CHARTS):
         sections.append(Section("Operators over time", operators))
-    sections.append(parts.setup_section(plan, plan.policies, result.instances))
+    sections.append(parts.setup_section(result.record, plan.policies, result.instances))
     title = f"Policies compared on {parts.subject(plan, result.instances)}"
     return Page(title, verdict(result), sections, parts.facts(plan))
+
+
+def _convergence(result: ComparisonFindings) -> Iterator[Section]:
+    charts = [
+        chart
+        for name, own in _each(result).items()
+        for chart in curves.charts(own.convergence, list(result.scores), name)
+    ]
+    if charts:
+        yield Section("Convergence", charts[:4])
+    if charts[4:]:
+        yield Section("Convergence on the other instances", charts[4:], folded=True)
+
+
+def _figures(result: ComparisonFindings) -> list[Table]:
+    record, labels = result.record, _by_rank(result)
+    return parts.figure_tables(
+        {name: {label: record.series(label, name) for label in labels} for name in result.instances}
+    )
 
 
 def _by_rank(result: ComparisonFindings) -> list[str]:
@@ -102,12 +162,18 @@ def _by_rank(result: ComparisonFindings) -> list[str]:
 
 def _policies(result: ComparisonFindings) -> Table:
     rows, several = [], len(result.instances) > 1
+    failures = {label: found.failures for label, found in result.differences.items()}
+    for found in result.differences.values():
+        failures[result.baseline] = found.baseline_failures
     for label in _by_rank(result):
         scores = result.scores[label]
         figures: dict[str, Any] = {"mean": differences.mean(scores), "sd": differences.sd(scores)}
         if several:
             figures = {"mean rank": result.ranks[label]}
+        figures["failed"] = failures.get(label, 0) if any(failures.values()) else None
         tested = columns(result.differences.get(label))
+        if result.verdicts.get(label) == UNDECIDED and (fault := _unlearned(result, label)):
+            tested = {"verdict": fault}
         rows.append({"policy": label, "verdict": tested["verdict"], **figures, **tested})
     what = "rank by mean score on each instance (1 is best)"
     if not several:

@@ -9,10 +9,11 @@ import numpy as np
 import scipy
 
 from opselect.lab import plots
+from opselect.lab.findings.feedback import UNUSED, faults
 from opselect.lab.reports.page import Chart, Section
 from opselect.lab.reports.tables import Table
-from opselect.lab.statistics.differences import LEVEL, UNDECIDED, Difference, Floats
-from opselect.lab.studies.record import OperatorUse, Plan, Record, operator_path
+from opselect.lab.statistics.differences import LEVEL, UNDECIDED, Difference, Floats, mean
+from opselect.lab.studies.record import OperatorUse, Plan, Record, Run, figure_names, operator_path
 
 MAX_SHARE_CHARTS = 24
 
@@ -21,7 +22,9 @@ METHOD = (
     "goal. On one instance it is the mean difference in score (paired t test). Over several, each "
     "difference is first divided by the standard deviation of its instance's scores. With infinite "
     "scores, or one run an instance, it is the share of unequal pairs won less the share lost "
-    "(sign test). Where the mean is too noisy to show a difference but the median shows one in the "
+    "(sign test). Pairs in which only one run failed are tested on their own too, and whoever "
+    "fails more often is never called better. "
+    "Where the mean is too noisy to show a difference but the median shows one in the "
     "same direction, the median is given. Intervals and p-values are corrected by Bonferroni's "
     f"method, and a verdict needs p < {LEVEL}: the intervals of all policies hold together with "
     "95% confidence, and so do those of all dropped operators. "
@@ -55,10 +58,12 @@ def amount(value: float, found: Difference, score: str) -> str:
 def size(found: Difference, score: str) -> str:
     """How large a difference is, whichever its direction."""
     low, high = sorted((abs(found.low), abs(found.high)))
+    if found.is_failures:
+        return f"by failing in {counted(found.failures, 'run')} against {found.baseline_failures:,}"
     if found.unit == "net wins":
         won = "winning" if found.estimate > 0 else "losing"
         pairs = found.wins + found.losses
-        return f"{won} {max(found.wins, found.losses):,} of {pairs:,} unequal pairs of runs"
+        return f"by {won} {max(found.wins, found.losses):,} of {pairs:,} unequal pairs of runs"
     figure = "a median of " * found.is_median + amount(abs(found.estimate), found, score)
     return f"by {figure} (95% interval {number(low)} to {number(high)})"
 
@@ -72,6 +77,8 @@ def missed(differences: Iterable[Difference], score: str) -> str:
         share = max(0.01, 1 - 0.05 ** (1 / differences[0].ties))
         return f"the scores were equal on every seed, but could differ on {share:.0%} of others"
     widest = max(unequal, key=lambda found: found.detectable)
+    if math.isinf(widest.detectable) and widest.is_failures:
+        return "failures decide, and they are too few to rule out chance"
     if math.isinf(widest.detectable):
         return "there are too few runs to find one of any size"
     return (
@@ -85,13 +92,17 @@ def columns(found: Difference | None) -> dict[str, Any]:
         return {"verdict": "baseline"}
     unequal = found.wins or found.losses
     return {
-        "verdict": found.verdict + " (median)" * found.is_median,
+        "verdict": found.verdict + _basis(found),
         "advantage": found.estimate,
         "unit": found.unit,
         "interval": f"[{number(found.low)}, {number(found.high)}]" if unequal else "all equal",
         "p": found.p_value,
         "could miss": found.detectable if unequal and found.verdict == UNDECIDED else None,
     }
+
+
+def _basis(found: Difference) -> str:
+    return " (median)" * found.is_median + " (failures)" * found.is_failures
 
 
 def difference_table(rows: list[dict[str, Any]], caption: str) -> Table:
@@ -122,7 +133,7 @@ def effect_charts(differences: Mapping[str, Difference], xlabel: str, caption: s
     charts = []
     for unit in dict.fromkeys(found.unit for found in differences.values()):
         intervals = {
-            label + " (median)" * found.is_median: (found.estimate, found.low, found.high)
+            label + _basis(found): (found.estimate, found.low, found.high)
             for label, found in differences.items()
             if found.unit == unit and math.isfinite(found.high - found.low)
         }
@@ -164,6 +175,7 @@ def operator_blocks(
     for place, (shown, label) in enumerate(labels.items()):
         runs = record.uses(label, instance, stage)
         uses = [use for run in runs for use in run]
+        answered = {use["selector"] for use in uses if use["uses"]}
         for selector in list(dict.fromkeys(use["selector"] for use in uses))[:4]:
             shares = record.shares(label, instance, selector, stage)
             if place < charted and np.sum(list(shares.values())):
@@ -171,16 +183,16 @@ def operator_blocks(
                 axes = plots.shares(shares, percent, xlabel="% of the run's choices")
                 whose = f"{shown}, selector {selector}" if selector else shown
                 charts.append(Chart(axes, f"{whose}: mean of {counted(len(runs), 'run')}."))
-        rows += [{"policy": shown, **row} for row in _operator_rows(uses)]
+        rows += [{"policy": shown, **row} for row in _operator_rows(uses, answered)]
     formats = {"share": ".1%", "success rate": ".1%"}
     table = Table.from_records(rows, "What each operator did, over the same runs.", formats)
-    return [*charts, table] if rows else []
+    return [*charts, table] if rows else [*charts]
 
 
-def _operator_rows(uses: list[OperatorUse]) -> Iterator[dict[str, Any]]:
+def _operator_rows(uses: list[OperatorUse], selectors: set[str]) -> Iterator[dict[str, Any]]:
     groups: defaultdict[str, list[OperatorUse]] = defaultdict(list)
     steps: Counter[str] = Counter()
-    for use in uses:
+    for use in (use for use in uses if use["selector"] in selectors):
         groups[operator_path(use)].append(use)
         steps[use["selector"]] += use["uses"]
     for path, own in groups.items():
@@ -193,6 +205,29 @@ def _operator_rows(uses: list[OperatorUse]) -> Iterator[dict[str, Any]]:
         }
 
 
+def figure_tables(series: Mapping[str, Mapping[str, list[Run]]]) -> list[Table]:
+    """What runs returned beside their scores. `series` has them by instance and by label."""
+    cells = [(name, label, runs) for name, own in series.items() for label, runs in own.items()]
+    names, rows = figure_names(run for *_, runs in cells for run in runs), []
+    first = 0 if len(series) > 1 else 1
+    for instance, label, runs in cells:
+        given = ([run.figures[name] for run in runs if name in run.figures] for name in names)
+        rows.append([instance, label, *(_summed_up(values, len(runs)) for values in given)][first:])
+    caption = "Other figures: the mean of a number, and how often a bool was true or a text given."
+    return [Table(["instance", "policy", *names][first:], rows, caption)] if names else []
+
+
+def _summed_up(values: list[Any], runs: int) -> float | str | None:
+    if not values:
+        return None
+    if all(isinstance(value, bool) for value in values):
+        return f"{sum(values):,} of {len(values):,}"
+    if any(isinstance(value, str) for value in values):
+        return listed((f"{text} ({n:,})" for text, n in Counter(values).most_common()), 4)
+    average = mean(np.array(values, dtype=float))
+    return average if len(values) == runs else f"{number(average)} in {counted(len(values), 'run')}"
+
+
 def subject(plan: Plan, instances: list[str]) -> str:
     """What a study was run on."""
     if len(instances) > 3:
@@ -200,9 +235,19 @@ def subject(plan: Plan, instances: list[str]) -> str:
     return listed(name or plan.instances[name]["search"] for name in instances)
 
 
-def setup_section(plan: Plan, labels: Iterable[str], instances: list[str]) -> Section:
+def setup_section(record: Record, labels: Iterable[str], instances: list[str]) -> Section:
     """The method, and the parameters of each policy and instance."""
-    policies = Table(["label", "policy"], [[label, plan.policies[label]] for label in labels])
+    plan, designs = record.plan, []
+    for label in labels:
+        design = {"label": label, "policy": plan.policies[label]}
+        if label in plan.searches:
+            design["own search"] = plan.searches[label]
+            if all(UNUSED in faults(record, label, name).values() for name in instances):
+                design["policy"] = "none: its search does not use the selector"
+        if label in plan.operators:
+            design["own operators"] = listed(plan.operators[label], 50)
+        designs.append(design)
+    policies = Table.from_records(designs)
     rows = [
         {
             **({"instance": name} if name else {}),

@@ -7,6 +7,8 @@ about 0 however skewed the scores are, which is what keeps the t test's level he
 - Several: the same test, on differences divided by the spread of their instance's scores.
 - Where a few wild scores blind the t test: the median difference, by the sign test.
 - Infinite scores, or instances with one run each: the exact sign test.
+- Where only one of the two fails (scores infinity) in some pairs: the sign test on those pairs too.
+  Whoever fails more often cannot be better, however many of the other pairs it wins.
 
 Bonferroni's correction widens the intervals exactly as it raises the p-values, so a verdict is
 "better" or "worse" precisely when its interval leaves out 0.
@@ -50,6 +52,9 @@ class Difference:
         ties: Those with equal scores.
         is_median: The mean was too noisy to show a difference, but the median showed one in the
             same direction. The estimate, the interval and the p-value are then the median's.
+        is_failures: They are those of the pairs in which only one of the two failed.
+        failures: The policy's runs with the worst score there is, infinity.
+        baseline_failures: The baseline's.
     """
 
     estimate: float
@@ -62,6 +67,9 @@ class Difference:
     losses: int
     ties: int
     is_median: bool = False
+    is_failures: bool = False
+    failures: int = 0
+    baseline_failures: int = 0
 
     @property
     def verdict(self) -> str:
@@ -89,10 +97,18 @@ def difference(scores: ArrayLike, baseline: ArrayLike, comparisons: int = 1) -> 
     level = LEVEL / comparisons
 
     unit: Unit
-    is_median = False
+    is_median = is_failures = False
+    failed = np.isneginf(pair)
     if not np.isfinite(pair).all() or (instances > 1 and runs == 1):
         unit, size = "net wins", 1.0
-        *figures, p_value = _sign_test(wins, losses, level)
+        saved, lost = int((failed[1] & ~failed[0]).sum()), int((failed[0] & ~failed[1]).sum())
+        # Two tests share the level, unless they would be on the same pairs or one on none.
+        tests = 2 if 0 < saved + lost < wins + losses else 1
+        *figures, p_value = _sign_test(saved, lost, level / tests)
+        is_failures = tests > 1 and (p_value < level / 2 or (saved - lost) * (wins - losses) < 0)
+        if not is_failures:
+            *figures, p_value = _sign_test(wins, losses, level / tests)
+        p_value *= tests
     else:
         sizes = _nonzero(np.abs(pair).max(axis=(0, 2), keepdims=True))
         pair /= 2 ** np.floor(np.log2(sizes))  # exact, and squares stay in range
@@ -111,7 +127,9 @@ def difference(scores: ArrayLike, baseline: ArrayLike, comparisons: int = 1) -> 
                 figures[:3], p_value = median, median_p / FOR_MEDIAN
     estimate, low, high, detectable = (float(figure) * size for figure in figures)
     p_value = min(1.0, float(p_value) * comparisons)
-    return Difference(estimate, low, high, p_value, detectable, unit, wins, losses, ties, is_median)
+    kind = wins, losses, ties, is_median, bool(is_failures)
+    failures = failed.sum(axis=(1, 2)).tolist()
+    return Difference(estimate, low, high, p_value, detectable, unit, *kind, *failures)
 
 
 def mean(scores: Floats) -> float:

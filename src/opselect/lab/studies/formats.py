@@ -1,150 +1,130 @@
-"""The files of a stored study, version 1.
+"""The files of a stored study.
 
-study.json    the plan, and the fingerprints of what was run
-runs.csv      a row a run, with a checksum; a run is finished once its row is whole
-usage.jsonl   a line a followed run: what each operator did over time
+study.json   the plan
+runs.jsonl   a line a run, with all that is known of it; a run is finished once its line is whole
+runs.csv     a row a run, for people and spreadsheets; it is never read
 """
 
 import csv
 import io
 import json
 import math
-import re
-import zlib
-from collections.abc import Iterator
-from dataclasses import asdict
+import typing
+from dataclasses import asdict, fields, is_dataclass
 from pathlib import Path
+from types import UnionType
+from typing import Any
 
-from opselect.lab.studies.record import About, Key, OperatorUse, Plan, Record
+from opselect.lab.studies import migrations
+from opselect.lab.studies.record import Key, Plan, Record, Run
 from opselect.support.text import spreadsheet_safe
 
-FORMAT, VERSION = "opselect-study", 1
-MANIFEST, RUNS, USAGE, PAGE = "study.json", "runs.csv", "usage.jsonl", "report.html"
-COLUMNS = [*Key._fields, "seed", "score", "seconds", "check"]
+FORMAT, VERSION = "opselect-study", 2
+MANIFEST, RUNS, TABLE, PAGE = "study.json", "runs.jsonl", "runs.csv", "report.html"
+FILES = (MANIFEST, RUNS, TABLE, PAGE, migrations.USAGE)
+_COLUMNS = [*Key._fields, "seed", "score", "seconds"]
 
-Fingerprints = dict[str, dict[str, dict[str, str]]]  # "policy" or "instance" → name → digests
 
-
-def manifest_text(plan: Plan, fingerprints: Fingerprints) -> str:
+def manifest_text(plan: Plan) -> str:
     """The content of study.json."""
-    content = {"format": FORMAT, "version": VERSION, **asdict(plan), "fingerprints": fingerprints}
-    return json.dumps(content, indent=1) + "\n"
+    return json.dumps({"format": FORMAT, "version": VERSION, **asdict(plan)}, indent=1) + "\n"
 
 
-def run_line(key: Key, seed: int, score: float, seconds: float) -> str:
-    """A row of runs.csv."""
+def run_line(key: Key, run: Run) -> str:
+    """A line of runs.jsonl."""
+    entry = key._asdict() | {field.name: getattr(run, field.name) for field in fields(run)}
+    return json.dumps(entry, separators=(",", ":")) + "\n"
+
+
+def table_text(runs: dict[Key, Run], seed: int, figures: list[str], header: bool = True) -> str:
+    """Rows of runs.csv."""
+    rows: list[list[Any]] = [_COLUMNS + [f"figure {n}" if n in _COLUMNS else n for n in figures]]
+    for key, run in runs.items():
+        rows.append([*key, key.seed(seed), run.score, run.seconds, *map(run.figures.get, figures)])
     text = io.StringIO()
-    row = [*map(_escaped, key[:4]), key.run, seed, score, round(seconds, 4), _check(key, score)]
-    csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC).writerow(row)
+    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows(map(spreadsheet_safe, row) for row in rows[not header :])
     return text.getvalue()
 
 
-def usage_line(key: Key, usage: list[OperatorUse]) -> str:
-    """A line of usage.jsonl."""
-    return json.dumps({**key._asdict(), "operators": usage}, separators=(",", ":")) + "\n"
-
-
-def read(folder: Path) -> tuple[Record, Fingerprints]:
-    """Everything in a study's folder, except a last line that was cut short."""
-    plan, fingerprints = _read_manifest(folder / MANIFEST)
-    record = Record(plan)
-    for number, line, whole in _lines(folder / RUNS):
-        if run := _parse_run(line):
-            record.scores[run[0]] = run[1]
-        elif whole and next(csv.reader([line[:200].lower()])) != COLUMNS:
-            raise ValueError(
-                f"{folder / RUNS}, line {number}: not as the study wrote it (a spreadsheet may "
-                "have changed its digits, columns or commas). Restore the file, or delete such "
-                "lines and resume the study"
-            )
-    for number, line, whole in _lines(folder / USAGE):
-        if followed := _parse_usage(line):
-            record.usage[followed[0]] = followed[1]
-        elif whole:
-            raise ValueError(
-                f"{folder / USAGE}, line {number}: damaged. Delete it and resume the study"
-            )
-    return record, fingerprints
-
-
-def is_whole(line: str) -> bool:
-    """Whether a line of either file holds a complete entry."""
-    return bool(line and (_parse_run(line) or _parse_usage(line)))
-
-
-def _parse_usage(line: str) -> tuple[Key, list[OperatorUse]] | None:
-    try:
-        entry = json.loads(line)
-        operators = entry.pop("operators")
-        sound = all(use.keys() == OperatorUse.__required_keys__ for use in operators)
-        return (Key(**entry), operators) if sound else None
-    except (ValueError, TypeError, KeyError, AttributeError):
-        return None
-
-
-def _parse_run(line: str) -> tuple[Key, float] | None:
-    """The run in a row of runs.csv, or None unless its checksum holds."""
-    try:
-        policy, instance, without, stage, run, _, score, _, check, *_ = next(csv.reader([line]))
-        key = Key(_unescaped(policy), _unescaped(instance), _unescaped(without), stage, int(run))
-        return (key, float(score)) if int(check) == _check(key, float(score)) else None
-    except (ValueError, csv.Error):
-        return None
-
-
-def _read_manifest(path: Path) -> tuple[Plan, Fingerprints]:
+def read(folder: Path) -> Record:
+    """Everything in a study's folder, of any version, except a last line that was cut short."""
+    path = folder / MANIFEST
     if not path.is_file():
-        raise ValueError(f"{path.parent} holds no study: it has no {MANIFEST}")
+        raise ValueError(f"{folder} holds no study: it has no {MANIFEST}")
     try:
         content = json.loads(path.read_bytes())
         if content.pop("format") != FORMAT:
-            raise KeyError("format")
-        version = content.pop("version")
-        if version == VERSION:
-            fingerprints = content.pop("fingerprints")
-            plan = Plan(**content)
-            _validate(plan, fingerprints)
-            return plan, fingerprints
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
-        raise ValueError(f"{path} is damaged, or not opselect's ({error!r})") from None
-    raise ValueError(f"{path} has format version {version!r}, not {VERSION}: update opselect")
+            raise ValueError("it has another format")
+        version = int(content.pop("version"))
+        if version in (1, VERSION):
+            labels = migrations.upgrade_plan(content) if version == 1 else None
+            plan = _validated(Plan(**content))
+    except (
+        ValueError,
+        TypeError,
+        KeyError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
+        raise ValueError(f"{path} is damaged, or not opselect's ({error})") from None
+    if version not in (1, VERSION):
+        raise ValueError(f"{path} has format version {version!r}, not {VERSION}: update opselect")
+    runs = _read_runs(folder / RUNS) if labels is None else migrations.read_runs(folder, labels)
+    return Record(plan, runs)
 
 
-def _validate(plan: Plan, fingerprints: Fingerprints) -> None:
-    sound = (
-        plan.kind in ("compare", "tune")
-        and type(plan.seed) is type(plan.runs) is int
-        and plan.runs > 0
-        and {plan.baseline, plan.leave_one_out or plan.baseline} <= plan.policies.keys()
-        and plan.policies.keys() <= fingerprints["policy"].keys()
-        and set() < plan.instances.keys() <= fingerprints["instance"].keys()
-        and all(about.keys() == About.__required_keys__ for about in plan.instances.values())
-        and all(about["goal"] in ("min", "max") for about in plan.instances.values())
-        and math.prod(map(len, plan.grid.values())) <= len(plan.policies)
-        and bool(plan.software.keys())
-    )
-    if not sound:
-        raise ValueError("its parts do not agree")
+def _read_runs(path: Path) -> dict[Key, Run]:
+    if not path.is_file():
+        raise ValueError(f"{path} is missing, and it holds the runs: copy the whole folder")
+    runs = {}
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        for number, line in enumerate(file, 1):
+            try:
+                entry = json.loads(line)
+                key, run = Key(*map(entry.pop, Key._fields)), Run(**entry)
+                typed = _fits(key._asdict(), Key) and _fits(entry, Run)
+                if not typed or math.isnan(run.score) or key.stage not in ("main", "fresh"):
+                    raise ValueError
+                runs[key] = run
+            except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+                if line.strip() and line.endswith("\n"):
+                    raise ValueError(
+                        f"{path}, line {number}: damaged. Delete that line and resume the study"
+                    ) from None
+    return runs
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str, bool]]:
-    """Each line that holds something, its number, and whether its end was written."""
-    if path.exists():
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            for number, line in enumerate(file, 1):
-                if line.strip(", \t\n"):
-                    yield number, line, line.endswith("\n")
+def _validated(plan: Plan) -> Plan:
+    wrong = [field.name for field in fields(plan) if not _fits(vars(plan)[field.name], field.type)]
+    if not wrong:
+        size = math.prod(map(len, plan.grid.values()))
+        sound = {
+            "kind": plan.kind == ("tune" if plan.grid else "compare"),
+            "runs": plan.runs > 0,
+            "baseline": plan.baseline in plan.policies,
+            "leave_one_out": plan.leave_one_out in (None, *plan.policies),
+            "goal": set() < {one["goal"] for one in plan.instances.values()} <= {"min", "max"},
+            "grid": 0 < size <= len(plan.policies) and set(plan.settings) <= plan.policies.keys(),
+        }
+        wrong = [name for name, holds in sound.items() if not holds]
+    if wrong:
+        raise ValueError(f"its {wrong[0]} is not as a study writes it")
+    return plan
 
 
-def _check(key: Key, score: float) -> int:
-    return zlib.crc32(ascii((*key, score)).encode())
-
-
-def _escaped(label: str) -> str:
-    """Safe in a spreadsheet, on one line, and reversible."""
-    return str(spreadsheet_safe(re.sub(r"\\|^'", lambda m: f"\\x{ord(m[0]):02x}", label)))
-
-
-def _unescaped(cell: str) -> str:
-    escape = r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|[nrt])"
-    return re.sub(escape, lambda m: m[0].encode().decode("unicode_escape"), cell.removeprefix("'"))
+def _fits(value: Any, kind: Any) -> bool:
+    """Whether a value from JSON has the type that `record.py` gives it."""
+    origin, inner = typing.get_origin(kind), typing.get_args(kind)
+    if origin in (UnionType, typing.Union):
+        return any(_fits(value, one) for one in inner)
+    if origin in (list, dict) and isinstance(value, origin):
+        items = value.values() if isinstance(value, dict) else value
+        if inner[-1] is float:
+            return set(map(type, items)) <= {int, float}
+        return all(_fits(item, inner[-1]) for item in items)
+    if hints := getattr(kind, "__annotations__", None):
+        named = isinstance(value, dict) and (is_dataclass(kind) or value.keys() == hints.keys())
+        return named and all(_fits(item, hints[name]) for name, item in value.items())
+    return origin is None and isinstance(value, (int, float) if kind is float else kind)

@@ -1,11 +1,12 @@
 """Checks the arguments of `compare` and `tune`, and puts them in one form."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
-from opselect import Policy, Selector
+from opselect import Auto, Policy, Selector
 from opselect.lab.simulation.table_scenario import TableScenario
 from opselect.storage.specs import parse_policy
 from opselect.support.text import closest
@@ -22,7 +23,7 @@ class Case:
         instance: What the search is given.
         operators: Its own operators, in place of the study's.
         goal: Its own goal, "min" or "max".
-        search: Its own search. A policy that brings a search still uses that one.
+        search: Its own search. A contender that brings a search still uses that one.
         score: What the search returns, for the report: "tour length".
     """
 
@@ -33,11 +34,36 @@ class Case:
     score: str = "score"
 
 
-class Entrant(NamedTuple):
-    """A policy, with the search that it brings, if any."""
+@dataclass(frozen=True, init=False)
+class Contender:
+    """An entry of `policies` that is a whole design. What is left out is the study's own.
+
+    Args:
+        policy: A policy or a spec; by default `Auto()`.
+        search: Its own search, on every instance but a scenario. It need not use the selector,
+            so your present way of choosing operators can take part as it is.
+        operators: Its own operators, as for `Selector`, on every instance.
+    """
 
     policy: Policy
-    search: Search | None = None
+    search: Search | None
+    operators: dict[str, Any] | None
+
+    def __init__(
+        self,
+        policy: Policy | str | None = None,
+        *,
+        search: Search | None = None,
+        operators: Any = None,
+    ) -> None:
+        policy = parse_policy(policy) if isinstance(policy, str) else policy
+        if not (policy is None or isinstance(policy, Policy)):
+            raise TypeError(
+                f"a contender must be a policy such as Auto(), a spec, or "
+                f"Contender(policy, search=..., operators=...), not {policy!r}"
+            )
+        named = None if operators is None else Selector(operators).operators
+        vars(self).update(policy=policy or Auto(), search=search, operators=named)
 
 
 def cases(search: Any, operators: Any, goal: str, instances: Any) -> dict[str, Case]:
@@ -70,25 +96,21 @@ def cases(search: Any, operators: Any, goal: str, instances: Any) -> dict[str, C
     return filled
 
 
-def entrants(policies: Any) -> dict[str, Entrant]:
-    """Label → entrant, from a mapping or from a list of policies and specs."""
-    if isinstance(policies, str | Policy):
+def contenders(policies: Any) -> dict[str, Contender]:
+    """Label → contender, from a mapping or from a list."""
+    if isinstance(policies, str | Policy | Contender):
         policies = [policies]
     if isinstance(policies, Mapping):
         pairs = list(policies.items())
     else:
-        pairs = [(given if isinstance(given, str) else _label(given), given) for given in policies]
-    found = {}
-    for label, given in _labelled(pairs, "policies").items():
-        policy, search = given if isinstance(given, tuple) and len(given) == 2 else (given, None)
-        policy = parse_policy(policy) if isinstance(policy, str) else policy
-        if not isinstance(policy, Policy):
-            raise TypeError(
-                f"policies[{label!r}] must be a policy such as Auto(), a spec, "
-                f"or (policy, search), not {given!r}"
-            )
-        found[label] = Entrant(policy, search)
-    return found
+        pairs = [(_label(given), given) for given in policies]
+    return {label: _contender(given) for label, given in _labelled(pairs, "policies").items()}
+
+
+def describe(value: object) -> str:
+    """A short text for a report, without the address that differs from process to process."""
+    text = getattr(value, "__name__", None) or re.sub(r" at 0x\w+", "", repr(value))
+    return text if len(text) <= 300 else text[:299] + "…"
 
 
 def check_search(search: Any, with_instance: bool) -> None:
@@ -130,15 +152,25 @@ def _check_goal(goal: str) -> str:
     return goal
 
 
+def _contender(given: Any) -> Contender:
+    if isinstance(given, tuple) and len(given) == 2:
+        return Contender(given[0], search=given[1])
+    return given if isinstance(given, Contender) else Contender(given)
+
+
 def _label(given: Any) -> str:
-    policy = given[0] if isinstance(given, tuple) else given
-    return {"Auto()": "auto", "Uniform()": "uniform"}.get(repr(policy), repr(policy))
+    if isinstance(given, Contender) and given.search is not None:
+        return describe(given.search)
+    text = given if isinstance(given, str) else repr(_contender(given).policy)
+    return {"Auto()": "auto", "Uniform()": "uniform"}.get(text, text)
 
 
 def _labelled(pairs: Iterable[tuple[Any, Any]], argument: str) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
         if not str(key) or str(key) in found:
-            raise ValueError(f"{argument}: the name {key!r} is empty or given twice")
+            raise ValueError(
+                f"{argument}: the name {key!r} is empty or given twice; name each in a dict"
+            )
         found[str(key)] = value
     return found

@@ -1,7 +1,9 @@
 """A study as plain data: what was asked and what each run scored. Reports need nothing else."""
 
 import hashlib
+import itertools
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypedDict
 
@@ -13,7 +15,7 @@ class Key(NamedTuple):
     """One run.
 
     Attributes:
-        policy: Its policy's label.
+        policy: Its contender's label.
         instance: Its instance's name; empty in a study without `instances`.
         without: The operator that was left out, if any.
         stage: "main", or "fresh" for the runs that measure a tuned winner.
@@ -33,9 +35,16 @@ class Key(NamedTuple):
         # An odd step visits every value once, so no two runs of an instance share a seed.
         return (int.from_bytes(start) + place * 1_327_217_885) % 2**31
 
+    def __str__(self) -> str:
+        where = f" on {self.instance!r}" if self.instance else ""
+        where += f" without {self.without!r}" if self.without else ""
+        return (
+            f"{'fresh ' * (self.stage == 'fresh')}run {self.run} of policy {self.policy!r}{where}"
+        )
+
 
 class OperatorUse(TypedDict):
-    """What one operator did in one run; `periods` counts its uses in equal parts of the run."""
+    """What one operator did in one run; `periods` counts its choices in equal parts of the run."""
 
     selector: str
     name: str
@@ -49,6 +58,47 @@ class OperatorUse(TypedDict):
 def operator_path(use: OperatorUse) -> str:
     """An operator's name in a study: "greedy", or "repair/greedy" in a spawned selector."""
     return f"{use['selector']}/{use['name']}" if use["selector"] else use["name"]
+
+
+class Curve(TypedDict):
+    """The `best` objective of a run once it had spent each of `costs`, the last being its total."""
+
+    goal: str
+    costs: list[float]
+    best: list[list[float]]
+
+
+@dataclass(slots=True)
+class Run:
+    """A finished run.
+
+    Attributes:
+        score: What the search returned.
+        seconds: How long it took.
+        figures: What else it returned, by name.
+        operators: What each operator did, if the run was followed.
+        curve: Its progress, if it was followed and used `Selector.report`.
+        sources: Digests of what it was made with; see `sources.py`.
+        rounding: How far a spreadsheet may have moved the score of a version 1 study.
+    """
+
+    score: float
+    seconds: float = field(compare=False)
+    figures: dict[str, float | str] = field(default_factory=dict)
+    operators: list[OperatorUse] = field(default_factory=list)
+    curve: Curve | None = None
+    sources: dict[str, str] = field(default_factory=dict, compare=False)
+    rounding: float = 0.0
+
+
+def figure_names(runs: Iterable[Run]) -> list[str]:
+    """The names of the figures that searches returned beside their scores."""
+    return list(dict.fromkeys(name for run in runs for name in run.figures))
+
+
+def setting_label(texts: dict[str, str]) -> str:
+    """The label of one setting of a grid, whatever the order of its parameters."""
+    return ", ".join(f"{name}={texts[name]}" for name in sorted(texts))
 
 
 class About(TypedDict):
@@ -70,10 +120,12 @@ class Plan:
         runs: For each policy and instance.
         policies: Label → the policy's `repr`.
         instances: Name → its description.
-        software: Name → version.
+        software: Name → the versions that made the runs.
         baseline: The label that the others are tested against.
         leave_one_out: The label of the policy that also runs without each operator.
-        grid: Parameter → its values as text. Its settings are the first of `policies`.
+        grid: Parameter → its values as text. Its settings are among `policies`.
+        searches: Label → the search that this contender brings.
+        operators: Label → the names of the operators that it brings.
     """
 
     kind: str
@@ -85,6 +137,14 @@ class Plan:
     baseline: str
     leave_one_out: str | None = None
     grid: dict[str, list[str]] = field(default_factory=dict)
+    searches: dict[str, str] = field(default_factory=dict)
+    operators: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def settings(self) -> list[str]:
+        """The labels of a grid's settings, with its last parameter changing fastest."""
+        rows = itertools.product(*self.grid.values()) if self.grid else []
+        return [setting_label(dict(zip(self.grid, row, strict=True))) for row in rows]
 
     def sign(self, instance: str) -> int:
         """The factor that makes higher scores better."""
@@ -97,31 +157,47 @@ class Record:
 
     Attributes:
         reused: How many of the runs came from disk.
+        notes: What a reader must know before the verdict, such as that runs are missing.
     """
 
     plan: Plan
-    scores: dict[Key, float] = field(default_factory=dict)
-    usage: dict[Key, list[OperatorUse]] = field(default_factory=dict)
+    runs: dict[Key, Run] = field(default_factory=dict)
     reused: int = 0
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def scores(self) -> dict[Key, float]:
+        """Run → its score."""
+        return {key: run.score for key, run in self.runs.items()}
+
+    def series(
+        self, policy: str, instance: str, without: str = "", stage: str = "main"
+    ) -> list[Run]:
+        """The runs in order, up to the first that is missing.
+
+        Those after a gap are left out, since the quick runs finish first and are no fair sample.
+        """
+        found: list[Run] = []
+        while len(found) < self.plan.runs and (
+            run := self.runs.get(Key(policy, instance, without, stage, len(found)))
+        ):
+            found.append(run)
+        return found
 
     def sample(
         self, policy: str, instance: str, without: str = "", stage: str = "main"
     ) -> NDArray[np.float64]:
-        """One score a run. A missing run is an error, never a gap."""
-        keys = (Key(policy, instance, without, stage, run) for run in range(self.plan.runs))
-        try:
-            return np.array([self.scores[key] for key in keys])
-        except KeyError as error:
-            key = error.args[0]
-            raise ValueError(
-                f"the study is unfinished: run {key.run} of {key.policy!r} is missing. Repeat "
-                "the call that started it to finish it, or with fewer runs to see those so far"
-            ) from None
+        """The scores of `series`."""
+        return np.array([run.score for run in self.series(policy, instance, without, stage)])
+
+    def rounds(self, policies: Iterable[str], stage: str = "main") -> int:
+        """How many runs all these policies have finished on every instance."""
+        names = self.plan.instances
+        return min(len(self.series(label, n, "", stage)) for label in policies for n in names)
 
     def uses(self, policy: str, instance: str, stage: str = "main") -> list[list[OperatorUse]]:
         """For each run whose choices were followed, what each operator did."""
-        keys = (Key(policy, instance, "", stage, run) for run in range(self.plan.runs))
-        return [self.usage[key] for key in keys if key in self.usage]
+        return [run.operators for run in self.series(policy, instance, "", stage) if run.operators]
 
     def droppable(self, instance: str) -> list[str]:
         """The operators to leave out in turn: those that are not alone in their selector."""

@@ -1,21 +1,21 @@
-"""One run of a study: a new selector, fresh copies of everything else, and a checked score."""
+"""One run of a study: a new selector, seeded global generators, and a checked result."""
 
 import math
 import numbers
+import pickle
 import random
 import reprlib
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from opselect import Policy, Selector
-from opselect.lab.studies.parcel import Parcel
-from opselect.lab.studies.record import Key, OperatorUse
+from opselect import Selector
+from opselect.lab.studies.copies import Setup
+from opselect.lab.studies.record import Key, Run
 from opselect.lab.studies.usage import Usage
 
 
@@ -33,85 +33,80 @@ class SearchError(RuntimeError):
     finished: dict[Key, float]
 
 
-class Outcome(NamedTuple):
-    """A finished run."""
-
-    key: Key
-    score: float
-    seconds: float
-    usage: list[OperatorUse] | None
-
-
-@dataclass(frozen=True)
-class Task:
-    """All that a worker needs for one run.
-
-    Attributes:
-        parcel: The search, operators and instance, and the policies that hold code of the user's.
-        policy: The policy, if it is not in the parcel.
-        followed: Whether to bring back what each operator did.
-    """
+class Task(NamedTuple):
+    """A run to make. If it is `followed`, it brings back its curve and what each operator did."""
 
     key: Key
     seed: int
-    parcel: Parcel
-    policy: Policy | None
     followed: bool
 
     def failure(self, what: str) -> SearchError:
         """An error that says which run did `what`."""
-        key = self.key
-        where = f" on {key.instance!r}" if key.instance else ""
-        where += f" without {key.without!r}" if key.without else ""
-        error = SearchError(
-            f"run {key.run} of policy {key.policy!r}{where}, with seed {self.seed}, {what}"
-        )
-        error.key, error.seed = key, self.seed
+        error = SearchError(f"{self.key}, with seed {self.seed}, {what}")
+        error.key, error.seed = self.key, self.seed
         return error
 
 
-def attempt(task: Task) -> Outcome | SearchError:
+Outcome = tuple[Key, Run | SearchError]
+
+
+def attempt(task: Task, setup: Setup | bytes) -> Outcome:
     """Carry out a run. A failure is returned, so that the runs under way can still finish."""
     try:
-        with task.parcel.opened() as given, _global_generators_seeded(task.seed):
-            policy = task.policy or given["policies"][task.key.policy]
+        given = pickle.loads(setup)[0] if isinstance(setup, bytes) else setup
+        search, operators, instance, policy = given
+        selector = Selector(operators, policy, seed=task.seed)
+        # Followed or not, a run pays for the counting, so that timed searches compare fairly.
+        usage = Usage(selector, task.key.without)
+        with _global_generators_seeded(task.seed):
             start = time.perf_counter()
-            value, usage = _search(task, given, policy)
-            seconds = time.perf_counter() - start
+            if search is None:  # a scenario is its own search
+                value = instance(selector, task.seed)
+            else:
+                value = search(selector, task.seed, *[instance] * bool(task.key.instance))
+            seconds = round(time.perf_counter() - start, 4)
     except (Exception, SystemExit) as error:
         failure = task.failure(f"raised {type(error).__name__}: {error}")
         # Unlike a cause, a note survives the way back from a worker.
         failure.add_note("".join(traceback.format_exception(error)).rstrip())
-        return failure
-    score = _number(value)
-    if math.isnan(score):
-        return task.failure(
-            f"returned {reprlib.repr(value)}: a search must return its score as one number "
-            "(infinity for a run that found nothing)"
-        )
-    return Outcome(task.key, score, seconds, usage)
-
-
-def _search(task: Task, given: dict[str, Any], policy: Policy) -> tuple[object, Any]:
-    # Followed or not, a run pays for the counting, so that timed searches compare fairly.
-    selector = Selector(given["operators"], policy, seed=task.seed)
-    usage = Usage(selector, task.key.without)
-    search, instance = given["search"], given["instance"]
-    if search is None:  # a scenario is its own search
-        value = instance(selector, task.seed)
-    else:
-        value = search(selector, task.seed, *[instance] * bool(task.key.instance))
-    return value, usage.usage() if task.followed else None
-
-
-def _number(value: Any) -> float:
-    if isinstance(value, bool | np.bool_ | complex | np.complexfloating | np.character):
-        return math.nan
+        return task.key, failure
     try:
-        scalar = isinstance(value, numbers.Number) or value.shape == ()
-        return float(value) if scalar else math.nan
+        run = _checked(value, seconds)
+    except ValueError as rule:
+        return task.key, task.failure(f"returned {reprlib.repr(value)}: {rule}")
+    if task.followed:
+        run.operators, run.curve = usage.usage(), usage.best.curve()
+    return task.key, run
+
+
+def _checked(value: object, seconds: float) -> Run:
+    figures = dict(value) if isinstance(value, Mapping) else {"score": value}
+    score = _number(given := figures.pop("score", None))
+    if score is None or math.isnan(score) or isinstance(given, bool | np.bool_):
+        raise ValueError(
+            "a search must return its score as one number (infinity for a run that found "
+            'nothing), or a mapping that holds it under "score"'
+        )
+    run = Run(score, seconds)
+    for name, figure in figures.items():
+        if isinstance(figure, bool | np.bool_):
+            run.figures[str(name)] = bool(figure)
+        elif isinstance(figure, str):
+            run.figures[str(name)] = str(figure)
+        elif (number := _number(figure)) is not None:
+            run.figures[str(name)] = number
+        elif figure is not None:
+            raise ValueError(f"{name!r} must be a number, a bool or text; save more to a file")
+    return run
+
+
+def _number(value: Any) -> float | None:
+    if isinstance(value, complex | np.complexfloating | np.character):
+        return None
+    try:
+        return float(value) if isinstance(value, numbers.Number) or value.shape == () else None
     except (AttributeError, TypeError, ValueError, OverflowError):
-        return math.nan
+        return None
 
 
 @contextmanager

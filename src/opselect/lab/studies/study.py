@@ -1,156 +1,174 @@
 """Runs what a plan still lacks, in a fair order, and saves each run as it ends."""
 
-import dataclasses
-import hashlib
+import contextlib
 import os
 import platform
-import re
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 import opselect
 from opselect.lab.progress import progress_bar
-from opselect.lab.studies import store
-from opselect.lab.studies.fingerprint import Fingerprint, own_code
-from opselect.lab.studies.formats import Fingerprints
-from opselect.lab.studies.inputs import Case, Entrant, check_search
-from opselect.lab.studies.parcel import Parcel
-from opselect.lab.studies.record import About, Key, Plan, Record
+from opselect.lab.studies import replay, sources
+from opselect.lab.studies.copies import Setup
+from opselect.lab.studies.inputs import Case, Contender, check_search, describe
+from opselect.lab.studies.record import About, Key, Plan, Record, Run
 from opselect.lab.studies.runs import SearchError, Task
-from opselect.lab.studies.workers import carry_out
+from opselect.lab.studies.store import Store
+from opselect.lab.studies.workers import Workers
+from opselect.storage.specs import parse_policy
 from opselect.support.checks import whole
+from opselect.support.text import printable
 
 Out = str | os.PathLike[str] | None
-Cell = tuple[str, str]  # a policy's label, and the operator that it runs without
+Resume = Literal["check", "reuse", "rerun"]
+Cell = tuple[str, str]  # a contender's label, and the operator that it runs without
 
-FOLLOWED_RUNS = 30
+# So many runs of a cell keep their operators' totals: for the report, or else only for replay.
+FOLLOWED_RUNS, REPLAYABLE_RUNS = 30, 3
 
 
 class Study:
-    """Policies and cases, with the record of their runs so far."""
+    """Contenders and cases, with the record of their runs so far."""
 
     def __init__(
-        self, entrants: dict[str, Entrant], cases: dict[str, Case], workers: int | None, **plan: Any
+        self, contenders: dict[str, Contender], cases: dict[str, Case], workers: Any, **plan: Any
     ) -> None:
-        self.entrants, self.cases = entrants, cases
-        self.workers = None if workers in (None, -1) else whole("workers", workers)
-        self._check_policies()
-        instances = {name: _about(case) for name, case in cases.items()}
-        policies = {label: _describe_entrant(entrant) for label, entrant in entrants.items()}
         software = {
-            "opselect": f"{opselect.__version__} (sources {own_code()[:8]})",
-            "Python": ".".join(platform.python_version_tuple()[:2]),
+            "opselect": opselect.__version__,
+            "Python": platform.python_version(),
             "NumPy": np.__version__,
         }
-        self.record = Record(
-            Plan(policies=policies, instances=instances, software=software, **plan)
-        )
-        self._folder: Path | None = None
-        self._parcels: dict[tuple[str, int], Parcel] = {}
-        # The user's own policies travel with the search, since the two may share globals.
-        self._own = {
-            label: entrant.policy
-            for label, entrant in entrants.items()
-            if not _built_in(entrant.policy)
-        }
+        instances = {name: _about(case) for name, case in cases.items()}
+        self.record = Record(Plan(policies={}, instances=instances, software=software, **plan))
+        self._cases, self._contenders = cases, dict[str, Contender]()
+        count = None if workers in (None, -1) else whole("workers", workers)
+        self._workers = Workers(count, self._setup)
+        self._store: Store | None = None
+        self._replaying = False
+        self._digests: dict[int, str] = {}
+        self.add(contenders)
 
-    @contextmanager
-    def stored_in(self, out: Out) -> Iterator[None]:
+    def add(self, contenders: dict[str, Contender]) -> None:
+        """Enter more contenders, at any time. `complete` makes their runs."""
+        plan = self.record.plan
+        for label, contender in contenders.items():
+            self._contenders[label], plan.policies[label] = contender, describe(contender.policy)
+            if contender.search is not None:
+                check_search(contender.search, "" not in self._cases)
+                plan.searches[label] = describe(contender.search)
+            if contender.operators is not None:
+                plan.operators[label] = list(contender.operators)
+            # A parameter may be invalid only for some operators: find that out now.
+            for names in {tuple(contender.operators or c.operators) for c in self._cases.values()}:
+                try:
+                    opselect.Selector(dict.fromkeys(names), contender.policy, seed=0)
+                except ValueError as error:
+                    raise ValueError(f"policy {label!r}: {error}") from None
+        if self._store:
+            self._check(contenders)
+            self._store.write(self.record)
+
+    @contextlib.contextmanager
+    def stored_in(self, out: Out, resume: Resume) -> Iterator[None]:
         """Take over the runs that `out` holds, and save new ones there."""
-        with ExitStack() as stack:
-            if out is not None:
-                self._folder = Path(out).expanduser().absolute()
-                claim = store.claim(self._folder, self.record.plan, self._fingerprints())
-                self.record = stack.enter_context(claim)
-            yield
+        if resume not in get_args(Resume):
+            raise ValueError(f'resume must be "check", "reuse" or "rerun", not {resume!r}')
+        store = None if out is None else Store(Path(out).expanduser().absolute())
+        self._store, self._replaying = store, resume == "check"
+        try:
+            with store.locked() if store else contextlib.nullcontext():
+                if store:
+                    if resume != "rerun" and (stored := store.read()) and stored.runs:
+                        self._take_over(stored)
+                    store.write(self.record, afresh=resume == "rerun")
+                yield
+        except replay.Mismatch as reason:
+            raise ValueError(
+                f"{out} holds a different study: {reason}. No run was changed. Choose another "
+                'folder, or resume with "rerun" to start again (the old runs go to a subfolder)'
+                + ', or with "reuse" if they are still valid'
+                * bool(self.record.runs)
+            ) from None
+        except SearchError as error:
+            error.finished = self.record.scores
+            if store and error.finished:
+                error.args = (f"{error}. The finished runs are saved in {store.folder}",)
+            raise
 
     def complete(
         self, cells: dict[str, Sequence[Cell]], *, stage: str = "main", follow: bool = False
     ) -> None:
         """Finish the runs of each instance's cells."""
-        record, seed = self.record, self.record.plan.seed
-
-        def followed(key: Key) -> bool:
-            return follow and key.run < FOLLOWED_RUNS
-
+        record, store = self.record, self._store
         keys = list(_interleaved(cells, stage, record.plan.runs))
-        missing = [
-            key
-            for key in keys
-            if key not in record.scores or (followed(key) and key not in record.usage)
-        ]
-        if reused := len(keys) - len(missing):
+        missing = [key for key in keys if key not in record.runs]
+        if store and (reused := len(keys) - len(missing)):
             record.reused += reused
-            print(f"Reused {reused:,} of {len(keys):,} runs from {self._folder}.", file=sys.stderr)
-        if not missing:
-            return
-        # Packed before any run starts: an error here is then the caller's, not a worker's.
-        for label, instance in dict.fromkeys(key[:2] for key in missing):
-            self._parcel(label, instance)
-        tasks = (self._task(key, followed(key)) for key in missing)
-        try:
-            with progress_bar("Runs") as update:
-                outcomes = carry_out(tasks, self.workers)
-                for done, (key, score, seconds, usage) in enumerate(outcomes, reused + 1):
-                    if self._folder:
-                        store.append(self._folder, key, key.seed(seed), score, seconds, usage)
-                    record.scores[key] = score
-                    if usage is not None:
-                        record.usage[key] = usage
+            _say(f"Reused {reused:,} of {len(keys):,} runs from {store.folder}.")
+        # Taken before any run, which might change what they describe.
+        made = {key[:2]: self._sources(key) for key in missing} if store else {}
+        for key, run in self._run(missing, FOLLOWED_RUNS if follow else REPLAYABLE_RUNS, "Runs"):
+            if store:
+                run.sources = made[key[:2]]
+                store.append(record, key, run)
+            else:
+                record.runs[key] = run
+
+    def _run(self, keys: list[Key], followed: int, title: str) -> Iterator[tuple[Key, Run]]:
+        if keys:
+            tasks = (Task(key, key.seed(self.record.plan.seed), key.run < followed) for key in keys)
+            with progress_bar(title) as update:
+                for done, outcome in enumerate(self._workers.carry_out(tasks), 1):
+                    yield outcome
                     update(done, len(keys), f"{done:,}/{len(keys):,}")
-        except SearchError as error:
-            error.finished = record.scores
-            if self._folder and record.scores:
-                error.args = (f"{error}. The finished runs are saved in {self._folder}",)
-            raise
 
-    def _task(self, key: Key, followed: bool) -> Task:
-        policy = None if key.policy in self._own else self.entrants[key.policy].policy
-        parcel = self._parcel(key.policy, key.instance)
-        return Task(key, key.seed(self.record.plan.seed), parcel, policy, followed)
+    def _take_over(self, stored: Record) -> None:
+        old, plan = stored.plan, self.record.plan
+        if old.kind != plan.kind:
+            raise replay.Mismatch(f"it was made by {old.kind}, not {plan.kind}")
+        if old.seed != plan.seed:
+            raise replay.Mismatch(f"its seed is {old.seed}, not {plan.seed}")
+        if all(key.instance not in plan.instances for key in stored.runs):
+            raise replay.Mismatch("it has none of these instances")
+        self.record.runs = stored.runs
+        # A parameter that seldom matters could pass a replay, and here it is plain to see.
+        used = {key.policy for key in stored.runs} if self._replaying else set()
+        for label in sorted(used & old.policies.keys() & plan.policies.keys()):
+            if len({_spelled(one.policies[label]) for one in (old, plan)} - {None}) > 1:
+                raise replay.Mismatch(f"its policy {label!r} is {old.policies[label]}")
+        self._check(plan.policies)
+        for name, version in plan.software.items():
+            versions = [*old.software.get(name, version).split(", "), version]
+            plan.software[name] = ", ".join(dict.fromkeys(versions))
 
-    def _parcel(self, label: str, instance: str) -> Parcel:
-        case, brought = self.cases[instance], self.entrants[label].search
-        search = case.search if brought is None or case.search is None else brought
-        if (instance, id(search)) not in self._parcels:
-            self._parcels[instance, id(search)] = Parcel(
-                search=search, operators=case.operators, instance=case.instance, policies=self._own
-            )
-        return self._parcels[instance, id(search)]
-
-    def _check_policies(self) -> None:
-        """A parameter may be invalid only for some number of operators: find that out now."""
-        counts = {len(case.operators) for case in self.cases.values()}
-        for label, (policy, search) in self.entrants.items():
-            if search is not None:
-                check_search(search, "" not in self.cases)
-            try:
-                for count in counts:
-                    opselect.Selector(count, policy, seed=0)
-            except ValueError as error:
-                raise ValueError(f"policy {label!r}: {error}") from None
-
-    def _fingerprints(self) -> Fingerprints:
-        return {
-            "policy": {
-                label: Fingerprint(policy=policy, search=search).digests
-                for label, (policy, search) in self.entrants.items()
-            },
-            "instance": {
-                name: Fingerprint(
-                    search=case.search,
-                    operators=case.operators,
-                    instance=(case.instance, _file_digest(case.instance)),
-                    goal=case.goal,
-                ).digests
-                for name, case in self.cases.items()
-            },
+    def _check(self, labels: Iterable[str]) -> None:
+        """Replay some of the stored runs that these contenders would reuse."""
+        wanted, runs = set(labels), self.record.plan.runs
+        stored = {
+            key: run
+            for key, run in self.record.runs.items()
+            if key.policy in wanted and key.instance in self._cases and key.run < runs
         }
+        if stored and self._replaying:
+            for key in stored:
+                self._sources(key)
+            _say(replay.check(stored, lambda keys: self._run(keys, runs, "Replay"), self._sources))
+
+    def _setup(self, key: Key) -> Setup:
+        case, own = self._cases[key.instance], self._contenders[key.policy]
+        search = case.search if own.search is None or case.search is None else own.search
+        return Setup(search, own.operators or case.operators, case.instance, own.policy)
+
+    def _sources(self, key: Key) -> dict[str, str]:
+        parts = self._setup(key)._asdict()
+        for part in parts.values():
+            if id(part) not in self._digests:
+                self._digests[id(part)] = sources.digest(part)
+        return {name: self._digests[id(part)] for name, part in parts.items()}
 
 
 def _interleaved(cells: dict[str, Sequence[Cell]], stage: str, runs: int) -> Iterator[Key]:
@@ -162,30 +180,16 @@ def _interleaved(cells: dict[str, Sequence[Cell]], stage: str, runs: int) -> Ite
                 yield Key(label, instance, without, stage, run)
 
 
-def _built_in(value: Any) -> bool:
-    if dataclasses.is_dataclass(value):
-        parts = (getattr(value, field.name) for field in dataclasses.fields(value))
-        return type(value).__module__.partition(".")[0] == "opselect" and all(map(_built_in, parts))
-    return value is None or type(value) in (bool, int, float, str)
-
-
-def _file_digest(instance: object) -> str | None:
-    """An instance that is a file's name stands for the file's content."""
-    if not (isinstance(instance, str | os.PathLike) and os.path.isfile(instance)):
+def _spelled(policy: str) -> str | None:
+    """One of our policies as this release writes it, or `None` for a user's own."""
+    try:
+        return repr(parse_policy(policy))
+    except ValueError:
         return None
-    with open(instance, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def describe(value: object) -> str:
-    """A short text for a report, without the address that differs from process to process."""
-    text = getattr(value, "__name__", None) or re.sub(r" at 0x\w+", "", repr(value))
-    return text if len(text) <= 300 else text[:299] + "…"
-
-
-def _describe_entrant(entrant: Entrant) -> str:
-    brought = "" if entrant.search is None else f" with {describe(entrant.search)}"
-    return describe(entrant.policy) + brought
+def _say(text: str) -> None:
+    print(printable(text), file=sys.stderr)
 
 
 def _about(case: Case) -> About:

@@ -1,11 +1,13 @@
 """Notes which operators a selector chose when, in memory that does not grow with a run."""
 
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from opselect import Choice, Selector, Watcher
+from opselect.lab.studies.curve import BestSoFar
 from opselect.lab.studies.record import OperatorUse
 
 PERIODS = 40
@@ -16,9 +18,13 @@ class Usage(Watcher):
     """Counts a selector's choices at evenly spaced marks, and those of the selectors it spawns.
 
     `without` is the path of an operator to remove as soon as it appears, here or in a child.
+    `best` takes the steps that any of them reports.
     """
 
-    def __init__(self, selector: Selector, without: str, prefix: str = "") -> None:
+    def __init__(
+        self, selector: Selector, without: str, prefix: str = "", best: BestSoFar | None = None
+    ) -> None:
+        self.best = best or BestSoFar()
         self._selector, self._without, self._prefix = selector, without, prefix
         self._chosen: defaultdict[int, int] = defaultdict(int)
         self._marks: list[dict[int, int]] = [{}]
@@ -39,7 +45,10 @@ class Usage(Watcher):
             selector.remove(name)
 
     def spawned(self, child: Selector, name: str) -> None:
-        self._children.append(Usage(child, self._without, f"{self._prefix}{name}/"))
+        self._children.append(Usage(child, self._without, f"{self._prefix}{name}/", self.best))
+
+    def reported(self, objective: Any, cost: float, goal: str) -> None:
+        self.best.step(objective, cost, goal)
 
     def _mark(self) -> None:
         self._marks.append(dict(self._chosen))

@@ -1,137 +1,139 @@
 """Carries out runs here, on this machine's cores or on a Dask cluster, and traces a crash."""
 
 import itertools
+import multiprocessing
 import os
-import sys
 import threading
 import time
 import warnings
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import closing
 from typing import Any
 
 import joblib
+from joblib.externals.loky import ProcessPoolExecutor
 
-from opselect.lab.studies.fingerprint import is_users
+from opselect.lab.studies.copies import Setup, copied, pickled
+from opselect.lab.studies.record import Key, Run
 from opselect.lab.studies.runs import Outcome, SearchError, Task, attempt
 
-Finished = Generator[Outcome | SearchError, None, None]
+Outcomes = Generator[Outcome, None, None]
+_KILLED = "killed its worker (a crash, an exit, or too much memory)"
 
 
-def carry_out(tasks: Iterable[Task], workers: int | None) -> Iterator[Outcome]:
-    """Yield outcomes as they come. After a failure, start nothing new, and raise it last."""
-    failures: list[SearchError] = []
-    pending = itertools.takewhile(lambda _: not failures, tasks)
-    backend, configured = joblib.parallel.get_active_backend()
-    count = workers or configured or -1
-    if workers != 1 and hasattr(backend, "client"):
-        finished = _on_cluster(backend.client, pending, workers)
-    elif joblib.effective_n_jobs(count) == 1:
-        finished = (attempt(task) for task in pending)
-    else:
-        finished = _in_processes(pending, count)
-    with warnings.catch_warnings(), closing(finished):
-        warnings.filterwarnings("ignore", ".*tasks .*(cancelled|not used)", UserWarning, "joblib")
-        for result in finished:
-            if isinstance(result, SearchError):
-                failures.append(result)
-            else:
-                yield result
-    if failures:
-        raise min(failures, key=lambda failure: failure.key.run)
+class Workers:
+    """At most `count` processes, or one a core. `setup` gives what a run is made with."""
 
+    def __init__(self, count: int | None, setup: Callable[[Key], Setup]) -> None:
+        self._count, self._setup = count, setup
+        # A process that served another study may hold an older version of the user's modules.
+        self._study = os.urandom(8)
 
-def _in_processes(tasks: Iterator[Task], count: int) -> Finished:
-    started: dict[object, Task] = {}
+    def carry_out(self, tasks: Iterable[Task]) -> Iterator[tuple[Key, Run]]:
+        """Yield runs as they end. After a failure, start nothing new, and raise it last."""
+        failures: list[SearchError] = []
+        pending = itertools.takewhile(lambda _: not failures, tasks)
+        backend, configured = joblib.parallel.get_active_backend()
+        count = self._count or configured or -1
+        if self._count != 1 and hasattr(backend, "client"):
+            outcomes = self._on_cluster(backend.client, pending)
+        elif joblib.effective_n_jobs(count) == 1:
+            outcomes = (attempt(task, copied(self._setup(task.key))) for task in pending)
+        else:
+            outcomes = self._in_processes(pending, count)
+        with warnings.catch_warnings(), closing(outcomes):
+            warnings.filterwarnings("ignore", ".*tasks .*(cancelled|not used)", module="joblib")
+            for key, result in outcomes:
+                if isinstance(result, SearchError):
+                    failures.append(result)
+                else:
+                    yield key, result
+        if failures:
+            raise min(failures, key=lambda failure: failure.key.run)
 
-    def run(batch: Iterable[Task]) -> Finished:
-        def calls() -> Iterator[Any]:
-            for task in batch:
-                started[task.key] = task
-                yield joblib.delayed(attempt)(task)
+    def _in_processes(self, tasks: Iterator[Task], count: int) -> Outcomes:
+        started: dict[Key, Task] = {}
 
-        # Runs share the global random generators and their modules' data, so threads won't do.
-        # Idle workers are used again only while the arguments of their initializer are the same.
-        for result in joblib.Parallel(
-            count,
-            backend="loky",
-            return_as="generator_unordered",
-            batch_size=1,
-            initializer=_end_with_parent,
-            initargs=(os.getpid(), state),
-        )(calls()):
-            del started[result.key]
-            yield result
+        def call(task: Task) -> Any:
+            started[task.key] = task
+            return joblib.delayed(attempt)(task, pickled(self._setup(task.key)))
 
-    state = _state()
-    while True:
-        try:
-            yield from run(tasks)
-            return
-        except BrokenExecutor:
-            # A dead worker takes the whole pool down, so any started run may be the cause.
-            for task in list(started.values()):
-                try:
-                    yield from run([task])
-                except BrokenExecutor as error:
-                    yield _killed(task, error)
-                    return
-            warnings.warn("a worker died; its run succeeded when it was repeated", stacklevel=1)
+        def run(batch: Iterable[Task]) -> Outcomes:
+            # Runs share the global random generators, so threads won't do. Idle processes are
+            # used again only while the arguments of their initializer are the same.
+            for key, result in joblib.Parallel(
+                count,
+                backend="loky",
+                return_as="generator_unordered",
+                batch_size=1,
+                initializer=_end_with_parent,
+                initargs=(os.getpid(), self._study),
+            )(map(call, batch)):
+                del started[key]
+                yield key, result
 
-
-def _on_cluster(client: Any, tasks: Iterator[Task], limit: int | None) -> Finished:
-    # joblib's own Dask back end waits for ever on a task that kills its worker, and it counts the
-    # workers only once, while those of a batch queue arrive one by one.
-    from distributed import KilledWorker, as_completed
-
-    queue: Any = as_completed(loop=client.loop)  # type: ignore[no-untyped-call]
-    started: dict[Any, Task] = {}
-    try:
         while True:
-            room = limit or 2 * max(1, sum(client.nthreads().values()))
-            for task in itertools.islice(tasks, max(0, room - len(started))):
-                future = client.submit(_attempt_alone, task, pure=False)
-                started[future] = task
-                queue.add(future)
-            if not started:
+            try:
+                yield from run(tasks)
                 return
-            for future in queue.next_batch():
-                task = started.pop(future)
-                try:
-                    yield future.result()
-                except KilledWorker as error:
-                    yield _killed(task, error)
-    finally:
-        client.cancel(list(started))
+            except BrokenExecutor:
+                # A dead worker takes the whole pool down, so any started run may be the cause.
+                for task in list(started.values()):
+                    try:
+                        yield from run([task])
+                    except BrokenExecutor:
+                        yield task.key, task.failure(_KILLED)
+                        return
+                warnings.warn("a worker died; its run succeeded when it was repeated", stacklevel=1)
+
+    def _on_cluster(self, client: Any, tasks: Iterator[Task]) -> Outcomes:
+        # joblib's own Dask back end counts the workers only once, while those of a batch queue
+        # arrive one by one.
+        from distributed import KilledWorker, as_completed
+
+        queue: Any = as_completed(loop=client.loop)  # type: ignore[no-untyped-call]
+        started: dict[Any, Task] = {}
+        try:
+            while True:
+                room = self._count or 2 * max(1, sum(client.nthreads().values()))
+                for task in itertools.islice(tasks, max(0, room - len(started))):
+                    setup = pickled(self._setup(task.key))
+                    future = client.submit(_attempt_apart, task, setup, self._study, pure=False)
+                    started[future] = task
+                    queue.add(future)
+                if not started:
+                    return
+                for future in queue.next_batch():
+                    task = started.pop(future)
+                    try:
+                        yield future.result()
+                    except (KilledWorker, BrokenExecutor):
+                        yield task.key, task.failure(_KILLED)
+        finally:
+            client.cancel(list(started))
 
 
-_turn = threading.Lock()
+_thread = threading.local()
 
 
-def _attempt_alone(task: Task) -> Outcome | SearchError:
-    """The threads of one Dask worker take turns, since they share the global generators."""
-    with _turn:
-        return attempt(task)
+def _attempt_apart(task: Task, setup: bytes, study: bytes) -> Any:
+    """On a Dask worker, run in a child process, of which each thread keeps one.
+
+    The worker's other threads draw from the global `random` (`dask.sizeof` samples every result),
+    and so would take numbers out of the sequence of a run in the same process.
+    """
+    if vars(_thread).pop("study", None) != study:
+        multiprocessing.current_process().daemon = False  # or it may have no children
+        _thread.pool = ProcessPoolExecutor(
+            1, timeout=60, initializer=_end_with_parent, initargs=(os.getpid(), study)
+        )
+    outcome = _thread.pool.submit(attempt, task, setup).result()
+    _thread.study = study  # only now, so that a child that died is replaced
+    return outcome
 
 
-def _killed(task: Task, error: Exception) -> SearchError:
-    failure = task.failure("killed its worker (a crash, an exit, or too much memory)")
-    failure.__cause__ = error
-    return failure
-
-
-def _state() -> object:
-    """What a worker takes over when it starts, and would not see change afterwards."""
-    files = [
-        getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())
-    ]
-    own = {file for file in files if isinstance(file, str) and is_users(file)}
-    edited = sorted((file, os.stat(file).st_mtime_ns) for file in own if os.path.exists(file))
-    return hash(repr((edited, sys.path, os.getcwd(), dict(os.environ))))
-
-
-def _end_with_parent(parent: int, state: object) -> None:
+def _end_with_parent(parent: int, study: bytes) -> None:
     """A worker would otherwise outlive a study that was killed."""
 
     def watch() -> None:

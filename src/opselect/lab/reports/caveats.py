@@ -1,0 +1,75 @@
+"""The sentences that must come before a verdict, or go with it, for it not to mislead."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from opselect.lab.findings.feedback import UNANSWERED, UNREWARDED, UNUSED, faults
+from opselect.lab.reports.parts import counted, listed
+from opselect.lab.statistics.differences import Difference
+from opselect.lab.studies.record import Record
+
+_FAULTS = {
+    UNUSED: "The search never used the selector of {}.",
+    UNANSWERED: "The choices of {} were never answered, so nothing was learned: "
+    "call update or report for each choice.",
+    UNREWARDED: "All rewards of {} were 0, so nothing was learned: "
+    "check the reward, and that its goal is the search's.",
+}
+
+
+def notes(record: Record) -> Iterator[str]:
+    """What is missing from the runs, or inexact in them."""
+    yield from record.notes
+    if rounded := sum(bool(run.rounding) for run in record.runs.values()):
+        yield (
+            f"The table of this version 1 study was saved again, which rounded or changed "
+            f"{counted(rounded, 'score')}."
+        )
+
+
+def learning_faults(
+    record: Record, label: str, instance: str, stage: str = "main"
+) -> dict[str, str]:
+    """As `faults`, but none for a policy that needs no rewards or a search with its own choices."""
+    found = faults(record, label, instance, stage)
+    fixed = record.plan.policies[label].startswith(("Uniform(", "Fixed("))
+    return {} if fixed or (label in record.plan.searches and UNUSED in found.values()) else found
+
+
+def unlearned(
+    record: Record, labels: Mapping[str, str], instances: list[str], stage: str = "main"
+) -> Iterator[str]:
+    """Who had nothing to learn from. `labels` maps the name to show to the policy's label."""
+    groups: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for shown, label in labels.items():
+        places: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        for name in instances:
+            for selector, fault in learning_faults(record, label, name, stage).items():
+                places[selector, fault].append(name)
+        for (selector, fault), names in places.items():
+            where = f" in the selector {selector}" if selector else ""
+            groups[fault, where + f" on {listed(names, 3)}" * (names != instances)].append(shown)
+    for (fault, where), who in groups.items():
+        yield _FAULTS[fault].format(listed(who) + where)
+
+
+def failures(found: Mapping[str, Difference], baseline: str) -> Iterator[str]:
+    """Who failed how often, and who won or lost most pairs but is judged by that."""
+    if not (any_one := next(iter(found.values()), None)):
+        return
+    counts = {label: own.failures for label, own in found.items() if own.failures}
+    if counts or any_one.baseline_failures:
+        runs = any_one.wins + any_one.losses + any_one.ties
+        cases = [f"{label} in {count:,}" for label, count in counts.items()]
+        yield (
+            f"Of {counted(runs, 'run')} each, some failed (an infinite score): "
+            f"{''.join(case + ', ' for case in cases)}{baseline} in "
+            f"{any_one.baseline_failures or 'none'}."
+        )
+    for label, own in found.items():
+        if (own.wins - own.losses) * (own.failures - own.baseline_failures) > 0:
+            winner, loser = (label, baseline) if own.wins > own.losses else (baseline, label)
+            yield (
+                f"Although {winner} won {max(own.wins, own.losses):,} pairs of runs and {loser} "
+                f"{min(own.wins, own.losses):,}, failures count first."
+            )

@@ -1,0 +1,114 @@
+import math
+import random
+import tracemalloc
+from functools import partial
+
+import numpy as np
+import pytest
+
+from opselect import lab
+from opselect.lab.findings.convergence import convergence
+from opselect.lab.studies.curve import BestSoFar
+from opselect.lab.studies.record import Run
+
+
+def run_of(steps, goal="min"):
+    best = BestSoFar()
+    for objective, cost in steps:
+        best.step(objective, cost, goal)
+    return Run(0, 0, curve=best.curve())
+
+
+def following(selector, seed, path):
+    """Report `path(step)`, plus noise, for 400 steps."""
+    shift = random.Random(f"{seed} {path(0)}").random()
+    for step in range(400):
+        selector.update(selector.select(), 1)
+        selector._watcher.reported(path(step) + shift, 1.0, "min")
+    return path(step) + shift
+
+
+SPRINTER = partial(following, path=lambda step: max(100 - step, 50))
+STAYER = partial(following, path=lambda step: 150 - step / 2)
+
+
+@pytest.mark.parametrize("goal", ["min", "max"])
+def test_median_and_band_are_those_of_the_whole_histories(goal):
+    rng = np.random.default_rng(0)
+    objectives, costs = rng.normal(size=(9, 3000)).cumsum(1), rng.uniform(0, 2, (9, 3000))
+    objectives[:, 5::7] = math.nan
+    runs = [run_of(zip(*own, strict=True), goal) for own in zip(objectives, costs, strict=True)]
+    found = convergence({"a": runs})
+    best, worst = (np.nanmin, math.inf) if goal == "min" else (np.nanmax, -math.inf)
+    for place, cost in enumerate(found.costs):
+        within = np.sort(best(np.where(costs.cumsum(1) <= cost, objectives, worst), axis=1))
+        low, high = found.bands["a"]
+        assert [low[place], found.medians["a"][place], high[place]] == list(within[[2, 4, 6]])
+
+
+def test_memory_does_not_grow_with_the_run():
+    tracemalloc.start()
+    run_of((-step, 1.0) for step in range(100_000))
+    most = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert most < 200_000  # keeping every improvement would take 10 MB
+
+
+def test_of_a_tuple_the_entry_that_decides_is_shown():
+    def found(last):
+        slow = [((1, 5), 1), ((1, 3), 1), (last, 2)]
+        return convergence({"a": [run_of([((0, 9), 1), ((0, 8), 3)])], "b": [run_of(slow)]})
+
+    soft, hard = found((0, 7)), found((1, 2))
+    assert (soft.part, soft.medians["b"][-2:].tolist()) == (1, [math.inf, 7])
+    assert (hard.part, hard.medians["a"][-1], hard.medians["b"][-1]) == (0, 0, 1)
+
+
+def test_a_curve_ends_with_its_contenders_longest_run():
+    found = convergence({"short": [run_of([(1, 1)] * 4)], "long": [run_of([(2, 1)] * 16)]})
+    assert found.costs[np.isfinite(found.medians["short"])].max() == 4
+
+
+def test_the_report_opens_with_curves_and_says_where_they_cross(tmp_path, open_page):
+    designs = {"stayer": lab.Contender(search=STAYER), "idle": lab.Contender(search=lambda *_: 99)}
+    lab.compare(SPRINTER, 2, designs, runs=12, workers=1, out=tmp_path)
+    result = lab.load(tmp_path)
+    ((early, late, cost),) = result.convergence.crossings
+    assert (early, late, cost) == ("uniform", "stayer", pytest.approx(200, rel=0.05))
+    assert "stayer overtakes uniform at a cost of about 2" in result.verdict
+    page = open_page(result.to_html(tmp_path / "page.html"))
+    assert page.locator("h2").first.inner_text() == "Convergence"
+    assert page.evaluate("document.images[0].naturalWidth")
+    assert "no steps with this goal: idle" in page.locator("figcaption").first.inner_text()
+
+
+def test_a_search_that_only_updates_has_no_curves():
+    result = lab.compare(lab.Scenario("boolean", epoch=5), None, ["ap"], runs=2, workers=1)
+    assert result.convergence is None
+    assert result.page().sections[0].title == "Policies"
+
+
+def test_curves_that_meet_by_chance_are_no_change_of_ranking():
+    """One leads at first, and then the two are alike."""
+
+    def runs(start):
+        paths = rng.normal(size=(15, 8)) - 5 * np.arange(8)
+        return [run_of(zip([start, *path], 2.0 ** np.arange(9), strict=True)) for path in paths]
+
+    rng = np.random.default_rng(1)
+    alarms = [bool(convergence({"a": runs(50), "b": runs(60)}).crossings) for _ in range(60)]
+    assert np.mean(alarms) <= 0.05
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "steps",
+    [[(math.nan, 1)], [(math.inf, 1)], [(3, 0)], [(3, 0), (0, 1)], [(1, 1), ((0, 1), 1e300)]],
+)
+def test_awkward_steps_get_a_page(steps):
+    def search(selector, seed):
+        for objective, cost in steps:
+            selector._watcher.reported(objective, cost, "min")
+        return 1
+
+    assert lab.compare(search, 2, ["ap"], runs=2, workers=1).page().to_html()

@@ -1,0 +1,88 @@
+import os
+import runpy
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from opselect.lab.studies.sources import digest
+
+# Each has one thing that a result depends on, written as ?.
+PROGRAMS = {
+    "constant": "def search(): return ?",
+    "default": "def search(x=?): return x",
+    "keyword default": "def search(*, x=?): return x",
+    "closure": "search = (lambda x: lambda: x)(?)",
+    "partial": "import functools\nsearch = functools.partial(lambda x: x, ?)",
+    "global": "STEPS = ?\ndef search(): return STEPS",
+    "global in a comprehension": "STEPS = ?\ndef search(): return [STEPS for _ in 'a']",
+    "helper": "def inner(): return ?\ndef outer(): return inner()\ndef search(): return outer()",
+    "recursion": "def helper(): return search() + ?\ndef search(): return helper()",
+    "cached helper": "import functools\n@functools.cache\ndef h(): return ?\nsearch = lambda: h()",
+    "decorated": "import contextlib\n@contextlib.contextmanager\ndef search(): yield ?",
+    "array": "import numpy\nD = numpy.zeros(5000)\nD[2500] = ?\ndef search(): return D",
+    "dates": "import numpy\nD = numpy.array([?], 'datetime64[D]')\ndef search(): return D",
+    "set": "def search(x): return x in {'a', 'b', 'c', '?'}",
+    "attribute": "class S:\n def __call__(self): return self.x\nsearch = S()\nsearch.x = ?",
+    "method": "class S:\n def f(self): return ?\n def __call__(self): pass\nsearch = S()",
+    "method of a dict": "get = {'a': ?}.get\ndef search(): return get('a')",
+    "settings": "import argparse\nA = argparse.Namespace(limit=?)\nsearch = lambda: A.limit",
+    "base class": "class B:\n def f(self): return ?\nclass S(B): pass\nsearch = S()",
+    "policy": "import opselect\nP = opselect.AdaptivePursuit(alpha=0.?)\nsearch = lambda: P",
+}
+
+
+def of_script(source, path):
+    path.write_text(source)
+    return digest(runpy.run_path(path, run_name="__main__")["search"])
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_an_edit_shows_and_a_comment_does_not(name, tmp_path):
+    one, two = PROGRAMS[name].replace("?", "1"), PROGRAMS[name].replace("?", "2")
+    moved = "# moved down\n\n" + one + "  # why\nunrelated = 3"
+    found = [of_script(text, tmp_path / f"{n}.py") for n, text in enumerate([one, moved, two])]
+    assert found[0] == found[1] != found[2]
+
+
+def test_a_docstring_a_log_and_the_rest_of_a_lambdas_line_do_not_count(tmp_path):
+    programs = [
+        "def search():\n '?'\n return 1",
+        "LOG = [?]\ndef search(): LOG.append(1)",
+        "search, runs = (lambda: 1), ?",
+    ]
+    for n, text in enumerate(programs):
+        one, two = (of_script(text.replace("?", x), tmp_path / f"{n}{x}.py") for x in "12")
+        assert one == two
+
+
+def test_a_files_name_stands_for_its_content_wherever_it_is(tmp_path):
+    found = set()
+    for content in "12":
+        (tmp_path / "data").write_text(content)
+        found |= {digest(tmp_path / "data"), digest({"file": (str(tmp_path / "data"), 7)})}
+    assert len(found) == 4
+
+
+def test_what_cannot_be_pickled_hides_nothing_after_it():
+    assert digest([threading.Lock(), 1]) != digest([threading.Lock(), 2])
+
+
+def test_digests_are_the_same_in_every_process_and_need_no_source_file():
+    code = (
+        "from opselect.lab.studies.sources import digest\n"
+        f"for source in {list(PROGRAMS.values())!r}:\n"
+        "    for number in '12':\n"
+        "        names = {'__name__': '__main__'}\n"
+        "        exec(source.replace('?', number), names)\n"
+        "        print(digest(names['search']))"
+    )
+    outputs = {
+        subprocess.check_output(
+            [sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": seed}
+        )
+        for seed in "12"
+    }
+    (lines,) = map(bytes.split, outputs)
+    assert all(map(bytes.__ne__, lines[::2], lines[1::2]))
