@@ -1,12 +1,12 @@
 """What every credit scheme is: a value of parameters, which starts a table that does the work."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import cython
-import numpy as np
 
 from opselect.core.table import Column, Table
+from opselect.support.fields import Checked
 
 LONGEST_WINDOW = 1_000_000
 
@@ -57,7 +57,7 @@ class CreditState(Table):
         return top if top > 0.0 else 1.0
 
 
-class Credit(ABC):
+class Credit(Checked, ABC):
     """A way to turn rewards into values. Subclasses are frozen dataclasses of parameters."""
 
     @abstractmethod
@@ -65,18 +65,10 @@ class Credit(ABC):
         """A new table, for one selector."""
 
 
-def check_credit(policy: Any) -> None:
-    """Check the `credit` parameter of a policy."""
-    if not (policy.credit is None or isinstance(policy.credit, Credit)):
+def as_credit(label: str, credit: object) -> Credit | None:
+    """The check for the `credit` parameter of a policy."""
+    if not (credit is None or isinstance(credit, Credit)):
         raise TypeError(
-            f"{type(policy).__name__}: credit must be a credit scheme, such as ExtremeValue(), "
-            f"or None, not {policy.credit!r}"
+            f"{label} must be a credit scheme, such as ExtremeValue(), or None, not {credit!r}"
         )
-
-
-def check_switch(owner: object, name: str) -> None:
-    """Check that a parameter of a frozen dataclass is true or false, and make it a plain bool."""
-    value = getattr(owner, name)
-    if not isinstance(value, bool | np.bool_):
-        raise TypeError(f"{type(owner).__name__}: {name} must be True or False, not {value!r}")
-    object.__setattr__(owner, name, bool(value))
+    return credit

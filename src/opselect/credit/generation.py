@@ -10,7 +10,8 @@ import cython
 from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.credit.base import CreditState
 
-from opselect.credit.base import Credit, check_switch
+from opselect.credit.base import Credit
+from opselect.support.fields import as_switch, checked
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,7 @@ class GenerationMean(Credit):
         normalised: Divide by the largest value among the operators.
     """
 
-    normalised: bool = False
-
-    def __post_init__(self) -> None:
-        check_switch(self, "normalised")
+    normalised: bool = checked(False, as_switch)
 
     def start(self) -> CreditState:
         return GenerationState(self.normalised)

@@ -25,8 +25,8 @@ from cython.cimports.opselect.core.table import Column, Table
 from cython.cimports.opselect.credit.base import CreditState
 from cython.cimports.opselect.credit.window import Window
 
-from opselect.core.policy import check_number, check_option
-from opselect.credit.base import LONGEST_WINDOW, Credit, check_switch
+from opselect.credit.base import LONGEST_WINDOW, Credit
+from opselect.support.fields import as_switch, checked, number, option
 
 LIMIT = cython.declare(cython.double, sys.float_info.max)
 
@@ -35,16 +35,10 @@ LIMIT = cython.declare(cython.double, sys.float_info.max)
 class Ranks(Credit):
     """The parameters that `SumOfRanks` and `AUC` share."""
 
-    window: int | None = None
-    decay: float = 0.5
-    weights: Literal["decay", "ndcg"] = "decay"
-    fitness: bool = False
-
-    def __post_init__(self) -> None:
-        check_number(self, "window", least=1, most=LONGEST_WINDOW, whole=True, optional=True)
-        check_number(self, "decay", above=0, most=1)
-        check_option(self, "weights", "decay", "ndcg")
-        check_switch(self, "fitness")
+    window: int | None = number(None, least=1, most=LONGEST_WINDOW, whole=True)
+    decay: float = number(0.5, above=0, most=1)
+    weights: Literal["decay", "ndcg"] = option("decay", "ndcg")
+    fitness: bool = checked(False, as_switch)
 
 
 @dataclass(frozen=True)

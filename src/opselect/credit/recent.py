@@ -14,8 +14,8 @@ import numpy as np
 from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.credit.base import CreditState
 
-from opselect.core.policy import check_number
-from opselect.credit.base import LONGEST_WINDOW, Credit, check_switch
+from opselect.credit.base import LONGEST_WINDOW, Credit
+from opselect.support.fields import as_switch, checked, number
 
 MOST_ENTRIES = 50_000_000
 
@@ -28,10 +28,7 @@ class LastReward(Credit):
         normalised: Divide by the largest value among the operators.
     """
 
-    normalised: bool = False
-
-    def __post_init__(self) -> None:
-        check_switch(self, "normalised")
+    normalised: bool = checked(False, as_switch)
 
     def start(self) -> CreditState:
         return RecentState(1, False, self.normalised)
@@ -46,12 +43,8 @@ class WindowAverage(Credit):
         normalised: Divide by the largest value among the operators.
     """
 
-    window: int = 50
-    normalised: bool = False
-
-    def __post_init__(self) -> None:
-        check_number(self, "window", least=1, most=LONGEST_WINDOW, whole=True)
-        check_switch(self, "normalised")
+    window: int = number(50, least=1, most=LONGEST_WINDOW, whole=True)
+    normalised: bool = checked(False, as_switch)
 
     def start(self) -> CreditState:
         return RecentState(self.window, False, self.normalised)
@@ -66,12 +59,8 @@ class ExtremeValue(Credit):
         normalised: Divide by the largest value among the operators.
     """
 
-    window: int = 50
-    normalised: bool = False
-
-    def __post_init__(self) -> None:
-        check_number(self, "window", least=1, most=LONGEST_WINDOW, whole=True)
-        check_switch(self, "normalised")
+    window: int = number(50, least=1, most=LONGEST_WINDOW, whole=True)
+    normalised: bool = checked(False, as_switch)
 
     def start(self) -> CreditState:
         return RecentState(self.window, True, self.normalised)

@@ -12,14 +12,14 @@ import cython
 from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.policies.base.quality import QualityState
 
-from opselect.core.policy import Policy, check_number
+from opselect.core.policy import Policy
 from opselect.core.state import State
-from opselect.credit.base import Credit
-from opselect.policies.base.quality import check_quality
+from opselect.credit.base import Credit, as_credit
+from opselect.support.fields import Checked, checked, number
 
 
 @dataclass(frozen=True)
-class AdaptivePursuit(Policy):
+class AdaptivePursuit(Checked, Policy):
     """Moves the probabilities toward the operator with the best recent reward.
 
     Args:
@@ -30,15 +30,11 @@ class AdaptivePursuit(Policy):
         credit: What stands in for the reward, such as `ExtremeValue()`.
     """
 
-    p_min: float | None = None
-    alpha: float = 0.1
-    beta: float = 0.3
-    initial: float | None = None
-    credit: Credit | None = None
-
-    def __post_init__(self) -> None:
-        check_quality(self)
-        check_number(self, "beta", above=0, most=1)
+    p_min: float | None = number(None, least=0, most=1)
+    alpha: float = number(0.1, above=0, most=1)
+    beta: float = number(0.3, above=0, most=1)
+    initial: float | None = number(None, least=0)
+    credit: Credit | None = checked(None, as_credit)
 
     def start(self) -> State:
         return PursuitState(self)

@@ -12,16 +12,17 @@ import cython
 from cython.cimports.libc.math import log
 from cython.cimports.opselect.policies.base.bandit import BanditState
 
-from opselect.core.policy import Policy, check_number
+from opselect.core.policy import Policy
 from opselect.core.state import State
-from opselect.credit.base import Credit, check_credit
-from opselect.policies.base.bandit import check_bounds
+from opselect.credit.base import Credit, as_credit
+from opselect.policies.base.bandit import as_bounds
+from opselect.support.fields import Checked, checked, number
 
 ALPHA_PER_VARIANCE = 0.5
 
 
 @dataclass(frozen=True)
-class AlphaUCB(Policy):
+class AlphaUCB(Checked, Policy):
     """The bandit of the SCIP solver's ALNS: UCB with a weight on exploration. It never forgets.
 
     Args:
@@ -30,16 +31,11 @@ class AlphaUCB(Policy):
         credit: What stands in for the reward, such as `ExtremeValue()`.
     """
 
-    alpha: float | None = None
-    bounds: tuple[float, float] | None = None
-    credit: Credit | None = None
+    alpha: float | None = number(None, least=0)
+    bounds: tuple[float, float] | None = checked(None, as_bounds)
+    credit: Credit | None = checked(None, as_credit)
 
     follows_change: ClassVar[bool] = False
-
-    def __post_init__(self) -> None:
-        check_number(self, "alpha", least=0, optional=True)
-        check_bounds(self)
-        check_credit(self)
 
     def start(self) -> State:
         return AlphaUCBState(self)

@@ -13,17 +13,18 @@ from cython.cimports.libc.math import log
 from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.policies.base.bandit import BanditState
 
-from opselect.core.policy import Policy, check_number
+from opselect.core.policy import Policy
 from opselect.core.state import State
-from opselect.credit.base import Credit, check_credit
-from opselect.policies.base.bandit import check_bounds
+from opselect.credit.base import Credit, as_credit
+from opselect.policies.base.bandit import as_bounds
+from opselect.support.fields import Checked, checked, number
 
 XI_PER_VARIANCE = 0.06
 STEPS_PER_OPERATOR = 100
 
 
 @dataclass(frozen=True)
-class DiscountedUCB(Policy):
+class DiscountedUCB(Checked, Policy):
     """UCB in which old outcomes fade.
 
     Args:
@@ -33,16 +34,10 @@ class DiscountedUCB(Policy):
         credit: What stands in for the reward, such as `ExtremeValue()`.
     """
 
-    gamma: float | None = None
-    xi: float | None = None
-    bounds: tuple[float, float] | None = None
-    credit: Credit | None = None
-
-    def __post_init__(self) -> None:
-        check_number(self, "gamma", above=0, most=1, optional=True)
-        check_number(self, "xi", least=0, optional=True)
-        check_bounds(self)
-        check_credit(self)
+    gamma: float | None = number(None, above=0, most=1)
+    xi: float | None = number(None, least=0)
+    bounds: tuple[float, float] | None = checked(None, as_bounds)
+    credit: Credit | None = checked(None, as_credit)
 
     def start(self) -> State:
         return DiscountedState(self)

@@ -13,14 +13,14 @@ from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.policies.base.page_hinkley import shortfall
 from cython.cimports.opselect.policies.ucb1 import UCB1State
 
-from opselect.core.policy import Policy, check_number
+from opselect.core.policy import Policy
 from opselect.core.state import State
-from opselect.credit.base import Credit
-from opselect.policies.ucb1 import check_scaling
+from opselect.credit.base import Credit, as_credit
+from opselect.support.fields import Checked, checked, number, option
 
 
 @dataclass(frozen=True)
-class DMAB(Policy):
+class DMAB(Checked, Policy):
     """UCB1 that starts afresh when an operator's rewards drop.
 
     With none of `scale`, `threshold` and `delta`, rewards are normalised and the rule has no scale.
@@ -34,16 +34,11 @@ class DMAB(Policy):
         credit: What stands in for the reward, such as `ExtremeValue()`.
     """
 
-    scale: float | None = None
-    threshold: float | None = None
-    delta: float | None = None
-    scaling: Literal["multiplicative", "affine"] = "multiplicative"
-    credit: Credit | None = None
-
-    def __post_init__(self) -> None:
-        check_scaling(self)
-        check_number(self, "threshold", above=0, optional=True)
-        check_number(self, "delta", least=0, optional=True)
+    scale: float | None = number(None, above=0)
+    threshold: float | None = number(None, above=0)
+    delta: float | None = number(None, least=0)
+    scaling: Literal["multiplicative", "affine"] = option("multiplicative", "affine")
+    credit: Credit | None = checked(None, as_credit)
 
     def start(self) -> State:
         return DMABState(self)

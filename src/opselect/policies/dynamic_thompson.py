@@ -17,14 +17,15 @@ from cython.cimports.opselect.core.stream import Stream
 from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.policies.base.bandit import BanditState
 
-from opselect.core.policy import Policy, check_number
+from opselect.core.policy import Policy
 from opselect.core.state import State
-from opselect.credit.base import Credit, check_credit
-from opselect.policies.base.bandit import check_bounds
+from opselect.credit.base import Credit, as_credit
+from opselect.policies.base.bandit import as_bounds
+from opselect.support.fields import Checked, checked, number
 
 
 @dataclass(frozen=True)
-class DynamicThompson(Policy):
+class DynamicThompson(Checked, Policy):
     """Plays each operator as often as it is likely to be the best. Only played operators forget.
 
     Args:
@@ -34,19 +35,13 @@ class DynamicThompson(Policy):
         credit: What stands in for the reward, such as `ExtremeValue()`.
     """
 
-    memory: float = 100.0
-    prior: float | None = None
-    bounds: tuple[float, float] | None = None
-    credit: Credit | None = None
+    memory: float = number(100.0, least=1)
+    prior: float | None = number(None, least=1e-12, most=1e12)
+    bounds: tuple[float, float] | None = checked(None, as_bounds)
+    credit: Credit | None = checked(None, as_credit)
 
     # It sees the played operator decline, but not an idle one improve.
     follows_change: ClassVar[bool] = False
-
-    def __post_init__(self) -> None:
-        check_number(self, "memory", least=1)
-        check_number(self, "prior", least=1e-12, most=1e12, optional=True)
-        check_bounds(self)
-        check_credit(self)
 
     def start(self) -> State:
         return ThompsonState(self)

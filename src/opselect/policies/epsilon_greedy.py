@@ -7,6 +7,7 @@ Hendel 2022: at step s = 1, 2, … the probability is min(1, ε sqrt(K / s)).
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, Literal
 
 import cython
@@ -14,13 +15,14 @@ from cython.cimports.libc.math import sqrt
 from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.policies.base.bandit import BanditState
 
-from opselect.core.policy import Policy, check_number, check_option
+from opselect.core.policy import Policy
 from opselect.core.state import State
-from opselect.credit.base import Credit, check_credit
+from opselect.credit.base import Credit, as_credit
+from opselect.support.fields import Checked, as_number, checked, number, option
 
 
 @dataclass(frozen=True)
-class EpsilonGreedy(Policy):
+class EpsilonGreedy(Checked, Policy):
     """Mostly the operator with the best mean reward, and now and then any.
 
     Args:
@@ -33,19 +35,17 @@ class EpsilonGreedy(Policy):
     """
 
     epsilon: float = 0.2
-    schedule: Literal["constant", "falling"] = "constant"
-    beta: float | None = None
-    initial: float | None = None
-    credit: Credit | None = None
+    schedule: Literal["constant", "falling"] = option("constant", "falling")
+    beta: float | None = number(None, above=0, most=1)
+    initial: float | None = number(None, least=0)
+    credit: Credit | None = checked(None, as_credit)
 
     follows_change: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
-        check_option(self, "schedule", "constant", "falling")
-        check_number(self, "epsilon", least=0, most=1 if self.schedule == "constant" else None)
-        check_number(self, "beta", above=0, most=1, optional=True)
-        check_number(self, "initial", least=0, optional=True)
-        check_credit(self)
+        super().__post_init__()
+        most = 1 if self.schedule == "constant" else None
+        self._check("epsilon", partial(as_number, least=0, most=most))
 
     def start(self) -> State:
         return EpsilonGreedyState(self)

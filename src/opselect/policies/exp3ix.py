@@ -17,13 +17,14 @@ from cython.cimports.libc.math import INFINITY, exp, log, sqrt
 from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.policies.base.exponential import ExponentialState
 
-from opselect.core.policy import Policy, check_number
+from opselect.core.policy import Policy
 from opselect.core.state import State
-from opselect.policies.base.bandit import check_bounds
+from opselect.policies.base.bandit import as_bounds
+from opselect.support.fields import Checked, checked, number
 
 
 @dataclass(frozen=True)
-class EXP3IX(Policy):
+class EXP3IX(Checked, Policy):
     """Exponential weights that explore by underrating the losses of unlikely operators.
 
     Args:
@@ -31,14 +32,10 @@ class EXP3IX(Policy):
         bounds: The least and the largest reward. By default rewards are normalised.
     """
 
-    eta: float | None = None
-    bounds: tuple[float, float] | None = None
+    eta: float | None = number(None, above=0)
+    bounds: tuple[float, float] | None = checked(None, as_bounds)
 
     follows_change: ClassVar[bool] = False
-
-    def __post_init__(self) -> None:
-        check_number(self, "eta", above=0, optional=True)
-        check_bounds(self)
 
     def start(self) -> State:
         return EXP3IXState(self)

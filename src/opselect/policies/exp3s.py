@@ -16,13 +16,14 @@ from cython.cimports.libc.math import exp
 from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.policies.base.exponential import ExponentialState
 
-from opselect.core.policy import Policy, check_number
+from opselect.core.policy import Policy
 from opselect.core.state import State
-from opselect.policies.base.bandit import check_bounds
+from opselect.policies.base.bandit import as_bounds
+from opselect.support.fields import Checked, checked, number
 
 
 @dataclass(frozen=True)
-class EXP3S(Policy):
+class EXP3S(Checked, Policy):
     """Exponential weights, of which a little is shared out each step so that change is followed.
 
     For a known horizon T the paper has α = 1/T and γ = min(1, sqrt(K ln(K T) / T)).
@@ -33,14 +34,9 @@ class EXP3S(Policy):
         bounds: The least and the largest reward. By default rewards are normalised.
     """
 
-    gamma: float = 0.2
-    alpha: float = 0.0002
-    bounds: tuple[float, float] | None = None
-
-    def __post_init__(self) -> None:
-        check_number(self, "gamma", above=0, most=1)
-        check_number(self, "alpha", least=0, most=1)
-        check_bounds(self)
+    gamma: float = number(0.2, above=0, most=1)
+    alpha: float = number(0.0002, least=0, most=1)
+    bounds: tuple[float, float] | None = checked(None, as_bounds)
 
     def start(self) -> State:
         return EXP3SState(self)

@@ -18,15 +18,16 @@ from cython.cimports.libc.math import log, pow
 from cython.cimports.opselect.credit.window import Window
 from cython.cimports.opselect.policies.base.bandit import BanditState
 
-from opselect.core.policy import Policy, check_number
+from opselect.core.policy import Policy
 from opselect.core.state import State
 from opselect.credit.base import LONGEST_WINDOW
+from opselect.support.fields import Checked, number
 
 STEPS_PER_OPERATOR = 50
 
 
 @dataclass(frozen=True)
-class FRRMAB(Policy):
+class FRRMAB(Checked, Policy):
     """UCB on each operator's share of the latest rewards.
 
     The paper has C = 5, D = 1, a window of half the population and `relative_improvement`.
@@ -38,14 +39,9 @@ class FRRMAB(Policy):
         decay: D; below 1 it favours the leading operators.
     """
 
-    exploration: float | None = None
-    window: int | None = None
-    decay: float = 1.0
-
-    def __post_init__(self) -> None:
-        check_number(self, "exploration", least=0, optional=True)
-        check_number(self, "window", least=1, most=LONGEST_WINDOW, whole=True, optional=True)
-        check_number(self, "decay", above=0, most=1)
+    exploration: float | None = number(None, least=0)
+    window: int | None = number(None, least=1, most=LONGEST_WINDOW, whole=True)
+    decay: float = number(1.0, above=0, most=1)
 
     def start(self) -> State:
         return FRRMABState(self)

@@ -24,16 +24,17 @@ from cython.cimports.libc.math import INFINITY, exp, log, sqrt
 from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.policies.base.bandit import BanditState
 
-from opselect.core.policy import Policy, check_number, check_option
+from opselect.core.policy import Policy
 from opselect.core.state import State
-from opselect.policies.base.bandit import check_bounds
+from opselect.policies.base.bandit import as_bounds
+from opselect.support.fields import Checked, checked, number, option
 
 SPLITS = cython.declare(cython.Py_ssize_t, 32)
 EDGE = cython.declare(cython.double, 1e-10)
 
 
 @dataclass(frozen=True)
-class GLRklUCB(Policy):
+class GLRklUCB(Checked, Policy):
     """kl-UCB that starts afresh when a likelihood-ratio test finds a change, up or down.
 
     For a known horizon T with Υ changes the paper has δ = 1/sqrt(Υ T) and
@@ -48,20 +49,12 @@ class GLRklUCB(Policy):
         bounds: The least and the largest reward. By default rewards are normalised.
     """
 
-    alpha: float = 0.1
-    delta: float = 0.1
-    restart: Literal["global", "local"] = "global"
-    stride: int = 10
-    exploration: float | None = None
-    bounds: tuple[float, float] | None = None
-
-    def __post_init__(self) -> None:
-        check_number(self, "alpha", least=1e-9, most=1)
-        check_number(self, "delta", above=0, most=1)
-        check_option(self, "restart", "global", "local")
-        check_number(self, "stride", least=1, most=1e9, whole=True)
-        check_number(self, "exploration", least=0, optional=True)
-        check_bounds(self)
+    alpha: float = number(0.1, least=1e-9, most=1)
+    delta: float = number(0.1, above=0, most=1)
+    restart: Literal["global", "local"] = option("global", "local")
+    stride: int = number(10, least=1, most=1e9, whole=True)
+    exploration: float | None = number(None, least=0)
+    bounds: tuple[float, float] | None = checked(None, as_bounds)
 
     def start(self) -> State:
         return GLRState(self)

@@ -16,13 +16,14 @@ import cython
 from cython.cimports.opselect.core.table import Column, Table
 from cython.cimports.opselect.policies.base.credited import CreditedState
 
-from opselect.core.policy import Policy, check_number
+from opselect.core.policy import Policy
 from opselect.core.state import State
-from opselect.credit.base import Credit, check_credit
+from opselect.credit.base import Credit, as_credit
+from opselect.support.fields import Checked, checked, number
 
 
 @dataclass(frozen=True)
-class SegmentedRoulette(Policy):
+class SegmentedRoulette(Checked, Policy):
     """The adaptive layer of ALNS: draws by weights that follow each segment's mean scores.
 
     The paper's setting is `SegmentedRoulette(initial=1)`, with `alns_score` as the reward.
@@ -34,16 +35,10 @@ class SegmentedRoulette(Policy):
         credit: What stands in for the reward, such as `ExtremeValue()`.
     """
 
-    segment: int = 100
-    reaction: float | None = None
-    initial: float | None = None
-    credit: Credit | None = None
-
-    def __post_init__(self) -> None:
-        check_number(self, "segment", least=1, whole=True)
-        check_number(self, "reaction", least=0, most=1, optional=True)
-        check_number(self, "initial", above=0, optional=True)
-        check_credit(self)
+    segment: int = number(100, least=1, whole=True)
+    reaction: float | None = number(None, least=0, most=1)
+    initial: float | None = number(None, above=0)
+    credit: Credit | None = checked(None, as_credit)
 
     def start(self) -> State:
         return RouletteState(self)

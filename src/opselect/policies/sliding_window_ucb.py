@@ -15,17 +15,18 @@ from cython.cimports.opselect.core.table import Table
 from cython.cimports.opselect.credit.window import Window
 from cython.cimports.opselect.policies.base.bandit import BanditState
 
-from opselect.core.policy import Policy, check_number
+from opselect.core.policy import Policy
 from opselect.core.state import State
-from opselect.credit.base import LONGEST_WINDOW, Credit, check_credit
-from opselect.policies.base.bandit import check_bounds
+from opselect.credit.base import LONGEST_WINDOW, Credit, as_credit
+from opselect.policies.base.bandit import as_bounds
+from opselect.support.fields import Checked, checked, number
 
 XI_PER_VARIANCE = 0.3
 STEPS_PER_OPERATOR = 100
 
 
 @dataclass(frozen=True)
-class SlidingWindowUCB(Policy):
+class SlidingWindowUCB(Checked, Policy):
     """UCB that knows only the latest outcomes.
 
     Args:
@@ -35,16 +36,10 @@ class SlidingWindowUCB(Policy):
         credit: What stands in for the reward, such as `ExtremeValue()`.
     """
 
-    window: int | None = None
-    xi: float | None = None
-    bounds: tuple[float, float] | None = None
-    credit: Credit | None = None
-
-    def __post_init__(self) -> None:
-        check_number(self, "window", least=1, most=LONGEST_WINDOW, whole=True, optional=True)
-        check_number(self, "xi", least=0, optional=True)
-        check_bounds(self)
-        check_credit(self)
+    window: int | None = number(None, least=1, most=LONGEST_WINDOW, whole=True)
+    xi: float | None = number(None, least=0)
+    bounds: tuple[float, float] | None = checked(None, as_bounds)
+    credit: Credit | None = checked(None, as_credit)
 
     def start(self) -> State:
         return SlidingWindowState(self)

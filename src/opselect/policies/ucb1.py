@@ -18,15 +18,16 @@ from typing import ClassVar, Literal
 import cython
 from cython.cimports.libc.math import log
 
-from opselect.core.policy import Policy, check_number, check_option
+from opselect.core.policy import Policy
 from opselect.core.state import State
 from opselect.core.table import Column
-from opselect.credit.base import Credit, check_credit
+from opselect.credit.base import Credit, as_credit
 from opselect.policies.base.default_scale import DefaultScaleState
+from opselect.support.fields import Checked, checked, number, option
 
 
 @dataclass(frozen=True)
-class UCB1(Policy):
+class UCB1(Checked, Policy):
     """Plays the operator whose mean reward could plausibly be the largest. It never forgets.
 
     Args:
@@ -35,23 +36,14 @@ class UCB1(Policy):
         credit: What stands in for the reward, such as `ExtremeValue()`.
     """
 
-    scale: float | None = None
-    scaling: Literal["multiplicative", "affine"] = "multiplicative"
-    credit: Credit | None = None
+    scale: float | None = number(None, above=0)
+    scaling: Literal["multiplicative", "affine"] = option("multiplicative", "affine")
+    credit: Credit | None = checked(None, as_credit)
 
     follows_change: ClassVar[bool] = False
 
-    def __post_init__(self) -> None:
-        check_scaling(self)
-
     def start(self) -> State:
         return UCB1State(self)
-
-
-def check_scaling(policy: Policy) -> None:
-    check_number(policy, "scale", above=0, optional=True)
-    check_option(policy, "scaling", "multiplicative", "affine")
-    check_credit(policy)
 
 
 class UCB1State(DefaultScaleState):

@@ -15,20 +15,20 @@ from opselect.core.table import Column
 from opselect.policies.base.credited import CreditedState
 
 
-def check_bounds(policy: Any) -> None:
-    """Check the `bounds` parameter of a policy, and make it a pair of plain floats."""
-    if policy.bounds is None:
-        return
+def as_bounds(label: str, bounds: Any) -> tuple[float, float] | None:
+    """The check for the `bounds` parameter of a policy."""
+    if bounds is None:
+        return None
     try:
-        low, high = (math.ldexp(bound, 0) for bound in policy.bounds)
+        low, high = (math.ldexp(bound, 0) for bound in bounds)
     except (TypeError, ValueError, OverflowError):
         low = high = math.nan
     if not 0 <= low < high < math.inf:
         raise ValueError(
-            f"{type(policy).__name__}: bounds must be the least and the largest reward, finite "
-            f"and with 0 <= least < largest, such as (0, 1), not {policy.bounds!r}"
+            f"{label} must be the least and the largest reward, finite "
+            f"and with 0 <= least < largest, such as (0, 1), not {bounds!r}"
         )
-    object.__setattr__(policy, "bounds", (low, high))
+    return low, high
 
 
 class BanditState(CreditedState):

@@ -9,7 +9,7 @@ import math
 
 import cython
 
-from opselect.core.policy import check_number
+from opselect.support.fields import as_number
 
 
 def shortfall(before: float, x: float, mean: float, delta: float) -> cython.double:
@@ -26,9 +26,8 @@ class PageHinkley:
     """
 
     def __init__(self, threshold: float = 15.0, delta: float = 0.15) -> None:
-        self.threshold, self.delta = threshold, delta
-        check_number(self, "threshold", above=0)
-        check_number(self, "delta", least=0)
+        self.threshold: float = as_number(f"{type(self).__name__}: threshold", threshold, above=0)
+        self.delta: float = as_number(f"{type(self).__name__}: delta", delta, least=0)
         self.reset()
 
     def __repr__(self) -> str:

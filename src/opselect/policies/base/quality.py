@@ -10,17 +10,8 @@ from typing import ClassVar
 
 import cython
 
-from opselect.core.policy import Policy, check_number
 from opselect.core.table import Column
-from opselect.credit.base import check_credit
 from opselect.policies.base.credited import CreditedState
-
-
-def check_quality(policy: Policy) -> None:
-    check_number(policy, "p_min", least=0, most=1, optional=True)
-    check_number(policy, "alpha", above=0, most=1)
-    check_number(policy, "initial", least=0, optional=True)
-    check_credit(policy)
 
 
 class QualityState(CreditedState):
