@@ -6,6 +6,6 @@ cdef class CreditState(Table):
     cdef public bint normalised, ordinal, needs_fitness, generational
 
     cdef void _learn(self, Py_ssize_t row, double reward, double fitness)
-    cdef double* counts(self) noexcept
-    cdef bint tied(self) noexcept
+    cdef double* counts(self) except *
+    cdef bint tied(self) except *
     cdef double divisor(self) noexcept

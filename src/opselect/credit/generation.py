@@ -47,6 +47,5 @@ class GenerationState(CreditState):
         self.value.data[row] += (reward - self.value.data[row]) / self.count.data[row]
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def counts(self) -> cython.p_double:
         return self.count.data

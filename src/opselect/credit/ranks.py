@@ -119,12 +119,10 @@ class RankState(CreditState):
         self.share(held)
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def counts(self) -> cython.p_double:
         return self.window.count.data
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def tied(self) -> cython.bint:
         held: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, self.window.held)
         return not held or self.keys.data[0] == self.keys.data[held - 1]

@@ -108,8 +108,6 @@ class RecentState(CreditState):
             raise ValueError("a position lies outside its window")
 
     @cython.cfunc
-    @cython.final
-    @cython.exceptval(check=False)
     def combine(self, one: float, other: float) -> float:
         return max(one, other) if self.extreme else one + other
 

@@ -58,7 +58,6 @@ class DiscountedState(BanditState):
         self.xi = self.exploration(self.policy.xi, 0.6, XI_PER_VARIANCE)
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         weight = self.weight.data
         for other in range(self.size):

@@ -65,7 +65,6 @@ class DMABState(UCB1State):
         self.delta = 0.15 if self.policy.delta is None else self.policy.delta
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         UCB1State.learn_value(self, row, value)
         drop = self.drop.data

@@ -48,7 +48,6 @@ class DynamicThompson(Checked, Policy):
 
 
 @cython.cfunc
-@cython.exceptval(check=False)
 def gamma_variate(random: Stream, shape: float) -> float:
     """For a shape of at least 1, by the method of Marsaglia and Tsang (2000)."""
     centre: float = shape - 1.0 / 3.0
@@ -68,7 +67,6 @@ def gamma_variate(random: Stream, shape: float) -> float:
 
 
 @cython.cfunc
-@cython.exceptval(check=False)
 def beta_log_odds(random: Stream, a: float, b: float) -> float:
     """ln(x / (1 − x)) for x from Beta(a, b): the order of x, which itself would underflow."""
     above: float = gamma_variate(random, a if a >= 1.0 else a + 1.0)
@@ -102,7 +100,6 @@ class ThompsonState(BanditState):
         self.a.data[row] = self.b.data[row] = self.prior
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         a, b = self.a.data, self.b.data
         value = min(value, 1.0)

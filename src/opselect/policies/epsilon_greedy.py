@@ -77,7 +77,6 @@ class EpsilonGreedyState(BanditState):
         self.value.data[row] = self.policy.initial or 0.0
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         count: float = self.count.data[row]
         step: float = self.beta if self.beta and count > 1.0 else 1.0 / count

@@ -55,12 +55,10 @@ class EXP3IXState(ExponentialState):
         self.fixed, self.first = self.policy.eta or 0.0, sqrt(log(self.size) / self.size)
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def eta(self) -> float:
         return self.fixed or self.first / sqrt(self.steps + 1.0)
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def least(self) -> float:
         least: float = INFINITY
         for row in range(self.size):
@@ -68,7 +66,6 @@ class EXP3IXState(ExponentialState):
         return least
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         eta: float = self.eta()
         ExponentialState.learn_value(self, row, value)

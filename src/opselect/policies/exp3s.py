@@ -60,7 +60,6 @@ class EXP3SState(ExponentialState):
         self.weight.data[row] = 1.0 / self.size
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         ExponentialState.learn_value(self, row, value)
         weight = self.weight.data
@@ -74,7 +73,6 @@ class EXP3SState(ExponentialState):
             weight[other] = max((weight[other] + shared) * shrink, 1e-250)
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def total(self) -> float:
         total: float = 0.0
         for row in range(self.size):

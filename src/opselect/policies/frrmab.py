@@ -69,7 +69,6 @@ class FRRMABState(BanditState):
         self.factor = default if self.scale_free else self.policy.exploration
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         self.window.push(row, value)
 

@@ -61,7 +61,6 @@ class GLRklUCB(Checked, Policy):
 
 
 @cython.cfunc
-@cython.exceptval(check=False)
 def kl(x: float, y: float) -> float:
     """The divergence of two Bernoulli distributions."""
     x, y = min(max(x, EDGE), 1.0 - EDGE), min(max(y, EDGE), 1.0 - EDGE)
@@ -69,7 +68,6 @@ def kl(x: float, y: float) -> float:
 
 
 @cython.cfunc
-@cython.exceptval(check=False)
 def kl_bound(mean: float, level: float) -> float:
     """The largest q with kl(mean, q) ≤ level, by Newton's method from two bounds above it."""
     mean = min(max(mean, EDGE), 1.0 - EDGE)

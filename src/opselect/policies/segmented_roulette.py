@@ -78,7 +78,6 @@ class RouletteState(CreditedState):
         self.weight.values[len(kept) :] = self.weight.values[: len(kept)].mean()
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         self.earned.data[row] += value
         self.spent.data[row] += self.cost

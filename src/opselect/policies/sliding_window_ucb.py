@@ -60,7 +60,6 @@ class SlidingWindowState(BanditState):
         self.xi = self.exploration(self.policy.xi, 0.6, XI_PER_VARIANCE)
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         self.window.push(row, value)
 

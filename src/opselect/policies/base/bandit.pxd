@@ -7,7 +7,7 @@ cdef class BanditState(CreditedState):
     cdef bint follows_variance
 
     cdef void _configure(self)
-    cdef void learn_value(self, Py_ssize_t row, double value) noexcept
+    cdef void learn_value(self, Py_ssize_t row, double value)
     cdef void move_mean(self, Py_ssize_t row, double value, double step) noexcept
     cdef double total_tries(self, double* counts) noexcept
     cdef double variance(self) noexcept

@@ -12,5 +12,5 @@ cdef class CreditedState(State):
     cdef void _learn(self, Py_ssize_t row, double reward)
     cdef void _conclude(self)
     cdef double credit_of(self, Py_ssize_t row, double divisor) noexcept
-    cdef void learn_value(self, Py_ssize_t row, double value) noexcept
+    cdef void learn_value(self, Py_ssize_t row, double value)
     cdef void after_values(self)

@@ -77,7 +77,6 @@ class Parent:
         self.best_child = -1
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def binomial(self) -> cython.int:
         left: float = self.stream.uniform()
         chance: float = self.no_flip
@@ -89,7 +88,6 @@ class Parent:
         return count
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def evaluate(self, count: cython.int) -> cython.int:
         value: cython.int = self.value
         k: cython.int
@@ -105,7 +103,6 @@ class Parent:
         return value
 
     @cython.cfunc
-    @cython.exceptval(check=False)
     def first_zero(self, place: cython.int) -> cython.int:
         while self.bits[place]:
             place += 1

@@ -107,13 +107,11 @@ def _descend(tour: Tour) -> cython.void:
 
 
 @cython.cfunc
-@cython.exceptval(check=False)
 def _detour(tour: Tour, a: cython.int, b: cython.int, c: cython.int) -> cython.longlong:
     return tour.distance(a, b) + tour.distance(b, c)
 
 
 @cython.cfunc
-@cython.exceptval(check=False)
 def _uncross(tour: Tour, a: cython.int) -> cython.bint:
     """Make the best shortening 2-opt move that gives `a` a shorter edge, if there is one."""
     best: cython.longlong = 0
@@ -139,7 +137,6 @@ def _uncross(tour: Tour, a: cython.int) -> cython.bint:
 
 
 @cython.cfunc
-@cython.exceptval(check=False)
 def _shift(tour: Tour, a: cython.int) -> cython.bint:
     """Make the best shortening move of a path from `a` to the side of a city near `a`."""
     best: cython.longlong = 0
