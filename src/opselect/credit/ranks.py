@@ -33,12 +33,15 @@ LIMIT = cython.declare(cython.double, sys.float_info.max)
 
 @dataclass(frozen=True)
 class Ranks(Credit):
-    """The parameters that `SumOfRanks` and `AUC` share."""
+    """What `SumOfRanks` and `AUC` share."""
 
     window: int | None = number(None, least=1, most=LONGEST_WINDOW, whole=True)
     decay: float = number(0.5, above=0, most=1)
     weights: Literal["decay", "ndcg"] = option("decay", "ndcg")
     fitness: bool = checked(False, as_switch)
+
+    def start(self) -> CreditState:
+        return RankState(self)
 
 
 @dataclass(frozen=True)
@@ -52,9 +55,6 @@ class SumOfRanks(Ranks):
         fitness: Rank by the `fitness` given to `update`, with rewards of 0 tied last.
     """
 
-    def start(self) -> CreditState:
-        return RankState(self)
-
 
 @dataclass(frozen=True)
 class AUC(Ranks):
@@ -66,9 +66,6 @@ class AUC(Ranks):
         weights: "decay", or "ndcg", which has no use for `decay`.
         fitness: Rank by the `fitness` given to `update`, with rewards of 0 tied last.
     """
-
-    def start(self) -> CreditState:
-        return RankState(self)
 
 
 @cython.final

@@ -47,14 +47,12 @@ class DMAB(Checked, Policy):
 @cython.final
 @cython.cclass
 class DMABState(UCB1State):
+    scale_parameters = ("scale", "threshold", "delta")
     columns = ("drop",)
     drop = cython.declare(Column, visibility="public")
     threshold: float
     delta: float
     alarm: cython.bint
-
-    def has_scale(self) -> bool:
-        return (self.policy.scale, self.policy.threshold, self.policy.delta) != (None, None, None)
 
     @cython.cfunc
     def _configure(self) -> cython.void:

@@ -54,15 +54,13 @@ class EpsilonGreedy(Checked, Policy):
 @cython.final
 @cython.cclass
 class EpsilonGreedyState(BanditState):
+    scale_parameters = ("initial",)
     columns = ("price", "value")
     price = cython.declare(Column, visibility="public")
     value = cython.declare(Column, visibility="public")
     epsilon: float
     beta: float
     falling: cython.bint
-
-    def has_scale(self) -> bool:
-        return self.policy.initial is not None
 
     @cython.cfunc
     def _configure(self) -> cython.void:

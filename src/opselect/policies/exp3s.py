@@ -63,7 +63,7 @@ class EXP3SState(ExponentialState):
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         ExponentialState.learn_value(self, row, value)
         weight = self.weight.data
-        total: float = self.total()
+        total: float = self.total(weight)
         shared: float = exp(1.0) * self.alpha * total / self.size
         exponent: float = self.gamma * (value / self.spread() / self.chance) / self.size
         gained: float = weight[row] * (exp(min(exponent, 50.0)) - 1.0)
@@ -73,15 +73,8 @@ class EXP3SState(ExponentialState):
             weight[other] = max((weight[other] + shared) * shrink, 1e-250)
 
     @cython.cfunc
-    def total(self) -> float:
-        total: float = 0.0
-        for row in range(self.size):
-            total += self.weight.data[row]
-        return total
-
-    @cython.cfunc
     def _weights(self) -> cython.p_double:
-        slope: float = (1.0 - self.gamma) / self.total()
+        slope: float = (1.0 - self.gamma) / self.total(self.weight.data)
         for row in range(self.size):
             self.out[row] = slope * self.weight.data[row] + self.gamma / self.size
         return self.out

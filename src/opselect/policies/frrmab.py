@@ -50,13 +50,11 @@ class FRRMAB(Checked, Policy):
 @cython.final
 @cython.cclass
 class FRRMABState(BanditState):
+    scale_parameters = ("exploration",)
     parts = ("window",)
     window = cython.declare(Window, visibility="public")
     factor: float
     decay: float
-
-    def has_scale(self) -> bool:
-        return self.policy.exploration is not None
 
     @cython.cfunc
     def _configure(self) -> cython.void:
@@ -77,9 +75,7 @@ class FRRMABState(BanditState):
         for row in range(self.size):
             unused: cython.bint = self.tries[row] + self.waiting[row] == 0.0
             if unused and (not self.allowed or self.allowed[row]):
-                for other in range(self.size):
-                    self.out[other] = 1.0
-                return self.out
+                return self.all_tied()
         return cython.cast(cython.p_double, cython.NULL)
 
     @cython.cfunc

@@ -47,6 +47,7 @@ class SegmentedRoulette(Checked, Policy):
 @cython.final
 @cython.cclass
 class RouletteState(CreditedState):
+    scale_parameters = ("initial",)
     columns = ("weight", "earned", "spent")
     scalars = ("outcomes",)
     weight = cython.declare(Column, visibility="public")
@@ -55,9 +56,6 @@ class RouletteState(CreditedState):
     outcomes = cython.declare(cython.double, visibility="public")
     segment: float
     reaction: float
-
-    def has_scale(self) -> bool:
-        return self.policy.initial is not None
 
     @cython.cfunc
     def _configure(self) -> cython.void:
@@ -88,11 +86,8 @@ class RouletteState(CreditedState):
         if self.outcomes < self.segment:
             return
         weight, earned, spent = self.weight.data, self.earned.data, self.spent.data
-        all_earned: float = 0.0
-        all_spent: float = 0.0
-        for row in range(self.size):
-            all_earned += earned[row]
-            all_spent += spent[row]
+        all_earned: float = self.total(earned)
+        all_spent: float = self.total(spent)
         for row in range(self.size):
             if not weight[row]:
                 weight[row] = all_earned / self.outcomes

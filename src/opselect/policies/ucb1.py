@@ -49,12 +49,10 @@ class UCB1(Checked, Policy):
 class UCB1State(DefaultScaleState):
     """`factor` is S. `value` is m for each unit of cost: the mean reward over the mean `price`."""
 
+    scale_parameters: ClassVar[tuple[str, ...]] = ("scale",)
     columns: ClassVar[tuple[str, ...]] = ("price", "value")
     price: Column
     value: Column
-
-    def has_scale(self) -> bool:
-        return self.policy.scale is not None
 
     def _configure(self) -> cython.void:
         policy = self.policy

@@ -32,11 +32,9 @@ def as_bounds(label: str, bounds: Any) -> tuple[float, float] | None:
 
 
 class BanditState(CreditedState):
+    scale_parameters: ClassVar[tuple[str, ...]] = ("bounds",)
     columns: ClassVar[tuple[str, ...]] = ("mean",)
     mean: Column
-
-    def has_scale(self) -> bool:
-        return self.policy.bounds is not None
 
     def _configure(self) -> cython.void:
         self.low, self.high = getattr(self.policy, "bounds", None) or (0.0, 1.0)
@@ -85,16 +83,12 @@ class BanditState(CreditedState):
         """
         if top > 1e-200 or not self.scale_free:
             return False
-        tried: float = 0.0
-        waiting: float = 0.0
-        for row in range(self.size):
-            tried += self.tries[row]
-            waiting += self.waiting[row]
-        return tried > 0.0 and waiting > 0.0
+        return self.total(self.waiting) > 0.0 and self.total(self.tries) > 0.0
 
     def all_tied(self) -> cython.p_double:
+        """Equal scores or weights, in `out`."""
         for row in range(self.size):
-            self.out[row] = 0.0
+            self.out[row] = 1.0
         return self.out
 
     def weight_of_try(self, row: cython.Py_ssize_t) -> float:

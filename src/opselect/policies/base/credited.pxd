@@ -11,6 +11,7 @@ cdef class CreditedState(State):
     cdef void _configure(self)
     cdef void _learn(self, Py_ssize_t row, double reward)
     cdef void _conclude(self)
+    cdef double total(self, double* values) noexcept
     cdef double credit_of(self, Py_ssize_t row, double divisor) noexcept
     cdef void learn_value(self, Py_ssize_t row, double value)
     cdef void after_values(self)

@@ -15,20 +15,19 @@ class CreditedState(State):
 
     Attributes:
         count: How many values each operator has had; in `learn_value`, this one included.
-        scale_free: No parameter in units of reward was given.
+        scale_parameters: The policy's parameters that fix the units of reward, if they are given.
+        scale_free: None of those was given.
         idle_get_zero: An operator that a generation did not use learns the value 0.
     """
 
     columns: ClassVar[tuple[str, ...]] = ("count",)
     parts: ClassVar[tuple[str, ...]] = ("credit",)
+    scale_parameters: ClassVar[tuple[str, ...]] = ()
     count: Column
 
-    def has_scale(self) -> bool:
-        """Whether the policy has a parameter in units of reward."""
-        return False
-
     def _configure(self) -> cython.void:
-        self.normalised = self.scale_free = not self.has_scale()
+        self.scale_free = all(getattr(self.policy, name) is None for name in self.scale_parameters)
+        self.normalised = self.scale_free
         self.idle_get_zero = False
         scheme = getattr(self.policy, "credit", None)
         self.credit: Any = None if scheme is None else scheme.start()
@@ -44,7 +43,7 @@ class CreditedState(State):
         """Take in one value of the operator in `row`."""
 
     def after_values(self) -> cython.void:
-        """One value, or all those of a generation, have been absorbed."""
+        """One value, or all those of a generation, have been learned."""
 
     def _learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
         if self.credit is not None:
@@ -71,6 +70,13 @@ class CreditedState(State):
                     self.learn_value(row, self.credit_of(row, divisor))
             self.credit._clear()
             self.after_values()
+
+    def total(self, values: cython.p_double) -> float:
+        """The sum of `values`, which has an entry for each operator."""
+        total: float = 0.0
+        for row in range(self.size):
+            total += values[row]
+        return total
 
     def credit_of(self, row: cython.Py_ssize_t, divisor: float) -> float:
         """The credit scheme's value of an operator."""

@@ -28,10 +28,7 @@ class DefaultScaleState(BanditState):
         if not ranked:
             return self.factor * sqrt(self.usual_cost() / top)
         # Pending choices will push the ranked outcomes out of the window, so these count less.
-        held: float = 0.0
-        for row in range(self.size):
-            held += counts[row]
-        return self.factor / top * (held / self.total_tries(counts))
+        return self.factor / top * (self.total(counts) / self.total_tries(counts))
 
     def rank_credit(self) -> cython.p_double:
         """Each operator's credit, in `out`. By default it is 0 if all outcomes rank the same.

@@ -17,13 +17,11 @@ from opselect.policies.base.credited import CreditedState
 class QualityState(CreditedState):
     """`quality` is Q, `price` the cost averaged in the same way, and `value` is Q per cost."""
 
+    scale_parameters: ClassVar[tuple[str, ...]] = ("initial",)
     columns: ClassVar[tuple[str, ...]] = ("quality", "price", "value")
     quality: Column
     price: Column
     value: Column
-
-    def has_scale(self) -> bool:
-        return self.policy.initial is not None
 
     def _configure(self) -> cython.void:
         policy = self.policy
