@@ -74,17 +74,15 @@ def _split(text: str) -> tuple[str | None, Path, int | None]:
 
 
 def _unknown(text: str, path: Path) -> str:
-    suffixes = ", ".join(SUFFIXES)
+    names, suffixes = ", ".join(GENERATED), ", ".join(SUFFIXES)
     if path.is_dir():
         return f"{text!r} is a folder: give one file ({suffixes})"
     if path.exists():
         prefixes = ", ".join(f"{kind}:" for kind in READERS)
         return f"{path}: the suffix is none of {suffixes}; put one of {prefixes} before the path"
     near = difflib.get_close_matches(text.partition(":")[0].lower(), GENERATED, n=1)
-    cure = f"did you mean {near[0]}?" if near else f"give {', '.join(GENERATED)} or a file"
-    return f"there is no problem or file named {text!r}: {cure}" + (
-        "" if near else f" ({suffixes})"
-    )
+    cure = f"did you mean {near[0]}?" if near else f"give {names} or a file ({suffixes})"
+    return f"there is no problem or file named {text!r}: {cure}"
 
 
 def _generate(name: str, options: str) -> Problem:

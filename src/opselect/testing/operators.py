@@ -35,12 +35,7 @@ def added_operator(trial: Trial) -> None:
     selector, problem = trial.selector(), easy(trial.size)
     trial.play(selector, problem, 1000)
     flying = selector.select_many(10)
-    try:
-        selector.add(None, "added in mid-run")
-    except ValueError as error:
-        with refused(selector, ValueError, "add()"):
-            selector.add(None, "added in mid-run")
-        raise _unsuited(trial, error, "one more operator") from None
+    _change(trial, "one more operator", selector, "add", None, "added in mid-run")
     for choice in flying:
         trial.answer(selector, choice, problem(choice.index))
     picks = trial.play(selector, problem)
@@ -55,12 +50,7 @@ def removed_operator(trial: Trial) -> None:
     gone = 0
     flying = [*selector.select_many(3, [gone]), *selector.select_many(10)]
     uses = selector.summary().rows()[gone]["uses"] + sum(c.index == gone for c in flying)
-    try:
-        selector.remove(gone)
-    except ValueError as error:
-        with refused(selector, ValueError, "remove()"):
-            selector.remove(gone)
-        raise _unsuited(trial, error, "one operator fewer") from None
+    _change(trial, "one operator fewer", selector, "remove", gone)
     for choice in flying:
         trial.answer(selector, choice, problem(choice.index))
     picks = trial.play(selector, problem)
@@ -106,6 +96,16 @@ def numpy_arguments(trial: Trial) -> None:
         typed.update_many(ids, array, np.full(4, 2), fitness=array[::-1])
         plain.update(plain.select(), 1, 0.5, fitness=2)
         typed.update(np.int64(typed.select().id), np.True_, np.float32(0.5), fitness=np.uint8(2))
+
+
+def _change(trial: Trial, what: str, selector: Selector, method: str, *arguments: object) -> None:
+    """Add or remove an operator. A policy that refuses must leave the selector as it was."""
+    try:
+        getattr(selector, method)(*arguments)
+    except ValueError as error:
+        with refused(selector, ValueError, f"{method}()"):
+            getattr(selector, method)(*arguments)
+        raise _unsuited(trial, error, what) from None
 
 
 def _sized(trial: Trial, size: int) -> Selector:

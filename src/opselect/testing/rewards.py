@@ -1,11 +1,11 @@
 """Cases in which the rewards or the costs are hard."""
 
 import itertools
+import json
 import math
 import random
 import sys
 from collections.abc import Iterator
-from typing import Any
 
 from opselect.rewards.single import improvement
 from opselect.selector import Selector
@@ -78,15 +78,8 @@ def zeros(trial: Trial) -> None:
 
 def _overflows(selector: Selector) -> int:
     """How many numbers are NaN or +∞. A rule may well use −∞, for the worst there is."""
-
-    def leaves(value: Any) -> Iterator[Any]:
-        if isinstance(value, dict | list):
-            for item in value.values() if isinstance(value, dict) else value:
-                yield from leaves(item)
-        else:
-            yield value
-
-    return sum(not float(leaf) < math.inf for leaf in leaves(saved_state(selector)["state"]))
+    state = json.dumps(saved_state(selector)["state"])
+    return state.count('"nan"') + state.count('"inf"')  # A saved selector has these as strings.
 
 
 def scale(trial: Trial) -> None:
