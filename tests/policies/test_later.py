@@ -187,3 +187,13 @@ def test_glr_checks_its_saved_split_points():
     saved["state"]["rule"]["splits"][0] = 33.0
     with pytest.raises(ValueError, match="split points"):
         Kernel(GLRklUCB(), "ab", 0, saved)
+
+
+def test_an_unchecked_stride_below_one_does_not_divide_by_zero():
+    class Unchecked(GLRklUCB):
+        def __post_init__(self):
+            pass
+
+    selector = Selector(2, Unchecked(stride=0.5), seed=1)
+    selector.update(selector.select(), 1.0)
+    assert selector.pending == 0

@@ -105,7 +105,9 @@ class GLRState(BanditState):
         BanditState._configure(self)
         policy = self.policy
         self.opening, self.local = self.scale_free, policy.restart == "local"
-        self.period, self.stride = max(math.ceil(self.size / policy.alpha), 1), policy.stride or 1
+        # Both are divisors, and a subclass of the policy may have skipped its checks.
+        self.period = max(math.ceil(self.size / policy.alpha), 1)
+        self.stride = max(int(policy.stride), 1)
         self.delta = policy.delta
         default = 0.15 if self.scale_free else 1.0
         self.factor = default if policy.exploration is None else policy.exploration
