@@ -169,3 +169,22 @@ def test_a_scheme_of_your_own():
 def test_credit_must_be_a_scheme(rule, bad):
     with pytest.raises(TypeError, match=r"such as ExtremeValue\(\)"):
         rule(credit=bad)
+
+
+def test_a_scheme_may_become_generational_in_configure():
+    class Sums(CreditState):
+        def configure(self):
+            self.generational = True
+
+        def learn(self, row, reward, fitness):
+            self.value.array[row] += reward
+
+    class Scheme(Credit):
+        def start(self):
+            return Sums()
+
+    selector = opselect.Selector(2, opselect.AdaptivePursuit(credit=Scheme()), seed=1)
+    for _ in range(50):
+        choice = selector.select()
+        selector.update(choice, choice.index)
+    assert selector.probabilities()["1"] > 0.8

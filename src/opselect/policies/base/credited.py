@@ -34,8 +34,10 @@ class CreditedState(State):
         if self.credit is not None:
             # A maximum or a rank has no matching average of costs, so it is of rewards per cost.
             self.averages_cost = False
-            self.needs_fitness, self.concludes = self.credit.needs_fitness, self.credit.generational
+            self.needs_fitness = self.credit.needs_fitness
             self.interpreted |= hasattr(self.credit, "__dict__")
+            # A scheme in Python may still set `generational` in its `configure`, which runs later.
+            self.concludes = self.credit.generational or self.interpreted
             if self.credit.ordinal:
                 self.normalised = self.bounded = False
 
@@ -57,6 +59,8 @@ class CreditedState(State):
         self.after_values()
 
     def _conclude(self) -> cython.void:
+        if not self.credit.generational:
+            return
         used: cython.p_double = self.credit.counts()
         divisor: float = self.credit.divisor()
         learned: cython.bint = False
