@@ -1,4 +1,5 @@
 import itertools
+import math
 import os
 import random
 from collections import Counter
@@ -82,6 +83,28 @@ def test_a_change_that_no_source_shows_is_found_wherever_it_is(tmp_path, monkeyp
     monkeypatch.setenv("EDITED", edited)
     with pytest.raises(ValueError, match="holds a different study: in run"):
         again()
+
+
+def test_a_figure_that_changed_is_refused_but_not_a_clock_or_a_new_one(tmp_path):
+    def returning(**figures):
+        return lambda selector, seed: {"score": 1, "time": next(CLOCK), **figures}
+
+    study(tmp_path, search=returning(vehicles=5))
+    assert study(tmp_path, search=returning(vehicles=5, feasible=True)).reused == 8
+    with pytest.raises(ValueError, match="the figure 'vehicles' was 5 and is now 6"):
+        study(tmp_path, search=returning(vehicles=6))
+
+
+@pytest.mark.parametrize("failure", [math.inf, -1e9])
+def test_a_mend_of_the_one_run_that_failed_is_noticed(tmp_path, failure):
+    rare = study(None, search=lambda _, seed: seed, runs=20).scores["ap"][13]
+
+    def failing(selector, seed):
+        return failure if seed == rare else search(selector, seed)
+
+    study(tmp_path, search=failing, runs=20)
+    with pytest.raises(ValueError, match="in run 13 of policy"):
+        study(tmp_path, runs=20)
 
 
 def test_only_a_few_runs_are_replayed(tmp_path):

@@ -1,7 +1,7 @@
 """Decides whether stored runs belong to today's search, by making a few of them again."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from opselect.lab.studies.record import Key, Run, operator_path
@@ -23,7 +23,8 @@ def check(
         replay: Makes some of them again.
         sources: Today's digests for a run.
     """
-    first = dict(replay(list(_covering(stored, sources))))
+    sample = dict.fromkeys([*_covering(stored, sources), *_extremes(stored, sources)])
+    first = dict(replay(list(sample)))
     differing = {key: _differences(stored[key], first[key]) for key in sorted(first)}
     unrepeatable = []
     # A figure that differs between two replays, such as a cost in seconds, says nothing of the
@@ -51,7 +52,7 @@ def check(
             changed = [part for part, now in sources(key).items() if run.sources.get(part) != now]
             raise Mismatch(
                 f"{why}, so it is known by its source text and inputs, and the "
-                f"{' and the '.join(changed)} changed since {key} was made"
+                f"{' and the '.join(changed)} changed, or data named there, since {key} was made"
             )
     return f"Replay cannot tell: {why}. It is known by its source text and inputs: no change."
 
@@ -83,8 +84,22 @@ def _covering(stored: dict[Key, Run], sources: Callable[[Key], dict[str, str]]) 
                 yield key
 
 
+def _extremes(stored: dict[Key, Run], sources: Callable[[Key], dict[str, str]]) -> Iterator[Key]:
+    """The lowest and the highest score on each instance, of the runs from before an edit.
+
+    An edit often mends just the few runs that failed, which a sample would miss.
+    """
+    edited: defaultdict[str, list[tuple[float, Key]]] = defaultdict(list)
+    for key, run in stored.items():
+        if run.sources != sources(key):
+            edited[key.instance].append((run.score, key))
+    for scores in edited.values():
+        yield from (min(scores)[1], max(scores)[1])
+
+
 def _figures(run: Run) -> dict[str, float]:
     found = {"score": run.score}
+    found |= {f"figure {name!r}": x for name, x in run.figures.items() if not isinstance(x, str)}
     for use in run.operators:
         totals = {"uses": use["uses"], "gain": use["gain"], "cost": use["cost"]}
         found |= {f"{name} total of {operator_path(use)!r}": x for name, x in totals.items()}
@@ -95,9 +110,11 @@ def _differences(old: Run, new: Run) -> list[str]:
     """The figures that differ by more than the order of a sum would explain."""
     then, now = _figures(old), _figures(new)
     slack = {"score": old.rounding}
+    # The search may have come to return another figure, and not every run kept its operators.
+    totals = [name for name in then | now if old.operators and not name.startswith("figure")]
     return [
         name
-        for name in (then | now if old.operators else ["score"])
+        for name in dict.fromkeys([*filter(now.__contains__, then), *totals])
         if not math.isclose(
             then.get(name, 0), now.get(name, 0), rel_tol=1e-12, abs_tol=slack.get(name, 0)
         )
