@@ -4,12 +4,14 @@ import random
 import subprocess
 import sys
 import threading
+import tracemalloc
 
 import cloudpickle
 import joblib
 import pytest
 
 from opselect import AdaptivePursuit, lab
+from opselect.lab.studies import copies
 
 cloudpickle.register_pickle_by_value(sys.modules[__name__])  # workers cannot import a test
 
@@ -73,6 +75,17 @@ def test_what_cannot_be_sent_names_the_cure():
     with pytest.raises(ValueError, match="create that object inside the search"):
         study(lambda *_: float(lock.locked()), workers=2)
     assert set(study(lambda *_: float(lock.locked()), workers=1).scores["ap"]) == {0}
+
+
+def test_waiting_runs_hold_no_copy_of_large_data_and_a_warning_names_the_cure(monkeypatch):
+    monkeypatch.setattr(copies, "_LARGE", 1_000_000)
+    data = bytes(4_000_000)
+    tracemalloc.start()
+    with pytest.warns(UserWarning, match="over 1 MB .* through instances"):
+        study(lambda *_: len(data), workers=2)
+    most = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert most < 4 * len(data)
 
 
 DEAP = """

@@ -7,6 +7,7 @@ import io
 import marshal
 import random
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import CodeType
@@ -20,6 +21,7 @@ from opselect import Policy
 # Each run seeds these two. After `from random import choice`, a plain copy of the search would
 # hold a copy of the generator instead, and draw the same numbers in every run.
 GLOBAL_GENERATORS = (random._inst, np.random.mtrand._rand)
+_LARGE = 50_000_000  # bytes, which take some tenths of a second to reach a worker
 _CACHED: Any = type(functools.cache(len))
 
 
@@ -49,9 +51,28 @@ def pickled(setup: Setup) -> bytes:
     # Unpickling such a class adds it there again.
     members = vars(sys.modules["deap.creator"]) if "deap.creator" in sys.modules else {}
     classes = [one for one in members.values() if type(one) is members.get("MetaCreator")]
-    with io.BytesIO() as buffer, _explained():
+    buffer = io.BytesIO()
+    with _explained():
         _Pickler(buffer).dump([setup, *classes])
-        return buffer.getvalue()
+    if buffer.tell() > _LARGE:
+        warnings.warn(
+            f"each run takes over {_LARGE // 10**6} MB to its worker, which is slow. If the search "
+            "names a large global, give each run only its own part of that, through instances",
+            stacklevel=1,
+        )
+    return buffer.getvalue()
+
+
+class Outgoing(NamedTuple):
+    """Arrives as `pickled(setup)`, which is made only on sending.
+
+    Several runs wait for each worker. As bytes, each would hold a copy of the script's globals.
+    """
+
+    setup: Setup
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return bytes, (pickled(self.setup),)
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]

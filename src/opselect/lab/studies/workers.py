@@ -9,12 +9,13 @@ import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import closing
+from pickle import PicklingError
 from typing import Any
 
 import joblib
 from joblib.externals.loky import ProcessPoolExecutor
 
-from opselect.lab.studies.copies import Setup, copied, pickled
+from opselect.lab.studies.copies import Outgoing, Setup, copied, pickled
 from opselect.lab.studies.record import Key, Run
 from opselect.lab.studies.runs import Outcome, SearchError, Task, attempt
 
@@ -57,7 +58,7 @@ class Workers:
 
         def call(task: Task) -> Any:
             started[task.key] = task
-            return joblib.delayed(attempt)(task, pickled(self._setup(task.key)))
+            return joblib.delayed(attempt)(task, Outgoing(self._setup(task.key)))
 
         def run(batch: Iterable[Task]) -> Outcomes:
             # Runs share the global random generators, so threads won't do. Idle processes are
@@ -77,6 +78,10 @@ class Workers:
             try:
                 yield from run(tasks)
                 return
+            except PicklingError:
+                for key in list(started):  # loky's own message names neither cause nor cure
+                    pickled(self._setup(key))
+                raise
             except BrokenExecutor:
                 # A dead worker takes the whole pool down, so any started run may be the cause.
                 for task in list(started.values()):
