@@ -177,6 +177,26 @@ def test_a_mapping_gives_the_score_and_other_figures(tmp_path):
     assert not list(tmp_path.glob("earlier*"))
 
 
+@pytest.mark.parametrize(("goal", "score"), [("max", math.inf), ("min", -math.inf)])
+def test_a_failure_with_the_wrong_sign_does_not_win_unremarked(goal, score):
+    def search(selector, seed):
+        return collect(selector, seed) + (score if selector.policy == AP["ap"] else 0)
+
+    assert compare(search, GAINS, AP, runs=8, goal=goal).verdict.startswith(
+        f"A score of {score} counts as the best possible, in 8 runs of ap: "
+        f"for a run that failed, return {-score}."
+    )
+
+
+def test_a_search_that_ignores_its_selector_says_nothing_of_operators_or_of_a_named_policy():
+    by_hand = partial(lab.Contender, search=lambda selector, seed: seed)
+    designs = {"today": by_hand(), "slip": by_hand("ap")}
+    result = compare(collect, GAINS, designs, runs=3, leave_one_out=True)
+    assert not result.leave_one_out
+    assert result.verdict.startswith("The search never used the selector of slip. ")
+    assert result.verdict.endswith("since the selector of today had no choice to make.")
+
+
 def test_a_scenario_is_maximised():
     scenario = lab.Scenario("uniform", epoch=50)
     assert compare(scenario, None, AP, runs=6).verdicts == {"ap": "better"}

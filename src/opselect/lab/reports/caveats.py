@@ -1,5 +1,6 @@
 """The sentences that must come before a verdict, or go with it, for it not to mislead."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
@@ -18,8 +19,22 @@ _FAULTS = {
 
 
 def notes(record: Record) -> Iterator[str]:
-    """What is missing from the runs, or inexact in them."""
+    """What is missing from the runs, or doubtful in them."""
     yield from record.notes
+    plan = record.plan
+    unbeatable = [
+        key
+        for key, run in record.runs.items()
+        if key.policy in plan.policies and key.instance in plan.instances and key.run < plan.runs
+        if run.score == plan.sign(key.instance) * math.inf
+    ]
+    if unbeatable:
+        best = record.runs[unbeatable[0]].score
+        yield (
+            f"A score of {best} counts as the best possible, in {counted(len(unbeatable), 'run')} "
+            f"of {listed(sorted({key.policy for key in unbeatable}))}: "
+            f"for a run that failed, return {-best}."
+        )
     if rounded := sum(bool(run.rounding) for run in record.runs.values()):
         yield (
             f"The table of this version 1 study was saved again, which rounded or changed "
@@ -32,8 +47,10 @@ def learning_faults(
 ) -> dict[str, str]:
     """As `faults`, but none for a policy that needs no rewards or a search with its own choices."""
     found = faults(record, label, instance, stage)
-    fixed = record.plan.policies[label].startswith(("Uniform(", "Fixed("))
-    return {} if fixed or (label in record.plan.searches and UNUSED in found.values()) else found
+    policy = record.plan.policies[label]
+    # A contender that names a policy beside its search means that search to use it.
+    by_hand = label in record.plan.searches and policy == "Auto()" and UNUSED in found.values()
+    return {} if by_hand or policy.startswith(("Uniform(", "Fixed(")) else found
 
 
 def unlearned(

@@ -96,6 +96,8 @@ def _exceptions(result: ComparisonFindings) -> Iterator[str]:
 def _dropping(result: ComparisonFindings) -> Iterator[str]:
     if (done := result.leave_one_out_runs) < result.runs:
         yield f"Leaving out operators is unfinished: {done:,} of {result.runs:,} rounds."
+    if (label := result.record.plan.leave_one_out) and not result.record.dropped(result.instances):
+        yield f"No operator was left out, since the selector of {label} had no choice to make."
     if not result.leave_one_out:
         return
     groups: defaultdict[tuple[str, str], list[str]] = defaultdict(list)

@@ -200,13 +200,15 @@ class Record:
         return [run.operators for run in self.series(policy, instance, "", stage) if run.operators]
 
     def droppable(self, instance: str) -> list[str]:
-        """The operators to leave out in turn: those that are not alone in their selector."""
+        """The operators to leave out in turn: those of a selector that was used and had several."""
         if self.plan.leave_one_out is None:
             return []
         found: dict[str, None] = {}
         for run in self.uses(self.plan.leave_one_out, instance):
             sizes = Counter(use["selector"] for use in run)
-            found |= {operator_path(use): None for use in run if sizes[use["selector"]] > 1}
+            used = {use["selector"] for use in run if use["uses"] or any(use["periods"])}
+            choosing = {selector for selector in used if sizes[selector] > 1}
+            found |= {operator_path(use): None for use in run if use["selector"] in choosing}
         return list(found)
 
     def dropped(self, instances: list[str]) -> dict[str, tuple[str, list[str]]]:
