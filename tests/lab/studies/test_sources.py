@@ -100,6 +100,13 @@ def test_what_cannot_be_pickled_hides_nothing_after_it():
     assert digest([threading.Lock(), 1]) != digest([threading.Lock(), 2])
 
 
+def test_what_is_too_deep_to_describe_never_passes_for_something_else():
+    chains = [1, 2]
+    for _ in range(50_000):
+        chains = [[chain] for chain in chains]
+    assert digest(chains[0]) != digest(chains[1])
+
+
 def test_digests_are_the_same_in_every_process_and_need_no_source_file():
     code = (
         "from opselect.lab.studies.sources import digest\n"

@@ -7,7 +7,6 @@ of two different searches would be mixed unseen.
 """
 
 import ast
-import contextlib
 import hashlib
 import inspect
 import os
@@ -36,8 +35,10 @@ def digest(value: object, seen: set[int] | None = None) -> str:
     total = hashlib.sha256()
     pickler = _Describer(SimpleNamespace(write=total.update), protocol=5)
     pickler.seen = set() if seen is None else seen
-    with contextlib.suppress(Exception):  # such as data that is linked too deeply
+    try:
         pickler.dump(value)
+    except Exception:  # such as data that is linked too deeply: nothing shows that it is unchanged
+        total.update(os.urandom(8))
     return total.hexdigest()[:10]
 
 
@@ -73,7 +74,7 @@ class _Describer(pickle.Pickler):
             return str, (type(value).__name__,)
 
     def _parts(self, value: FunctionType | type) -> list[object]:
-        if id(value) in self.seen or value.__module__.partition(".")[0] == "opselect":
+        if id(value) in self.seen or str(value.__module__).partition(".")[0] == "opselect":
             return [value.__name__]
         self.seen.add(id(value))
         if isinstance(value, type):
