@@ -1,6 +1,7 @@
 """What each operator did, as rows, as a text table and as HTML for a notebook."""
 
 import html
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -14,6 +15,7 @@ from opselect.support.text import printable, text_table
 ALWAYS = (
     ("uses", "uses", ","),
     ("share", "share", ".1%"),
+    ("cost_share", "of cost", ".1%"),
     ("successes", "successes", ","),
     ("success_rate", "rate", ".1%"),
     ("gain", "gain", ".4g"),
@@ -30,7 +32,7 @@ OPTIONAL = (
 def operator_rows(kernel: Kernel, names: Sequence[str]) -> list[dict[str, Any]]:
     """A row for each operator of one selector, removed ones included."""
     totals, estimates = kernel.all_totals(), kernel.estimates()
-    all_uses = sum(totals["uses"])
+    all_uses, all_cost = sum(totals["uses"]), sum(totals["cost"])
     pending = Counter(index for _, index in kernel.pending())
     probability = dict(zip(kernel.live(), kernel.probabilities().tolist(), strict=True))
     known = {}
@@ -51,6 +53,7 @@ def operator_rows(kernel: Kernel, names: Sequence[str]) -> list[dict[str, Any]]:
                 "success_rate": successes / uses if uses else None,
                 "gain": gain,
                 "cost": cost,
+                "cost_share": cost / all_cost if 0 < all_cost < math.inf else None,
                 "gain_per_cost": gain / cost if cost else None,
                 "value": value,
                 "uncertainty": uncertainty,
@@ -73,7 +76,7 @@ class Summary:
         """A dict for each operator. A figure that is not yet defined is `None`.
 
         `selector` is "" or the name given to `spawn`. `uses`, `share`, `successes`,
-        `success_rate`, `gain`, `cost`, `gain_per_cost` and `discards` cover the whole run.
+        `success_rate`, `gain`, `cost`, `cost_share`, `gain_per_cost` and `discards` cover the run.
         `value` is the policy's estimate of the reward per cost now, and `uncertainty` its standard
         error, where the policy has them. The others are `name`, `pending`, `probability` (of being
         chosen next) and `removed`.

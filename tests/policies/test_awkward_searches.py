@@ -9,7 +9,11 @@ import pytest
 import opselect
 from opselect import Selector
 
-ADAPTIVE = [name for name in opselect.policies.__all__ if name not in ("Auto", "Fixed", "Uniform")]
+ADAPTIVE = [
+    name
+    for name in opselect.policies.__all__
+    if name not in ("Auto", "EqualBudget", "Fixed", "Uniform")
+]
 every = pytest.mark.parametrize("name", ADAPTIVE)
 
 

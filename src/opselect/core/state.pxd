@@ -17,6 +17,7 @@ cdef class State(Table):
     cdef unsigned char* allowed
     cdef Column scratch
     cdef bint all_tried
+    cdef bint unmeasured  # In `_learn`: the cost was given as 0.
     cdef bint concludes  # It has something to do when a generation ends.
     cdef bint interpreted  # The rule or its credit scheme is in Python.
 

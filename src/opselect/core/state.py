@@ -141,7 +141,7 @@ class State(Table):
     ) -> cython.void:
         """Bring a valid outcome to the form that the rule's switches ask for, and learn it."""
         self.cost = self.scale.relative_cost(row, cost)
-        self.fitness, self.chance = fitness, chance
+        self.fitness, self.chance, self.unmeasured = fitness, chance, cost == 0.0
         reward = min(reward, LARGEST_REWARD)
         if not self.averages_cost:
             reward *= self.scale.mean_cost / self.scale.costs.data[row]

@@ -9,10 +9,11 @@ from opselect.support.extras import require
 
 require("lab", "cloudpickle", "filelock", "jinja2", "joblib", "matplotlib", "rich", "scipy")
 
+from opselect.lab.simulation.random_worlds import RandomWorld
 from opselect.lab.simulation.scenario import Scenario
 from opselect.lab.simulation.shapes import shapes
 from opselect.lab.simulation.simulator import Simulation, simulate
-from opselect.lab.simulation.table_scenario import TableScenario
+from opselect.lab.simulation.table_scenario import Accident, TableScenario
 from opselect.lab.studies.inputs import Case, Contender
 from opselect.lab.studies.runs import SearchError
 
@@ -24,11 +25,13 @@ if TYPE_CHECKING:
     from opselect.lab.tuning import Tuning, tune
 
 __all__ = [
+    "Accident",
     "Case",
     "Comparison",
     "Contender",
     "Convergence",
     "Difference",
+    "RandomWorld",
     "Scenario",
     "SearchError",
     "Simulation",

@@ -8,6 +8,7 @@ from opselect.policies.discounted_ucb import DiscountedUCB
 from opselect.policies.dmab import DMAB
 from opselect.policies.dynamic_thompson import DynamicThompson
 from opselect.policies.epsilon_greedy import EpsilonGreedy
+from opselect.policies.equal_budget import EqualBudget
 from opselect.policies.exp3ix import EXP3IX
 from opselect.policies.exp3s import EXP3S
 from opselect.policies.frrmab import FRRMAB
@@ -30,6 +31,7 @@ __all__ = [
     "DiscountedUCB",
     "DynamicThompson",
     "EpsilonGreedy",
+    "EqualBudget",
     "Fixed",
     "GLRklUCB",
     "ProbabilityMatching",

@@ -63,7 +63,7 @@ def simulate(
     >>> print(f"{result.p_best.mean():.2f}")
     0.20
     """
-    policy = Selector(1, policy).policy if not isinstance(policy, Policy) else policy
+    policy = policy if isinstance(policy, Policy) else Selector(1, policy).policy
     if not isinstance(scenario, TableScenario):
         raise TypeError(f"scenario must be one such as Scenario('uniform'), not {scenario!r}")
     if whole("runs", runs) > MAX_RUNS:
@@ -76,10 +76,7 @@ def simulate(
 
     kernel = Kernel(policy, name_operators(scenario.operators), first)
     for run, run_seed in enumerate(seeds):
-        if scenario.batch > 1 or scenario.in_flight > 1:  # only a selector keeps pending choices
-            scenario.play(Selector(scenario.operators, policy, seed=run_seed), world, run_seed)
-        else:
-            world.drive(kernel, run_seed)
+        world.drive(kernel, run_seed)
         figures[:, run] = world.total, world.expected, world.hits / world.steps
 
     total, expected, p_best = figures

@@ -8,8 +8,8 @@ Time is the cost spent so far, so with unit costs it counts steps.
 import hashlib
 import heapq
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,6 +23,18 @@ RewardModel = Callable[[float, np.random.Generator], float]
 
 MAX_STEPS = 10**10
 MAX_CELLS = 10**7
+
+
+class Accident(NamedTuple):
+    """The first call of `operator` from `time` on is reported with this `reward` or `cost`.
+
+    It misleads the policy, and changes neither the score nor the budget.
+    """
+
+    time: float
+    operator: int
+    reward: float | None = None
+    cost: float | None = None
 
 
 class TableScenario:
@@ -45,6 +57,8 @@ class TableScenario:
         in_flight: Keep this many choices pending, as so many parallel workers would.
         delays: For each operator, how long it keeps a worker busy. It sets the order in which
             rewards arrive and is no part of the budget.
+        accidents: Single outcomes that are reported wrongly.
+        tick: Costs are read off a clock that moves in steps of this size, so many are 0.
         name: A label for reports.
 
     >>> from opselect import Fixed
@@ -70,6 +84,8 @@ class TableScenario:
         in_flight: int = 1,
         delays: ArrayLike = 1.0,
         name: str = "table",
+        accidents: Sequence[Accident] = (),
+        tick: float = 0.0,
     ) -> None:
         tables = [np.shape(table) for table in (sizes, rates, costs, delays)]
         columns = [(*np.shape(column), 1) for column in (lengths, level)]
@@ -93,6 +109,12 @@ class TableScenario:
         self.spread = float(_checked("spread", spread, (), zero=True))
         self.batch, self.in_flight = whole("batch", batch), whole("in_flight", in_flight)
         self.noise, self.shuffle, self.name = noise, shuffle, name
+        self.tick = float(_checked("tick", tick, (), zero=True))
+        self.accidents = sorted((Accident(*each) for each in accidents), key=lambda each: each.time)
+        for accident in self.accidents:
+            _checked("an accident's numbers", [each or 0 for each in accident], (4,), zero=True)
+            if accident.operator not in range(count):
+                raise ValueError(f"{accident}: operator must be an index from 0 to {count - 1}")
         if self.rates.max() > 1:
             raise ValueError(f"rates are probabilities, at most 1, not {self.rates.max():g}")
         if not callable(noise) and noise not in NOISES:
@@ -126,6 +148,11 @@ class TableScenario:
         """The expected score of uniform choice."""
         per_cost = (self.sizes * self.rates).sum(1) / self.costs.sum(1)
         return float(per_cost / self.level @ self.lengths)
+
+    @property
+    def equal_budget_total(self) -> float:
+        """The expected score of spending the same on each operator."""
+        return float((self.sizes * self.rates / self.costs).mean(1) / self.level @ self.lengths)
 
     def __call__(self, selector: Selector, seed: int) -> float:
         """Play one run through a selector and return its total reward: more is better."""
@@ -190,6 +217,7 @@ class TableScenario:
         tables = self.sizes, self.rates, self.costs, self.lengths, self.level, self.delays
         noise = getattr(self.noise, "__name__", self.noise)
         settings = repr((noise, self.spread, self.shuffle, self.batch, self.in_flight))
+        settings += repr((self.accidents, self.tick)) * bool(self.accidents or self.tick)
         digest = hashlib.sha256(b"".join(map(np.ndarray.tobytes, tables)) + settings.encode())
         return f"<{self.name}: {self.operators} operators, {digest.hexdigest()[:12]}>"
 

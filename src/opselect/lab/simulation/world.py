@@ -1,4 +1,4 @@
-# cython: nonecheck=True
+# cython: nonecheck=True, infer_types=True
 """The compiled half of the simulator: it draws a scenario's rewards and keeps the score."""
 
 from typing import Any
@@ -6,11 +6,13 @@ from typing import Any
 import cython
 import numpy as np
 from cython.cimports.cpython.exc import PyErr_CheckSignals
-from cython.cimports.libc.math import INFINITY, exp, log
+from cython.cimports.libc.math import INFINITY, ceil, exp, floor, log
+from cython.cimports.libc.string import memmove
 from cython.cimports.opselect.core.kernel import Kernel
 from cython.cimports.opselect.core.stream import Stream
 from cython.cimports.opselect.core.table import Column
 
+from opselect.core.ledger import MAX_PENDING
 from opselect.core.stream import derive_key
 
 NOISES = ("none", "uniform", "exponential", "lognormal")
@@ -30,7 +32,7 @@ class World:
 
     Attributes:
         running: Whether some of the run's budget is left.
-        clock: The cost spent in this run, and `cost` that of the last step.
+        clock: The cost spent in this run, and `cost` what the policy is told of the last step's.
         steps: The steps in this run, and `hits` those that applied a best operator.
         total: The sum of this run's rewards, and `expected` that of their expectations.
         curves: Over all runs, for each of `points` equal spans of time: steps, hits and reward.
@@ -49,6 +51,8 @@ class World:
     weights: Column
     current: Column  # operators × (size, rate, cost, whether it is a best one), in this period
     sums: Column
+    delays: Column
+    accidents: Column  # For each: time, operator, reward and cost (or -1), 1 if still to come
     luck: Stream
     dealer: Stream
     model: Any
@@ -61,6 +65,11 @@ class World:
     shuffle: cython.bint
     spread: cython.double
     pace: cython.double
+    budget: cython.double
+    cheapest: cython.double
+    tick: cython.double
+    batch: cython.Py_ssize_t
+    in_flight: cython.Py_ssize_t
 
     def __init__(self, scenario: Any, points: cython.Py_ssize_t = 1) -> None:
         if self.operators:
@@ -78,6 +87,13 @@ class World:
         self.model, self.spread, self.shuffle = scenario.noise, scenario.spread, scenario.shuffle
         self.noise = MODEL if callable(self.model) else NOISES.index(self.model)
         self.chancy = scenario.rates.min() < 1
+        self.budget, self.cheapest, self.tick = scenario.budget, scenario.costs.min(), scenario.tick
+        self.batch = min(scenario.batch, MAX_PENDING)
+        self.in_flight = min(scenario.in_flight, MAX_PENDING)
+        self.delays, self.accidents = Column(self.operators), Column((len(scenario.accidents), 5))
+        self.delays.array[:] = scenario.delays
+        for row, accident in zip(self.accidents.array, scenario.accidents, strict=True):
+            row[:4] = [-1 if number is None else number for number in accident]
         self.luck, self.dealer = Stream(0, "rewards"), Stream(0, "deals")
 
     @property
@@ -93,25 +109,79 @@ class World:
         self.clock = self.total = self.expected = 0.0
         self.steps = self.hits = self.period = 0
         self.running = True
+        if self.accidents.length:
+            self.accidents.values[:, 4] = 1.0
         self.deal()
 
     def drive(self, kernel: Kernel, seed: int) -> None:
-        """Play the run of `seed` on a kernel, as a new selector with that seed would."""
+        """Play the run of `seed` on a kernel, as `TableScenario.play` does on a new selector."""
         if kernel.state.size != self.operators or len(kernel.names) != self.operators:
             raise ValueError(f"the kernel must have {self.operators} operators")
         kernel.rerun(seed)
         self.begin(seed)
+        if self.batch > 1:
+            self.drive_batches(kernel)
+        elif self.in_flight > 1:
+            self.drive_in_flight(kernel)
         while self.running:
             ticket = kernel.issue(cython.NULL)[0]
             reward: float = self.apply(ticket.index)
             kernel.settle(ticket.id, reward, self.cost, -reward)
             kernel.conclude()
-            if not self.steps & 0xFFFF:
-                PyErr_CheckSignals()
+
+    @cython.cfunc
+    def drive_batches(self, kernel: Kernel) -> cython.void:
+        table: Column = Column((self.batch, 2))  # For each choice: its reward and its cost.
+        while self.running:
+            room: float = ceil((self.budget - self.clock) / self.cheapest)
+            count = cython.cast(cython.Py_ssize_t, max(1.0, min(room, self.batch)))
+            applied: cython.Py_ssize_t = 0
+            first: cython.longlong = kernel.ledger.next_id
+            for _ in range(count):
+                kernel.issue(cython.NULL)
+            for id in range(first, first + count):
+                if self.running:
+                    table.data[2 * applied] = self.apply(kernel.operator_of(id))
+                    table.data[2 * applied + 1] = self.cost
+                    applied += 1
+                else:
+                    kernel.discard(id)
+            for place in range(applied):
+                reward: float = table.data[2 * place]
+                kernel.settle(first + place, reward, table.data[2 * place + 1], -reward)
+            kernel.conclude()
+
+    @cython.cfunc
+    def drive_in_flight(self, kernel: Kernel) -> cython.void:
+        table: Column = Column((self.in_flight, 4))  # For each worker: due time, id, reward, cost.
+        busy: cython.Py_ssize_t = 0
+        now: float = 0.0
+        while self.running or busy:
+            job: cython.p_double = table.data + 4 * busy
+            if self.running and busy < self.in_flight:
+                ticket = kernel.issue(cython.NULL)[0]
+                job[0], job[1] = now + self.delays.data[ticket.index], ticket.id
+                job[2] = self.apply(ticket.index)
+                job[3] = self.cost
+                busy += 1
+                continue
+            busy -= 1
+            job = table.data
+            for worker in range(1, busy + 1):  # The one due first; in a tie, the older one.
+                other: cython.p_double = table.data + 4 * worker
+                job = (
+                    other
+                    if other[0] < job[0] or (other[0] == job[0] and other[1] < job[1])
+                    else job
+                )
+            now = job[0]
+            kernel.settle(cython.cast(cython.longlong, job[1]), job[2], job[3], -job[2])
+            kernel.conclude()
+            memmove(job, table.data + 4 * busy, 4 * cython.sizeof(cython.double))
 
     @cython.ccall
     def apply(self, index: cython.Py_ssize_t) -> float:
-        """Apply an operator and return its reward."""
+        """Apply an operator, and return the reward that the policy is to be told."""
         if not (self.running and 0 <= index < self.operators):
             raise ValueError(f"the run is over, or has no operator {index}")
         entry: cython.p_double = self.current.data + 4 * index
@@ -133,7 +203,20 @@ class World:
         sums[2] += reward * weight
 
         self.cost = entry[2]
-        self.clock += self.cost
+        if self.tick:
+            ticks: float = floor((self.clock + entry[2]) / self.tick) - floor(
+                self.clock / self.tick
+            )
+            self.cost = ticks * self.tick
+        for place in range(0, self.accidents.length, 5):
+            accident: cython.p_double = self.accidents.data + place
+            if accident[4] and accident[1] == index and accident[0] <= self.clock:
+                reward = reward if accident[2] < 0.0 else accident[2]
+                self.cost = self.cost if accident[3] < 0.0 else accident[3]
+                accident[4] = 0.0
+        if not self.steps & 0xFFF:
+            PyErr_CheckSignals()
+        self.clock += entry[2]
         while self.running and self.clock >= self.ends.data[self.period]:
             self.period += 1
             self.running = self.period < self.ends.length

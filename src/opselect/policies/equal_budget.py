@@ -1,0 +1,53 @@
+"""The second way not to learn: the operator that has cost the least so far goes next."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import cython
+from cython.cimports.opselect.core.state import State
+from cython.cimports.opselect.core.table import Column, Table
+
+from opselect.core.policy import Policy
+
+
+@dataclass(frozen=True)
+class EqualBudget(Policy):
+    """Every operator gets the same share of the budget, so a cheap one is called more often.
+
+    Where costs are equal, the operators take turns, in a new random order each round.
+    """
+
+    adapts: ClassVar[bool] = False
+    follows_change: ClassVar[bool] = False
+
+    def start(self) -> State:
+        return EqualBudgetState(self)
+
+
+@cython.final
+@cython.cclass
+class EqualBudgetState(State):
+    columns = ("spent",)
+    spent = cython.declare(Column, visibility="public")
+
+    @cython.cfunc
+    def _configure(self) -> cython.void:
+        self.normalised = self.bounded = False
+
+    @cython.cfunc
+    def _inherit(self, old: Table, kept: Any) -> cython.void:
+        """A new operator starts level with the others, or it would run alone until it was."""
+        State._inherit(self, old, kept)
+        self.spent.values[len(kept) :] = self.spent.values[: len(kept)].min()
+
+    @cython.cfunc
+    def _learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
+        # A call that the clock missed counts for a little, or a free operator would never stop.
+        self.spent.data[row] += 1e-3 if self.unmeasured and self.scale.unit else self.cost
+
+    @cython.cfunc
+    def _scores(self) -> cython.p_double:
+        for row in range(self.size):
+            expected_cost: float = self.scale.costs.data[row] or self.scale.mean_cost or 1.0
+            self.out[row] = -(self.spent.data[row] + self.waiting[row] * expected_cost)
+        return self.out
