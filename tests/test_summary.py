@@ -28,6 +28,7 @@ def test_rows_hold_the_totals_worked_by_hand():
         "success_rate": [2 / 3, None, 0.0],
         "gain": [9.0, 0.0, 0.0],
         "cost": [4.5, 0.0, 0.0],
+        "cost_share": [1.0, 0.0, 0.0],
         "gain_per_cost": [2.0, None, None],
         "value": [None] * 3,
         "uncertainty": [None] * 3,
@@ -40,10 +41,10 @@ def test_rows_hold_the_totals_worked_by_hand():
 
 def test_it_prints_as_a_table():
     assert str(worked_example().summary()).splitlines() == [
-        "operator        uses  share  successes   rate  gain  gain/cost  discards  pending",
-        "swap               3  75.0%          2  66.7%     9          2         0        0",
-        "insert             0   0.0%          0      -     0          -         1        2",
-        "kick (removed)     1  25.0%          0   0.0%     0          -         0        0",
+        "operator        uses  share  of cost  successes   rate  gain  gain/cost  discards  pending",  # noqa: E501
+        "swap               3  75.0%   100.0%          2  66.7%     9          2         0        0",  # noqa: E501
+        "insert             0   0.0%     0.0%          0      -     0          -         1        2",  # noqa: E501
+        "kick (removed)     1  25.0%     0.0%          0   0.0%     0          -         0        0",  # noqa: E501
     ]
 
 

@@ -23,12 +23,13 @@ from opselect.core.naming import (
     unused_name,
 )
 from opselect.core.policy import Policy
-from opselect.core.selector_base import SelectorBase
 from opselect.core.stream import derive_key
 from opselect.core.watcher import Watcher
 from opselect.policies import Auto
+from opselect.rewards.reporting import ReportingSelector
 from opselect.storage import json_text, snapshots
 from opselect.storage.migrations import formats
+from opselect.storage.specs import parse_policy
 from opselect.summary import Summary, operator_rows
 
 
@@ -37,21 +38,24 @@ def _check_policy(policy: object) -> None:
         raise TypeError(f"policy must be a policy object, such as Uniform(), not {policy!r}")
 
 
-class Selector(SelectorBase):
-    """Chooses among operators, and learns from the rewards which to choose.
+class Selector(ReportingSelector):
+    """Chooses among operators, and learns from their outcomes which to choose.
 
     Args:
         operators: A mapping from names to anything; a sequence, whose names are derived and made
             unique; or a count K, for the names "0" to "K-1".
-        policy: How to choose. The default is `Auto()`.
+        policy: How to choose: a policy, or a spec such as "ap:alpha=0.3". The default is `Auto()`.
         seed: Fixes all choices. It is salted, so your own generator can take the same one.
         record: Keep every outcome in `history`, at 32 bytes each.
 
     Examples:
         >>> selector = Selector(["swap", "insert"], seed=1)
+        >>> length = 1000
         >>> for _ in range(200):
         ...     choice = selector.select()
-        ...     selector.update(choice, 1.0 if choice.name == "insert" else 0.0)
+        ...     child = length - 1 if choice.name == "insert" else length + 5
+        ...     selector.report(choice, length, child)
+        ...     length = min(length, child)
         >>> selector.probabilities()["insert"] > 0.8
         True
     """
@@ -59,11 +63,12 @@ class Selector(SelectorBase):
     def __init__(
         self,
         operators: Operators,
-        policy: Policy | None = None,
+        policy: Policy | str | None = None,
         *,
         seed: SupportsIndex | None = None,
         record: bool = False,
     ) -> None:
+        policy = parse_policy(policy) if isinstance(policy, str) else policy
         _check_policy(policy)
         named = name_operators(operators)
         seed = secrets.randbits(64) if seed is None else seed
@@ -72,8 +77,9 @@ class Selector(SelectorBase):
         self._token = secrets.randbits(64)
         self._record = array.array("d") if record else None
 
-    def _set_up(self, kernel: Kernel, operators: list[Any], seed: int) -> None:
-        SelectorBase.__init__(self, kernel, operators)
+    def _set_up(self, kernel: Kernel, operators: list[Any], seed: int, reports: Any = None) -> None:
+        ReportingSelector.__init__(self, kernel, operators)
+        self._restore_reports(reports)
         self._seed = seed
         self._children: dict[str, Selector] = {}
         # For each name that `add` found in use, the numbers that it has not yet tried after it.
@@ -130,6 +136,16 @@ class Selector(SelectorBase):
             self._kernel.reset()
             for child in self._children.values():
                 child.reset()
+            self._restore_reports(None)
+            self._join()
+            self._share_course()
+
+    def _share_course(self) -> None:
+        for child in self._children.values():
+            child._join(self)
+            # While a cycle is being unpickled, a child may be empty yet. It then shares later.
+            if "_children" in vars(child):
+                child._share_course()
 
     def reseed(self, seed: SupportsIndex) -> None:
         """Draw from `seed` from now on, in spawned selectors too. What was learned stays.
@@ -159,6 +175,7 @@ class Selector(SelectorBase):
                 seed = derive_key(self._seed, f"spawn/{name}")
                 child = Selector(operators, self.policy, seed=seed, record=self._record is not None)
                 self._children[name] = child
+                child._join(self)
                 if self._watcher is not None:
                     self._watcher.spawned(child, name)
             elif child is not None and isinstance(child._operators[0], AbsentOperator):
@@ -245,6 +262,7 @@ class Selector(SelectorBase):
         snapshots.restore(selector, tree, version, [absent] * len(tree["names"]), policy)
         for name, branch in tree["children"]:
             selector._children[check_name(name)] = Selector._from_tree(branch, policy, version)
+        selector._share_course()
         return selector
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -260,3 +278,4 @@ class Selector(SelectorBase):
         version, snapshot, operators, policy, attributes = saved
         snapshots.restore(self, snapshot, version, operators, policy)
         vars(self).update(attributes)
+        self._share_course()

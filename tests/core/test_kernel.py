@@ -75,7 +75,7 @@ def test_a_watcher_hears_of_each_event_once_and_stays_behind_in_a_copy():
     assert diary.events == [0, 1, 2, "min", ("x",)]
 
 
-def test_assigning_to_a_column_changes_it_in_place():
+def test_a_column_that_is_assigned_is_saved_and_regrown():
     class Fading(GreedyState):
         def learn(self, row, reward):
             self.value = 0.5 * self.value + (np.arange(self.size) == row)
@@ -90,6 +90,26 @@ def test_assigning_to_a_column_changes_it_in_place():
         selector.observe(index, 1.0)
     selector.add(None)
     assert copy.deepcopy(selector)._kernel.state.value.tolist() == [0.75, 1.0, 0.0]
+
+
+def test_columns_can_be_swapped_as_any_attributes_can():
+    class Swaps(GreedyState):
+        columns = ("value", "previous")
+
+        def learn(self, row, reward):
+            self.previous[row] += 1
+            self.value, self.previous = self.previous, self.value
+
+    @dataclass(frozen=True)
+    class Swapping(EpsilonGreedy):
+        def start(self):
+            return Swaps(self)
+
+    selector = Selector(2, Swapping())
+    for index in (0, 1, 0):
+        selector.observe(index, 1.0)
+    state = copy.deepcopy(selector)._kernel.state
+    assert (state.value.tolist(), state.previous.tolist()) == ([2, 0], [0, 1])
 
 
 def test_an_addition_that_is_refused_changes_nothing():

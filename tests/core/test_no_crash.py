@@ -51,6 +51,17 @@ def test_a_rule_cannot_change_its_own_selector():
     assert len(selector.operators) == 2
 
 
+def test_a_table_in_python_cannot_nest_without_end():
+    class Nested(GreedyState):
+        parts = ("inner",)
+
+        def configure(self):
+            self.inner = Nested(self.policy)
+
+    with pytest.raises(TypeError, match="only a compiled table has parts"):
+        Selector(2, starting(Nested))
+
+
 def test_a_compiled_state_is_closed_to_python():
     with pytest.raises(TypeError, match="only a selector"):
         Auto().start().learn(0, 1.0)

@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 import pytest
 
-from opselect import AdaptivePursuit, Auto, ProbabilityMatching, Selector, Uniform, lab
+from opselect import AdaptivePursuit, Auto, EqualBudget, ProbabilityMatching, Selector, Uniform, lab
+from opselect.lab.reports import parts
 from opselect.lab.studies.usage import Usage
 
 GAINS = {"good": 1.0, "idle": 0.0, "dull": 0.0}
@@ -195,6 +196,57 @@ def test_a_search_that_ignores_its_selector_says_nothing_of_operators_or_of_a_na
     assert not result.leave_one_out
     assert result.verdict.startswith("The search never used the selector of slip. ")
     assert result.verdict.endswith("since the selector of today had no choice to make.")
+
+
+def spend(selector, seed, reward=1.0):
+    """An operator is its own cost. The score is how many calls fit the budget."""
+    calls, left = 0, 200
+    while left > 0:
+        choice = selector.select()
+        selector.update(choice, reward, choice.operator)
+        calls, left = calls + 1, left - choice.operator
+    return calls
+
+
+def test_equal_budget_joins_the_default_policies_where_costs_differ(tmp_path):
+    study = partial(compare, spend, {"cheap": 1, "dear": 4}, goal="max", out=tmp_path)
+    result = study(runs=6)
+    assert (result.baseline, result.verdicts["equal-budget"]) == ("uniform", "better")
+    assert result.scores["equal-budget"] == pytest.approx(100 / 1 + 100 / 4, abs=3)
+    assert [key.run for key in result.record.runs if key.run] == sorted([1, 2, 3, 4, 5] * 6)
+    assert (result.reused, study(runs=7).reused) == (0, 36)
+    assert lab.load(tmp_path).record == study(runs=7, out=None).record
+
+    (table,) = parts.operator_blocks(result.record, {"equal": "equal-budget"}, "", charted=0)
+    assert table.columns[2:4] == ["share", "cost share"]
+    shares = np.array([row[2:4] for row in table.rows])
+    assert shares == pytest.approx(np.array([[0.8, 0.5], [0.2, 0.5]]), abs=0.02)
+
+
+def test_equal_budget_stays_out_where_costs_are_equal_or_policies_are_given():
+    def nested(selector, seed):
+        return spend(selector, seed) + spend(selector.spawn({"c": 7, "d": 7}, "repair"), seed)
+
+    assert "equal-budget" not in compare(nested, {"a": 0.7, "b": 0.7}, runs=2).scores
+    assert "equal-budget" not in compare(spend, {"a": 1, "b": 4}, AP, runs=2).scores
+
+
+def test_equal_budget_joins_if_only_a_later_run_shows_the_costs():
+    first = compare(lambda _, seed: seed, 2, AP, runs=1).scores["ap"][0]
+
+    def search(selector, seed):
+        return 0 if seed == first else spend(selector, seed)
+
+    assert len(compare(search, {"a": 1, "b": 4}, runs=3).scores["equal-budget"]) == 3
+
+
+def test_equal_budget_needs_no_rewards_and_may_be_the_baseline():
+    idle = partial(spend, reward=0.0)
+    result = compare(idle, {"a": 1, "b": 4}, runs=2, baseline=EqualBudget())
+    assert (result.baseline, len(result.scores)) == ("equal-budget", 6)
+    assert result.verdict.startswith(
+        "All rewards of auto, adaptive-pursuit, probability-matching and dmab were 0"
+    )
 
 
 def test_a_scenario_is_maximised():

@@ -16,7 +16,8 @@ from opselect.storage.specs import parse_policy
     "specs",
     metavar="SPEC",
     multiple=True,
-    help="A policy to run; repeat for more.  [default: auto, ap, pm and dmab]",
+    help="A policy to run; repeat for more.  "
+    "[default: auto, ap, pm and dmab, and equal-budget if operators differ in cost]",
 )
 @click.option("--baseline", metavar="SPEC", help="The policy to test against.  [default: uniform]")
 @click.option(

@@ -40,7 +40,7 @@ from opselect.support.text import printable, text_table
 @click.option(
     "--measure",
     type=click.Choice(list(problems.MEASURES), case_sensitive=False),
-    help="How an outcome becomes a reward.  [default: the problem's own]",
+    help="A reward to give update(), in place of report().  [default: report]",
 )
 @click.option(
     "--cost",
@@ -122,7 +122,7 @@ def run(
 def _print_json(problem: Problem, selector: Selector, seed: int, result: Result) -> None:
     report = {
         "problem": problem.name,
-        "size": _counts(problem),
+        "size": problem.counts,
         "goal": problem.goal,
         "policy": repr(selector.policy),
         "seed": seed,
@@ -163,13 +163,8 @@ def _print_text(problem: Problem, selector: Selector, seed: int, result: Result)
     click.echo(text_table([["operator", "uses", "share", "successes", "gain", "cost"], *rows]))
 
 
-def _counts(problem: Problem) -> dict[str, int]:
-    """The size of a problem from a file. The others have theirs in their name."""
-    return getattr(problem, "counts", {})
-
-
 def _title(problem: Problem) -> str:
-    sizes = [f"{count:,} {things}" for things, count in _counts(problem).items()]
+    sizes = [f"{count:,} {things}" for things, count in problem.counts.items()]
     return ", ".join([problem.name, *sizes])
 
 

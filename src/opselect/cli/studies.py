@@ -69,7 +69,7 @@ _STUDY = [
     click.option(
         "--measure",
         type=click.Choice(list(problems.MEASURES), case_sensitive=False),
-        help="How an outcome becomes a reward.  [default: the problem's own]",
+        help="A reward to give update(), in place of report().  [default: report]",
     ),
     click.option(
         "--operators",

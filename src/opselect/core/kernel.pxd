@@ -1,7 +1,7 @@
 cimport cython
 
 from opselect.core.ledger cimport Ledger, Ticket
-from opselect.core.state cimport State
+from opselect.core.state cimport Answer, State
 from opselect.core.stream cimport Stream
 from opselect.core.table cimport Column, address
 
@@ -26,10 +26,8 @@ cdef class Kernel:
 
     cdef Ticket* issue(self, unsigned char* allowed) except NULL
     cdef Py_ssize_t operator_of(self, long long id) noexcept
-    cdef Py_ssize_t settle(self, long long id, double reward, double cost, double fitness) except -2
-    cdef void observe(
-        self, Py_ssize_t index, double reward, double cost, double fitness, double chance
-    )
+    cdef Py_ssize_t settle(self, long long id, Answer answer) except -2
+    cdef void observe(self, Py_ssize_t index, Answer answer, double chance)
     cdef void conclude(self)
     cdef void discard(self, long long id)
     cdef void rerun(self, object seed)

@@ -81,35 +81,31 @@ class Kernel:
         place = self.ledger.find(id)
         return self.ledger.at(place).index if place >= 0 else -1
 
-    def settle(
-        self, id: cython.longlong, reward: float, cost: float, fitness: float
-    ) -> cython.Py_ssize_t:
-        """Answer a ticket. Returns its operator's index, or -1 if it is not pending."""
+    def settle(self, id: cython.longlong, answer: Any) -> cython.Py_ssize_t:
+        """Give a ticket the struct `Answer`. Returns its operator, or -1 if it is not pending."""
         place = self.ledger.find(id)
         if place < 0:
             return -1
         ticket = self.ledger.at(place)[0]
         chance = ticket.chance if id >= self.ledger.restarted else -1.0
-        self.observe(ticket.index, reward, cost, fitness, chance)
+        self.observe(ticket.index, answer, chance)
         self.ledger.close(place, False)
         return ticket.index  # type: ignore[no-any-return]
 
-    def observe(
-        self, index: cython.Py_ssize_t, reward: float, cost: float, fitness: float, chance: float
-    ) -> cython.void:
+    def observe(self, index: cython.Py_ssize_t, answer: Any, chance: float) -> cython.void:
         """Count an outcome, and learn from it unless `chance` is negative."""
         self.check_idle()
         if self.rows[index] >= 0 and not chance < 0.0:
             self.idle = False
             try:
-                self.state.take_outcome(self.rows[index], reward, cost, fitness, chance)
+                self.state.take_outcome(self.rows[index], answer, chance)
             finally:
                 self.idle = True
         totals = self.totals + index
         totals.uses += 1.0
-        totals.successes += reward > 0.0
-        totals.gain += reward
-        totals.cost += cost
+        totals.successes += answer.gain > 0.0
+        totals.gain += answer.gain
+        totals.cost += answer.cost
 
     def conclude(self) -> cython.void:
         """End a generation. It follows one or more outcomes."""
@@ -242,7 +238,12 @@ class Kernel:
 
     def estimates(self) -> Any:
         """Each row's reward per cost and its standard error, if the policy has them."""
-        return self.state._estimates()
+        self.check_idle()
+        self.idle = False
+        try:
+            return self.state._estimates()
+        finally:
+            self.idle = True
 
     def pending(self) -> list[tuple[int, int]]:
         """The id and the operator of each pending ticket, oldest first."""

@@ -2,6 +2,7 @@ cimport cython
 
 from opselect.core.choice cimport Choice, make_choice
 from opselect.core.kernel cimport Kernel
+from opselect.core.state cimport Answer
 
 
 @cython.final
@@ -22,4 +23,5 @@ cdef class SelectorBase:
     cdef Choice _choice(self, long long id, Py_ssize_t index)
     cdef Choice _issue(self, object mask)
     cdef long long _id_of(self, object choice) except -2
-    cdef void _settle(self, long long id, double reward, double cost, double fitness, bint alone)
+    cdef object _ids_of(self, object choices)
+    cdef void _settle(self, long long id, Answer answer, bint alone)

@@ -15,7 +15,8 @@ from typing import Any, SupportsFloat, SupportsIndex
 
 import cython
 from cython.cimports.cpython.exc import PyErr_CheckSignals
-from cython.cimports.opselect.core.arguments import as_amount, as_fitness, as_mask
+from cython.cimports.opselect.core.arguments import as_amount, as_answer, as_fitness, as_mask
+from cython.cimports.opselect.core.state import Answer
 
 from opselect.core.arguments import Allowed, as_batch, as_position
 from opselect.core.choice import Choice, UnknownChoice, make_choice
@@ -121,14 +122,12 @@ class SelectorBase:
             UnknownChoice: The choice was answered already, or is another selector's.
             ValueError: The reward or cost is negative or not finite. The choice stays pending.
         """
-        gain: float = as_amount(reward, "reward")
-        spent: float = as_amount(cost, "cost")
-        key: float = as_fitness(fitness, self._kernel.state.needs_fitness)
+        answer = as_answer(reward, cost, fitness, self._kernel.state.needs_fitness)
         if self._guard.depth or self._kernel.state.interpreted or type(choice) is not Choice:
             with self._guard:
-                self._settle(self._id_of(choice), gain, spent, key, True)
+                self._settle(self._id_of(choice), answer, True)
         else:
-            self._settle(self._id_of(choice), gain, spent, key, True)
+            self._settle(self._id_of(choice), answer, True)
 
     def update_many(
         self,
@@ -148,13 +147,11 @@ class SelectorBase:
         given = [None] * size if fitness is None else as_batch(fitness, "fitness", size)
         keys = [as_fitness(value, needed) for value in given]
         with self._guard:
-            ids = [self._id_of(choice) for choice in batch]
-            pending = [id for id in ids if id >= 0]
-            if len(set(pending)) < len(pending):
-                raise UnknownChoice("choices holds one choice twice: answer each choice once")
+            ids = self._ids_of(batch)
             for item in range(size):
-                self._settle(ids[item], gains[item], spent[item], keys[item], False)
-            if pending:
+                answer = Answer(gains[item], spent[item], keys[item], gains[item], 0.0)
+                self._settle(ids[item], answer, False)
+            if max(ids, default=-1) >= 0:
                 self._kernel.conclude()
 
     def discard(self, choice: Choice | SupportsIndex) -> None:
@@ -172,17 +169,15 @@ class SelectorBase:
     ) -> None:
         """Learn from an outcome that was not chosen here, such as one from a log or a pilot run."""
         kernel: Kernel = self._kernel
-        gain: float = as_amount(reward, "reward")
-        spent: float = as_amount(cost, "cost")
-        key: float = as_fitness(fitness, kernel.state.needs_fitness)
+        answer = as_answer(reward, cost, fitness, kernel.state.needs_fitness)
         with self._guard:
             index: cython.Py_ssize_t = as_position(name, self.positions, "name")
             # Nothing is known of how it was picked, so any operator was as likely.
-            kernel.observe(index, gain, spent, key, 1.0 / kernel.state.size)
+            kernel.observe(index, answer, 1.0 / kernel.state.size)
             if kernel.is_live(index):
                 kernel.conclude()
             if self._record is not None:
-                self._record.fromlist([-1, index, gain, spent])
+                self._record.fromlist([-1, index, answer.reward, answer.cost])
 
     def remove(self, name: str | int) -> None:
         """Stop choosing an operator. Its totals stay, and late rewards for it are accepted."""
@@ -253,13 +248,18 @@ class SelectorBase:
             "answer each choice once, on the selector that made it"
         )
 
-    def _settle(
-        self, id: cython.longlong, reward: float, cost: float, fitness: float, alone: cython.bint
-    ) -> cython.void:
+    def _ids_of(self, choices: Any) -> Any:
+        ids = [self._id_of(choice) for choice in choices]
+        pending = [id for id in ids if id >= 0]
+        if len(set(pending)) < len(pending):
+            raise UnknownChoice("choices holds one choice twice: answer each choice once")
+        return ids
+
+    def _settle(self, id: cython.longlong, answer: Any, alone: cython.bint) -> cython.void:
         """Answer a ticket. One that comes `alone` is a generation of its own."""
-        index = self._kernel.settle(id, reward, cost, fitness)
+        index = self._kernel.settle(id, answer)
         if index >= 0:
             if self._record is not None:
-                self._record.fromlist([id, index, reward, cost])
+                self._record.fromlist([id, index, answer.reward, answer.cost])
             if alone and self._kernel.state.concludes:
                 self._kernel.conclude()

@@ -3,12 +3,20 @@ from opselect.core.stream cimport Stream
 from opselect.core.table cimport Column, Table
 
 
+cdef struct Answer:
+    double reward, cost, fitness
+    double gain  # For the totals. It is the reward, unless `report` derived that.
+    double spread  # From `report`: how much of the budget should stay spread over the operators.
+
+
 cdef class State(Table):
-    cdef readonly object policy, names, indices
+    cdef readonly object policy
+    cdef object names, indices
     cdef readonly Stream random
     cdef public bint normalised, bounded, averages_cost, opening, needs_fitness
     cdef public double low, high
     cdef readonly double cost, fitness, chance
+    cdef double advised_spread  # In `_learn`: see `Answer`.
     cdef Scale scale
     cdef double* tries
     cdef double* waiting
@@ -31,9 +39,7 @@ cdef class State(Table):
     cdef void _restart(self)
     cdef void _inherit(self, Table old, object kept)
     cdef void _restore(self, object saved)
-    cdef void take_outcome(
-        self, Py_ssize_t row, double reward, double cost, double fitness, double chance
-    )
+    cdef void take_outcome(self, Py_ssize_t row, Answer answer, double chance)
     cdef Py_ssize_t choose(self, unsigned char* allowed) except -1
     cdef object probabilities(self)
     cdef double* next_weights(self) except? NULL

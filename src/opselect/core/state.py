@@ -108,6 +108,8 @@ class State(Table):
         self.concludes |= self.in_python
         self.scale = Scale()
         self.scale._allocate(self.size)
+        if "waiting" in self.stored:
+            raise ValueError("every state has `waiting` already: give your column another name")
         tries: Column = Column(self.size)
         self.stored["tries"] = tries
         self.tries: Any = tries.data
@@ -136,13 +138,16 @@ class State(Table):
         self.scale._restore(saved["scale"])
         Table._restore(self, saved["rule"])
 
-    def take_outcome(
-        self, row: cython.Py_ssize_t, reward: float, cost: float, fitness: float, chance: float
-    ) -> cython.void:
+    def take_outcome(self, row: cython.Py_ssize_t, answer: Any, chance: float) -> cython.void:
         """Bring a valid outcome to the form that the rule's switches ask for, and learn it."""
-        self.cost = self.scale.relative_cost(row, cost)
-        self.fitness, self.chance, self.unmeasured = fitness, chance, cost == 0.0
-        reward = min(reward, LARGEST_REWARD)
+        self.cost = self.scale.relative_cost(row, answer.cost)
+        self.fitness, self.advised_spread, self.unmeasured = (
+            answer.fitness,
+            answer.spread,
+            answer.cost == 0.0,
+        )
+        self.chance = chance
+        reward: float = min(answer.reward, LARGEST_REWARD)
         if not self.averages_cost:
             reward *= self.scale.mean_cost / self.scale.costs.data[row]
         if self.normalised:

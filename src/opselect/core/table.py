@@ -5,7 +5,7 @@ A subclass names what it keeps, and the table allocates, clears, regrows and sav
     columns    a float for each operator, or several where `widths` says so
     buffers    arrays that all operators share
     scalars    float attributes
-    parts      attributes that hold another table, or None
+    parts      attributes that hold another table, or None; only in compiled tables
 
 A subclass in Python finds its columns and buffers as NumPy arrays under their names, and overrides
 methods such as `configure` and `start`. A compiled subclass declares a public `Column` of each
@@ -84,11 +84,16 @@ class Table:
     def __setattr__(self, name: str, value: Any) -> None:
         if not hasattr(self, "__dict__"):
             raise AttributeError(f"{type(self).__name__} is compiled: only a selector changes it")
-        if self.stored and name in self.stored:
-            # A new array under the same name would be neither saved nor regrown.
-            cython.cast(Column, self.stored[name]).values[...] = value
-        else:
-            PyObject_GenericSetAttr(self, name, value)
+        if self.stored and name in self.stored and value is not getattr(self, name):
+            # The table must hold the new numbers, or they would be neither saved nor regrown.
+            column: Column = self.stored[name]
+            if name == "tries" or isinstance(getattr(self, name), Column):  # C code points to it.
+                column.values[...] = value
+                return
+            column = Column(column.values.shape)
+            column.values[...] = value
+            self.stored[name], value = column, column.array
+        PyObject_GenericSetAttr(self, name, value)
 
     def __delattr__(self, name: str) -> None:
         if name not in getattr(self, "__dict__", ()):
@@ -114,7 +119,7 @@ class Table:
                 f"this {type(self).__name__} was used before: start() must return a new one"
             )
         base = compiled_bases(self)[0]
-        if base is not type(self) and base.__name__ not in ("Table", "State", "CreditState"):
+        if base is not type(self) and base.__name__ not in ("State", "CreditState"):
             raise TypeError(f"{base.__name__} is compiled: extend State or CreditState instead")
         self.size = size
         self.stored: dict[str, Column] = {}
@@ -131,6 +136,8 @@ class Table:
             PyObject_GenericSetAttr(self, name, column if declared_in_c else column.array)
         self.scalar_names: tuple[str, ...] = tuple(self.declared("scalars"))
         parts = {name: getattr(self, name) for name in self.declared("parts")}
+        if parts and base is not type(self):
+            raise TypeError("only a compiled table has parts: use columns, buffers and scalars")
         self.children: dict[str, Table] = {k: part for k, part in parts.items() if part is not None}
         part: Table
         for part in self.children.values():

@@ -1,15 +1,16 @@
 """`compare`: several policies on the same search and the same seeds."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import opselect
 from opselect.lab.findings.comparison import ComparisonFindings
+from opselect.lab.findings.feedback import costs_differ
 from opselect.lab.reports import comparison_report
 from opselect.lab.result import Result
 from opselect.lab.studies import inputs
 from opselect.lab.studies.inputs import Contender, Search
-from opselect.lab.studies.study import Out, Resume, Study
+from opselect.lab.studies.study import Cell, Out, Resume, Study
 from opselect.support.checks import whole
 
 DEFAULT_POLICIES = ("auto", "adaptive-pursuit", "probability-matching", "dmab")
@@ -39,7 +40,8 @@ def compare(
             scenario is a search too, with the goal "max".
         operators: As for `Selector`. `None` if each instance brings its own.
         policies: Label → a policy, a spec or a `Contender`; or a list of these. By default
-            Auto, Adaptive Pursuit, Probability Matching and D-MAB. Uniform choice is added.
+            Auto, Adaptive Pursuit, Probability Matching and D-MAB, and `EqualBudget` if the
+            operators turn out to differ in cost. Uniform choice is added.
         runs: For each policy and instance. Run r of every policy has the same seed.
         goal: Whether the best score is the "min" or the "max".
         seed: Fixes every run.
@@ -82,8 +84,26 @@ def compare(
         baseline=baseline,
         leave_one_out=dropping,
     )
+
+    def cells(labels: Iterable[str]) -> dict[str, Sequence[Cell]]:
+        return {name: [(label, "") for label in labels] for name in cases}
+
+    def add_equal_budget() -> list[str]:
+        """The labels that this call adds."""
+        if policies is None and costs_differ(study.record, uniform):
+            label = include(contenders, opselect.EqualBudget())
+            if label not in study.record.plan.policies:
+                study.add({label: contenders[label]})
+                return [label]
+        return []
+
     with study.stored_in(out, resume):
-        study.complete({name: [(label, "") for label in contenders] for name in cases}, follow=True)
+        if policies is None:
+            # One round nearly always tells, and then it takes turns with the others.
+            study.begin(cells(contenders))
+            add_equal_budget()
+        study.complete(cells(contenders), follow=True)
+        study.complete(cells(add_equal_budget()), follow=True)
         if dropping:
             # Only a finished run shows which selectors the search spawns.
             paths = {name: study.record.droppable(name) for name in cases}

@@ -27,8 +27,11 @@ class EqualBudget(Policy):
 @cython.final
 @cython.cclass
 class EqualBudgetState(State):
-    columns = ("spent",)
+    """A choice that is `unanswered` counts at its operator's usual cost, discarded or not."""
+
+    columns = ("spent", "unanswered")
     spent = cython.declare(Column, visibility="public")
+    unanswered = cython.declare(Column, visibility="public")
 
     @cython.cfunc
     def _configure(self) -> cython.void:
@@ -41,7 +44,15 @@ class EqualBudgetState(State):
         self.spent.values[len(kept) :] = self.spent.values[: len(kept)].min()
 
     @cython.cfunc
+    @cython.exceptval(-1, check=False)
+    def choose(self, allowed: cython.p_uchar) -> cython.Py_ssize_t:
+        row = State.choose(self, allowed)
+        self.unanswered.data[row] += 1.0
+        return row
+
+    @cython.cfunc
     def _learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
+        self.unanswered.data[row] = max(self.unanswered.data[row] - 1.0, 0.0)
         # A call that the clock missed counts for a little, or a free operator would never stop.
         self.spent.data[row] += 1e-3 if self.unmeasured and self.scale.unit else self.cost
 
@@ -49,5 +60,5 @@ class EqualBudgetState(State):
     def _scores(self) -> cython.p_double:
         for row in range(self.size):
             expected_cost: float = self.scale.costs.data[row] or self.scale.mean_cost or 1.0
-            self.out[row] = -(self.spent.data[row] + self.waiting[row] * expected_cost)
+            self.out[row] = -(self.spent.data[row] + self.unanswered.data[row] * expected_cost)
         return self.out

@@ -51,7 +51,7 @@ class Problem(ABC):
     goal: ClassVar[Literal["min", "max"]] = "min"
     objective_name: ClassVar[str] = "objective"
     work_unit: ClassVar[str] = "evaluations"
-    measure: ClassVar[str] = "improvement"  # the default, a key of rewards.MEASURES
+    measure: ClassVar[str] = "report"  # the default, a key of rewards.by_name.MEASURES
 
     if TYPE_CHECKING:  # a subclass may make it a field or a property
 
@@ -67,6 +67,11 @@ class Problem(ABC):
     @abstractmethod
     def budget(self) -> Budget:
         """The default budget, in steps or in work, so that one seed gives one result."""
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """The size that was read from a file, such as {"cities": 52}."""
+        return {}
 
     @property
     def target(self) -> float | None:
@@ -126,7 +131,7 @@ class Problem(ABC):
             selector: A new `Selector(problem.operators, policy, seed=seed)`.
             seed: For the search's own random numbers.
             budget: When to stop; by default `problem.budget`.
-            measure: How an outcome becomes a reward: a key of `MEASURES`.
+            measure: A key of `MEASURES`: "report", or how an outcome becomes a reward for `update`.
             cost: What the selector is told that a step cost: "steps" (always 1), "work" or
                 "seconds". By default it is what the budget runs out of.
             progress: Called now and then with the `Run`, which has `fraction` and `best`.

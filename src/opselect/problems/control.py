@@ -7,14 +7,13 @@ A search with one choice a step reads:
         choice = selector.select()
         child, after, work = choice.operator(solution)
         accepted = after <= value
-        reward, cost = run.step(value, after, work, accepted)
-        selector.update(choice, reward, cost, fitness=after)
+        run.step([(selector, choice)], value, after, work, accepted)
         if accepted:
             solution, value = child, after
         if after < run.best:
             run.keep(after, child)
 
-One with generations calls `select_many(run.batch(size))`, `run.generation` and `update_many`.
+One with generations calls `select_many(run.batch(size))`, and then `run.generation`.
 """
 
 import math
@@ -23,6 +22,7 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
+from opselect import Choice, Selector
 from opselect.rewards.by_name import Measure
 from opselect.rewards.single import goal_sign
 
@@ -79,7 +79,7 @@ class Run:
         seed: int | None,
         goal: str,
         budget: Budget,
-        measure: Measure,
+        measure: Measure | None,
         cost: Unit,
         target: float | None = None,
         progress: Callable[["Run"], None] | None = None,
@@ -128,23 +128,35 @@ class Run:
         return not (self.reached or self.interrupted)
 
     def step(
-        self, before: float, after: float, work: float, accepted: bool, new: bool = True
-    ) -> tuple[float, float]:
-        """Count one step, before `keep`, and return the reward and the cost for the selector.
+        self,
+        choices: Sequence[tuple[Selector, Choice]],
+        before: float,
+        after: float,
+        work: float,
+        accepted: bool,
+        new: bool = True,
+    ) -> None:
+        """Count one step, before `keep`, and answer each of its choices on its selector.
 
         `new` is false for a solution that the search has accepted before. An unchanged objective
         is taken for an unchanged solution.
         """
         self.steps += 1
         self.work += work
-        reward = 0.0
         if accepted:
             self.current = after
+        cost = work if self._cost == "work" else 1.0
+        if self._cost == "seconds":
+            cost = perf_counter() - self._step_started
+        if self._measure is None:
+            for selector, choice in choices:
+                selector.report(choice, before, after, cost, goal=self.goal)
+            return
+        reward = 0.0
         if after != before and (accepted or self._sign * (before - after) > 0):
             reward = self._measure(before, after, self.best, accepted, new, self.goal)
-        if self._cost == "seconds":
-            return reward, perf_counter() - self._step_started
-        return reward, work if self._cost == "work" else 1.0
+        for selector, choice in choices:
+            selector.update(choice, reward, cost, fitness=self._sign * after)
 
     def batch(self, size: int) -> int:
         """The size of the next generation: `size`, or what is left of a budget in steps."""
@@ -152,19 +164,25 @@ class Run:
             return min(size, math.ceil(self.budget.amount - self.steps))
         return size
 
-    def generation(self, before: Sequence[float], after: Sequence[float]) -> list[float]:
-        """Count one step and one unit of work for each child, and return their rewards.
+    def generation(
+        self, selector: Selector, choices: list[Choice], before: list[float], after: list[float]
+    ) -> None:
+        """Count one step and one unit of work for each child, and answer their choices.
 
-        Children cost the same, so the selector needs no costs. Only an improvement earns a reward.
-        Pass lists: they are faster here than arrays.
+        Children cost the same, so the selector needs no costs. Under a measure, only an improvement
+        earns a reward.
         """
         self.steps += len(after)
         self.work += len(after)
         measure, best, goal, sign = self._measure, self.best, self.goal, self._sign
-        return [
+        if measure is None:
+            selector.report_many(choices, before, after, goal=goal)
+            return
+        rewards = [
             measure(parent, child, best, True, True, goal) if sign * (parent - child) > 0 else 0.0
             for parent, child in zip(before, after, strict=True)
         ]
+        selector.update_many(choices, rewards, fitness=[sign * child for child in after])
 
     def point(self) -> Point:
         """Where the search stands."""

@@ -42,7 +42,8 @@ def _alns(before: float, after: float, best: float, accepted: bool, new: bool, g
     return alns_score(before, after, best, accepted, goal, new=new)
 
 
-MEASURES: dict[str, Measure] = {
+MEASURES: dict[str, Measure | None] = {
+    "report": None,  # no measure: the selector is told the objectives
     "improvement": _gain,
     "success": _success,  # 1 for any gain
     "net": _net,  # only what goes beyond the best so far

@@ -119,6 +119,15 @@ def advance(children: Solutions, population: Solutions) -> Floats:
     return leads
 
 
+def ranking(children: Solutions, rewards: Floats) -> Floats:
+    """A fitness for each child, for the credit schemes that rank by one."""
+    # Several objectives have no order of their own, so there the reward gives one.
+    fitness = children.objectives[:, 0] if children.objectives.shape[1] == 1 else -rewards
+    # The infeasible rank behind any objective met in practice, in the order of their violations.
+    with np.errstate(over="ignore"):
+        return np.where(children.violations > 0, children.violations * 1e200, fitness)
+
+
 def _leads(children: Solutions, population: Solutions) -> Floats:
     ours = np.minimum(children.objectives, _LARGEST)
     theirs = np.minimum(population.objectives, _LARGEST)

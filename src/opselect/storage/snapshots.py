@@ -20,6 +20,7 @@ def take(selector: Any) -> dict[str, Any]:
         "token": str(selector._token),
         "state_version": selector.policy.state_version,
         **selector._kernel.snapshot(),
+        "reports": selector._reports(),
         "history": None if selector._record is None else selector._record.tolist(),
     }
 
@@ -31,7 +32,7 @@ def restore(selector: Any, saved: Any, version: int, operators: list[Any], polic
     if len(named) != len(operators):
         raise ValueError("the operators' names are not distinct")
     seed = int(saved["seed"])
-    selector._set_up(Kernel(policy, named, seed, saved), operators, seed)
+    selector._set_up(Kernel(policy, named, seed, saved), operators, seed, saved["reports"])
     selector._token = int(saved["token"])
     if saved["history"] is not None:
         selector._record = array.array("d", saved["history"])

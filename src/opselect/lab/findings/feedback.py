@@ -1,5 +1,6 @@
-"""Finds the contenders that had nothing to learn from, which a tie in the scores would hide."""
+"""What a search told its selectors: whether there was anything to learn from, and at what cost."""
 
+import math
 from collections import Counter, defaultdict
 
 from opselect.lab.studies.record import Record
@@ -22,3 +23,14 @@ def faults(record: Record, label: str, instance: str, stage: str = "main") -> di
         for name, own in used.items()
         if not own["successes"]
     }
+
+
+def costs_differ(record: Record, label: str) -> bool:
+    """Whether, in any followed run, two operators of one selector differed in their mean cost."""
+    for run in (run for name in record.plan.instances for run in record.uses(label, name)):
+        first: dict[str, float] = {}
+        for use in (use for use in run if use["uses"]):
+            cost = use["cost"] / use["uses"]
+            if not math.isclose(cost, first.setdefault(use["selector"], cost), rel_tol=1e-6):
+                return True
+    return False

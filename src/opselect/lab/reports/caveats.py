@@ -50,7 +50,7 @@ def learning_faults(
     policy = record.plan.policies[label]
     # A contender that names a policy beside its search means that search to use it.
     by_hand = label in record.plan.searches and policy == "Auto()" and UNUSED in found.values()
-    return {} if by_hand or policy.startswith(("Uniform(", "Fixed(")) else found
+    return {} if by_hand or policy.startswith(("Uniform(", "EqualBudget(", "Fixed(")) else found
 
 
 def unlearned(

@@ -184,7 +184,7 @@ def operator_blocks(
                 whose = f"{shown}, selector {selector}" if selector else shown
                 charts.append(Chart(axes, f"{whose}: mean of {counted(len(runs), 'run')}."))
         rows += [{"policy": shown, **row} for row in _operator_rows(uses, answered)]
-    formats = {"share": ".1%", "success rate": ".1%"}
+    formats = {"share": ".1%", "cost share": ".1%", "success rate": ".1%"}
     table = Table.from_records(rows, "What each operator did, over the same runs.", formats)
     return [*charts, table] if rows else [*charts]
 
@@ -192,14 +192,18 @@ def operator_blocks(
 def _operator_rows(uses: list[OperatorUse], selectors: set[str]) -> Iterator[dict[str, Any]]:
     groups: defaultdict[str, list[OperatorUse]] = defaultdict(list)
     steps: Counter[str] = Counter()
+    spent: defaultdict[str, float] = defaultdict(float)
     for use in (use for use in uses if use["selector"] in selectors):
         groups[operator_path(use)].append(use)
         steps[use["selector"]] += use["uses"]
+        spent[use["selector"]] += use["cost"]
     for path, own in groups.items():
         count, cost = sum(use["uses"] for use in own), sum(use["cost"] for use in own)
+        selector = own[0]["selector"]
         yield {
             "operator": path,
-            "share": count / steps[own[0]["selector"]] if count else 0.0,
+            "share": count / steps[selector] if count else 0.0,
+            "cost share": cost / spent[selector] if spent[selector] else None,
             "success rate": sum(use["successes"] for use in own) / count if count else None,
             "gain per cost": sum(use["gain"] for use in own) / cost if cost else None,
         }

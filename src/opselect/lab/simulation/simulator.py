@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opselect.core.kernel import Kernel
-from opselect.core.naming import name_operators
 from opselect.core.policy import Policy
 from opselect.core.stream import derive_key
 from opselect.lab.simulation.table_scenario import TableScenario
@@ -63,7 +62,6 @@ def simulate(
     >>> print(f"{result.p_best.mean():.2f}")
     0.20
     """
-    policy = policy if isinstance(policy, Policy) else Selector(1, policy).policy
     if not isinstance(scenario, TableScenario):
         raise TypeError(f"scenario must be one such as Scenario('uniform'), not {scenario!r}")
     if whole("runs", runs) > MAX_RUNS:
@@ -74,7 +72,8 @@ def simulate(
     world = World(scenario, points)
     figures = np.empty((3, runs))
 
-    kernel = Kernel(policy, name_operators(scenario.operators), first)
+    selector = Selector(scenario.operators, policy, seed=first)  # It checks the policy.
+    kernel = Kernel(selector.policy, selector.names, first)
     for run, run_seed in enumerate(seeds):
         world.drive(kernel, run_seed)
         figures[:, run] = world.total, world.expected, world.hits / world.steps

@@ -9,6 +9,7 @@ from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.libc.math import INFINITY, ceil, exp, floor, log
 from cython.cimports.libc.string import memmove
 from cython.cimports.opselect.core.kernel import Kernel
+from cython.cimports.opselect.core.state import Answer
 from cython.cimports.opselect.core.stream import Stream
 from cython.cimports.opselect.core.table import Column
 
@@ -126,7 +127,7 @@ class World:
         while self.running:
             ticket = kernel.issue(cython.NULL)[0]
             reward: float = self.apply(ticket.index)
-            kernel.settle(ticket.id, reward, self.cost, -reward)
+            kernel.settle(ticket.id, answer(reward, self.cost))
             kernel.conclude()
 
     @cython.cfunc
@@ -148,7 +149,7 @@ class World:
                     kernel.discard(id)
             for place in range(applied):
                 reward: float = table.data[2 * place]
-                kernel.settle(first + place, reward, table.data[2 * place + 1], -reward)
+                kernel.settle(first + place, answer(reward, table.data[2 * place + 1]))
             kernel.conclude()
 
     @cython.cfunc
@@ -175,7 +176,7 @@ class World:
                     else job
                 )
             now = job[0]
-            kernel.settle(cython.cast(cython.longlong, job[1]), job[2], job[3], -job[2])
+            kernel.settle(cython.cast(cython.longlong, job[1]), answer(job[2], job[3]))
             kernel.conclude()
             memmove(job, table.data + 4 * busy, 4 * cython.sizeof(cython.double))
 
@@ -268,3 +269,10 @@ class World:
 @cython.cfunc
 def worth(entry: cython.p_double) -> float:
     return entry[0] * entry[1] / entry[2]
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def answer(reward: float, cost: float) -> Answer:
+    """A larger reward stands for a better fitness."""
+    return Answer(reward, cost, -reward, reward, 0.0)

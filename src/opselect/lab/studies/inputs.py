@@ -162,7 +162,9 @@ def _label(given: Any) -> str:
     if isinstance(given, Contender) and given.search is not None:
         return describe(given.search)
     text = given if isinstance(given, str) else repr(_contender(given).policy)
-    return {"Auto()": "auto", "Uniform()": "uniform"}.get(text, text)
+    return {"Auto()": "auto", "Uniform()": "uniform", "EqualBudget()": "equal-budget"}.get(
+        text, text
+    )
 
 
 def _labelled(pairs: Iterable[tuple[Any, Any]], argument: str) -> dict[str, Any]:

@@ -48,6 +48,7 @@ class Study:
         count = None if workers in (None, -1) else whole("workers", workers)
         self._workers = Workers(count, self._setup)
         self._store: Store | None = None
+        self._found: set[Key] = set()  # the runs that the folder held
         self._replaying = False
         self._digests: dict[int, str] = {}
         self.add(contenders)
@@ -103,15 +104,22 @@ class Study:
         self, cells: dict[str, Sequence[Cell]], *, stage: str = "main", follow: bool = False
     ) -> None:
         """Finish the runs of each instance's cells."""
+        keys = list(_interleaved(cells, stage, self.record.plan.runs))
+        if self._store and (reused := len(self._found.intersection(keys))):
+            self.record.reused += reused
+            _say(f"Reused {reused:,} of {len(keys):,} runs from {self._store.folder}.")
+        self._make(keys, FOLLOWED_RUNS if follow else REPLAYABLE_RUNS, "Runs")
+
+    def begin(self, cells: dict[str, Sequence[Cell]]) -> None:
+        """Make only the first run of each cell, to see what the search is like."""
+        self._make(list(_interleaved(cells, "main", 1)), FOLLOWED_RUNS, "First runs")
+
+    def _make(self, keys: list[Key], followed: int, title: str) -> None:
         record, store = self.record, self._store
-        keys = list(_interleaved(cells, stage, record.plan.runs))
         missing = [key for key in keys if key not in record.runs]
-        if store and (reused := len(keys) - len(missing)):
-            record.reused += reused
-            _say(f"Reused {reused:,} of {len(keys):,} runs from {store.folder}.")
         # Taken before any run, which might change what they describe.
         made = {key[:2]: self._sources(key) for key in missing} if store else {}
-        for key, run in self._run(missing, FOLLOWED_RUNS if follow else REPLAYABLE_RUNS, "Runs"):
+        for key, run in self._run(missing, followed, title):
             if store:
                 run.sources = made[key[:2]]
                 store.append(record, key, run)
@@ -134,7 +142,7 @@ class Study:
             raise replay.Mismatch(f"its seed is {old.seed}, not {plan.seed}")
         if all(key.instance not in plan.instances for key in stored.runs):
             raise replay.Mismatch("it has none of these instances")
-        self.record.runs = stored.runs
+        self.record.runs, self._found = stored.runs, set(stored.runs)
         # A parameter that seldom matters could pass a replay, and here it is plain to see.
         used = {key.policy for key in stored.runs} if self._replaying else set()
         for label in sorted(used & old.policies.keys() & plan.policies.keys()):
@@ -154,7 +162,7 @@ class Study:
             if key.policy in wanted and key.instance in self._cases and key.run < runs
         }
         if stored and self._replaying:
-            for key in stored:
+            for key in stored:  # before any replay, which might change what they describe
                 self._sources(key)
             _say(replay.check(stored, lambda keys: self._run(keys, runs, "Replay"), self._sources))
 

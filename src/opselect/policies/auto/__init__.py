@@ -1,5 +1,8 @@
-"""`Auto`, the default policy. docs/auto-model.md gives the model, and what each part earns."""
+"""`Auto`, the default policy. docs/auto-model.md derives it.
 
-from opselect.policies.auto.rule import Auto
+outcomes ─▶ costs.py, gains.py ─▶ an estimate for each operator ─▶ rule.py ─▶ the odds of each
+"""
+
+from opselect.policies.auto.policy import Auto
 
 __all__ = ["Auto"]

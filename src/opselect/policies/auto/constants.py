@@ -1,43 +1,51 @@
-"""The numbers in `Auto`'s model. None has a unit of reward or cost; time counts successes."""
+"""All the constants of `Auto`. None has a unit of reward or of cost.
+
+`python benchmarks/fit_auto.py` fits those that it does not list as chosen by hand. The C struct in
+constants.pxd has the same fields.
+"""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Constants:
-    """One setting serves every problem. Only the ablation in `benchmarks/` varies it."""
+    """One setting serves every problem. Only the benchmarks and the tests vary it."""
 
-    # What is typical of any operator
-    rate_memory: float = 120.0
-    size_memory: float = 9.0
-    spread_memory: float = 10.0
-    noise_memory: float = 40.0
-    prior_successes: float = 1.4
-    size_floor: float = 0.22
-    least_spread: float = 0.25
-    heavy_tails: float = 0.65
-    cost_priors: bool = True
+    # The rule of choice
 
-    # Change of all operators at once
-    hypotheses: int = 10
-    hazard: float = 0.03
-    prior_changes: float = 1.3
+    floor: float = 0.025  # The part of its starting share that an operator always keeps.
+    calls_weight: float = (
+        0.3  # The starting shares are this much equal calls, and else equal budget.
+    )
+    patience: float = 3.0  # After this many successes in all, half of the budget may have moved.
+    evidence: float = 1.1  # Standard errors that it takes to move a whole budget.
+    unseen: float = 0.8  # How seriously to take an operator whose gains have not been seen.
+    optimism: float = (
+        0.89  # Standard errors added to each value when the freed budget is given out.
+    )
+    softness: float = 0.14  # Within about so many of the leader's standard errors, it is split.
 
-    # Change of the common level alone
-    drift_weight: float = 0.13
-    drift_onset: float = 0.00015
-    rate_drift: float = 0.07
-    size_drift: float = 0.3
+    # What an operator is expected to be like before it is tried
 
-    # Change of one operator
-    fading: float = 0.004
-    drought_size: float = 0.25
-    drought_value: float = 0.06
-    drought_decay: float = 0.005
+    prior_successes: float = 0.64  # How many successes the usual rate of success counts for.
+    size_variance: float = 0.073  # How much the log of the mean size differs between operators.
+    cost_exponent: float = 0.33  # At c times the cost, both odds and size are c^this times as high.
+    tails: float = 4.0  # The degrees of freedom of the Student's t that sizes follow.
 
-    # Choice
-    optimism: float = 0.28
-    jitter: float = 0.3
-    caution: float = 0.13
-    crowding: float = 0.35
-    curiosity: float = 6.0
+    # Single outcomes
+
+    outlier: float = 11.0  # A gain or a cost counts at most this many times what was expected,
+    repeat: float = 0.5  # unless it repeats an earlier one, which fades by this with each success.
+    least_noise: float = 0.003  # The squared relative spread of sizes is taken to be at least this.
+    memory: float = 50.0  # How many outcomes the spread of sizes and the costs are averaged over.
+    prior_ticks: float = 0.08  # How many ticks of a coarse clock the usual cost counts for.
+
+    # Change. Time is counted in the successes that the best operator would have had.
+
+    hazard: float = 0.011  # The chance of a change in a unit of time, before any has been seen.
+    prior_changes: float = 1.6  # How many changes that guess counts for.
+    fading: float = 5.3  # Between two changes, evidence fades by exp(−this / K).
+
+    # Speed
+
+    news: float = 0.09  # The odds are worked out again after this many successes, times √K.

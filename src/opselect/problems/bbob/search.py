@@ -100,8 +100,7 @@ class BBOB(Problem):
             trials = mutants(parents, best, first, [c.operator for c in choices], stream)
             after = np.asarray(function(trials)) - optimum
             rows = slice(first, first := first + len(choices))
-            rewards = run.generation(values[rows].tolist(), fitness := after.tolist())
-            selector.update_many(choices, rewards, fitness=fitness)
+            run.generation(selector, choices, values[rows].tolist(), fitness := after.tolist())
             kept = after <= values[rows]
             members[rows][kept], values[rows][kept] = trials[kept], after[kept]
             if (lowest := min(fitness)) < run.best:

@@ -93,13 +93,12 @@ class BitProblem(Problem):
             if self.choice == "generation":
                 choice = selector.select()
                 after = parent.breed(choice.operator, self.offspring)
-                reward, cost = run.step(before, after, self.offspring, self._accepts(before, after))
-                selector.update(choice, reward, cost, fitness=-after)
+                accepted = self._accepts(before, after)
+                run.step([(selector, choice)], before, after, self.offspring, accepted)
             else:
                 choices = selector.select_many(run.batch(self.offspring))
                 values = [parent.breed(choice.operator) for choice in choices]
-                rewards = run.generation([before] * len(values), values)
-                selector.update_many(choices, rewards, fitness=[-value for value in values])
+                run.generation(selector, choices, [before] * len(values), [*values])
             parent.settle(self._accepts(before, parent.best_child))
             run.current = parent.value
             if parent.value > run.best:

@@ -89,9 +89,8 @@ class CVRP(Problem):
             temperature = hot * (COLD / HOT) ** run.fraction
             accepted = after <= current - temperature * math.log(1 - stream.uniform())
             new = accepted and routes.keep()
-            reward, cost = run.step(current, after, routes.work - work + overhead, accepted, new)
-            selector.update(removal, reward, cost, fitness=after)
-            inserter.update(insertion, reward, cost, fitness=after)
+            choices = (selector, removal), (inserter, insertion)
+            run.step(choices, current, after, routes.work - work + overhead, accepted, new)
             if after < run.best:
                 run.keep(after, routes.lists())
             if accepted:

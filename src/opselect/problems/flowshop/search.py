@@ -104,8 +104,8 @@ class FlowShop(Problem):
             choice.operator(schedule)
             after = schedule.makespan
             accepted = after <= current - temperature * math.log(1 - stream.uniform())
-            reward, cost = run.step(current, after, schedule.work - work + STEP_WORK, accepted)
-            selector.update(choice, reward, cost, fitness=after)
+            work = schedule.work - work + STEP_WORK
+            run.step([(selector, choice)], current, after, work, accepted)
             if after < run.best:
                 run.keep(after, schedule.order())
             if accepted:

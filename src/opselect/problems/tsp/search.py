@@ -65,8 +65,7 @@ class TSP(Problem):
             after = tour.length
             accepted = after <= before
             work = tour.settle(accepted) + LOOP_WORK
-            reward, cost = run.step(before, after, work, accepted)
-            selector.update(choice, reward, cost, fitness=after)
+            run.step([(selector, choice)], before, after, work, accepted)
             if after < before:
                 run.keep(after, tour)
 

@@ -8,6 +8,8 @@ step here. Steps work on plain data, so none depends on code that a later releas
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from opselect.core.policy import Policy
 
 Saved = dict[str, Any]
@@ -16,14 +18,51 @@ VERSION = 2
 
 
 def _format_1_to_2(saved: Saved) -> Saved:
-    """Version 2 gives the state a version, and tickets room for more numbers."""
-    return saved | {"state_version": 1, "ledger": saved["ledger"] | {"extra": 0}}
+    """Version 2 gives the state a version, tickets room for more numbers, and `report` a state."""
+    return saved | {"state_version": 1, "reports": None, "ledger": saved["ledger"] | {"extra": 0}}
+
+
+def _auto_1_to_2(saved: Saved) -> Saved:
+    """The first `Auto` weighed ten accounts of the outcomes. Their mean becomes the settled one."""
+    old = saved["state"]["rule"]
+    accounts, priors = old["hypotheses"], old["priors"]
+    failures, successes, sized, total = (
+        np.reshape(np.array(accounts[name], float), (-1, 10)) @ np.array(accounts["weight"], float)
+        for name in ("failures", "successes", "sizes", "total")
+    )
+    sizes = np.where(sized > 1e-9, total / np.maximum(sized, 1e-9), 0.0)
+    successes = successes * (sizes > 0)
+    tallies = {"failures": failures, "successes": successes, "gains": successes * sizes}
+    calls, price = np.array(old["priced"], float), np.array(old["price"], float)
+    zeros = np.zeros(len(calls))
+    gains = {
+        "settled": tallies,
+        "recent": dict.fromkeys(tallies, zeros),
+        "largest": sizes,
+        "latest": sizes,
+        "unit": priors["unit"],
+        "seen": sum(saved["totals"]["successes"]) if priors["sizes"] else 0,
+        "usual_rate": priors["rate"],
+        "all_successes": priors["successes"],
+        "all_tries": priors["successes"] + priors["failures"],
+        "noise": max(priors["within"], 0.003),
+        "noise_weight": priors["noise_weight"] + 1,
+        "variety": max(priors["between"], 0.003),
+        "odds": 0,
+        "changes": float(np.dot(accounts["changes"], accounts["weight"])),
+        "clock": accounts["clock"],
+    }
+    costs = {"calls": calls, "spent": calls * price, "largest": price, "tick": 0, "coarse": 0}
+    # Zeros here make the state work out its estimates as it is restored.
+    derived: Saved = {"rated": np.tile(zeros, 5), "edge": zeros, "weight": zeros}
+    derived |= dict.fromkeys(("best", "pace", "usual_cost", "news", "time", "spread"), 0)
+    return {"gains": gains, "costs": costs, **derived}
 
 
 FORMAT_STEPS: dict[int, Callable[[Saved], Saved]] = {1: _format_1_to_2}
 # The name of a built-in policy and a version of its state → the step to the next version. A step
 # takes the whole snapshot and returns the new table. Users' policies have `migrate_state` instead.
-STATE_STEPS: dict[tuple[str, int], Callable[[Saved], Saved]] = {}
+STATE_STEPS: dict[tuple[str, int], Callable[[Saved], Saved]] = {("Auto", 1): _auto_1_to_2}
 
 
 class LaterVersion(ValueError):

@@ -21,6 +21,11 @@ MOVED = {
         name: f"opselect:{name}"
         for name in ("improvement", "net_improvement", "relative_improvement", "alns_score")
     },
+    "opselect.problems.rewards": {
+        name: f"opselect.rewards.by_name:{name}"
+        for name in ("_gain", "_success", "_net", "_relative", "_adapss", "_alns")
+    },
+    "opselect.core.engine": {"Engine": "opselect:Selector"},
     "opselect.policies.page_hinkley": {"PageHinkley": "opselect:PageHinkley"},
     "opselect.lab.studies.following": {"FollowedSelector": "opselect:Selector"},
     "opselect.adapters.base": {"Decisions": _ATTRIBUTES},

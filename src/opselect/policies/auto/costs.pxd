@@ -1,0 +1,11 @@
+from opselect.core.table cimport Column, Table
+from opselect.policies.auto.constants cimport Numbers
+
+
+cdef class Costs(Table):
+    cdef public Column calls, spent, largest
+    cdef public double tick, coarse
+    cdef Numbers constants
+
+    cdef double add(self, Py_ssize_t row, double cost) noexcept
+    cdef double estimate(self, double* costs) noexcept

@@ -1,0 +1,27 @@
+from opselect.core.table cimport Column, Table
+from opselect.policies.auto.constants cimport Numbers
+from opselect.policies.auto.tally cimport Tally
+
+
+cdef struct Belief:
+    double rate  # The chance of a success.
+    double log_size  # The log of a success's mean size.
+    double rate_variance, size_variance  # Of the logs of the two.
+    double trust  # The weight of the operator's own sizes against the usual size, from 0 to 1.
+
+
+cdef class Gains(Table):
+    cdef public Column largest, latest
+    cdef public double unit, seen, usual_rate, all_successes, all_tries, noise, noise_weight, variety
+    cdef public double odds, changes, clock
+    cdef readonly Tally settled, recent
+    cdef Numbers constants
+
+    cdef void _clear(self)
+    cdef double rate(self, Tally tally, Py_ssize_t row, double edge) noexcept
+    cdef Belief belief(self, Tally tally, Py_ssize_t row, double edge) noexcept
+    cdef double add_failure(self, Py_ssize_t row, double edge) noexcept
+    cdef void add_success(self, Py_ssize_t row, double reward, double edge, double best) noexcept
+    cdef double likelihood(self, Belief belief, double size) noexcept
+    cdef void pass_time(self, double time) noexcept
+    cdef void find_usual(self, double* edges, double time) noexcept

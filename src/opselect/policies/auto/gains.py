@@ -1,0 +1,217 @@
+# cython: infer_types=True
+"""What each operator gains in a call: its chance of a success, and the mean size of one.
+
+There are two accounts of the outcomes. `settled` has all since the last change that was found, and
+`recent` those since a change that may have happened. `odds` compares the two by Shiryaev's
+recursion, and once a change is more likely than not, `recent` replaces `settled`.
+
+An operator's *edge* is how much better than usual its cost alone leads us to expect it to be.
+Sizes are in `unit`, which follows the usual size.
+"""
+
+from typing import Any
+
+import cython
+from cython.cimports.libc.math import exp, log, pow, sqrt
+
+from opselect.core.table import Column, Table
+from opselect.policies.auto.tally import Tally
+
+# Sizes and odds stay within this factor of 1, so that no product of them overflows.
+EXTREME = cython.declare(cython.double, 1e30)
+
+
+class Gains(Table):
+    """The evidence on every operator.
+
+    Attributes:
+        latest: The size of each operator's last success, however long ago; 0 if it has had none.
+        largest: Its largest size of late. Both are as reported, with no limit on outliers.
+        seen: How many successes there have been.
+        noise: The squared relative spread of one operator's sizes, the same for all.
+        variety: The variance, between operators, of the log of their mean size.
+        clock: The time so far, in which `changes` changes were found.
+    """
+
+    columns = ("largest", "latest")
+    scalars = (
+        *("unit", "seen", "usual_rate", "all_successes", "all_tries", "noise", "noise_weight"),
+        *("variety", "odds", "changes", "clock"),
+    )
+    parts = ("settled", "recent")
+    largest: Column
+    latest: Column
+    unit: float
+    seen: float
+    all_successes: float
+    all_tries: float
+    variety: float
+    odds: float
+    changes: float
+    clock: float
+
+    def __init__(self, constants: Any) -> None:
+        Table.__init__(self)
+        self.constants, self.settled, self.recent = constants, Tally(), Tally()
+
+    def _clear(self) -> cython.void:
+        Table._clear(self)
+        self.usual_rate, self.noise, self.noise_weight = 0.5, 1.0, 1.0
+        self.variety = self.constants.size_variance
+
+    def rate(self, tally: Tally, row: cython.Py_ssize_t, edge: float) -> float:
+        """The mean of a beta posterior, whose prior odds are the usual odds times `edge`."""
+        prior: float = self.constants.prior_successes
+        successes, failures = tally.successes.data[row], tally.failures.data[row]
+        prior_failures: float = prior * (1.0 - self.usual_rate) / (self.usual_rate * edge)
+        # The prior gives way to an operator that succeeds far more often than is usual.
+        most: float = self.constants.tails * (successes + failures + 1.0)
+        if prior_failures * successes > most:
+            prior_failures = most / successes
+        return (successes + prior) / (successes + prior + failures + prior_failures)
+
+    def belief(self, tally: Tally, row: cython.Py_ssize_t, edge: float) -> Any:
+        """The posterior of one operator under one account: the struct `Belief`."""
+        successes, tails = tally.successes.data[row], self.constants.tails
+        prior: float = log(edge) if edge != 1.0 else 0.0
+        gap: float = log(tally.gains.data[row] / successes) - prior if successes else 0.0
+        # The prior is a Student's t, so it gives way to a size that lies far from it. And the
+        # further the cost is from the usual, the less sure we are of what it buys.
+        spread: float = self.variety + min(successes, 1.0) * gap * gap / tails
+        prior_weight: float = self.noise / (spread + prior * prior)
+        trust: float = successes / (successes + prior_weight)
+        rate: float = self.rate(tally, row, edge)
+        return {
+            "rate": rate,
+            "log_size": prior + trust * gap,
+            "rate_variance": (1.0 - rate) / (successes + self.constants.prior_successes),
+            "size_variance": self.noise / (successes + prior_weight),
+            "trust": trust,
+        }
+
+    def add_failure(self, row: cython.Py_ssize_t, edge: float) -> float:
+        """Returns the chance that a success had, which is how much of a surprise this is."""
+        expected: float = self.rate(self.settled, row, edge)
+        after_change: float = 1.0 - self.rate(self.recent, row, edge)
+        self.odds = min(self.odds * after_change / max(1.0 - expected, 1.0 / EXTREME), EXTREME)
+        self.all_tries += 1.0
+        self.settled.add(row, 0.0)
+        self.recent.add(row, 0.0)
+        return expected
+
+    def add_success(
+        self, row: cython.Py_ssize_t, reward: float, edge: float, best: float
+    ) -> cython.void:
+        """`best` is what the best operator is expected to gain for the cost of this call."""
+        constants = cython.address(self.constants)
+        if self.seen < 2.0:  # The first reward is the unit. If it was an outlier, the second shows.
+            self.unit = min(self.unit, constants.outlier * reward) if self.seen else reward
+        reported: float = min(max(reward / self.unit, 1.0 / EXTREME), EXTREME)
+        settled = self.belief(self.settled, row, edge)
+        # At the size `best / rate`, this operator would tie with the best. A few times that is
+        # enough to have it tried again; and what happens a second time is no accident.
+        limit: float = max(constants.outlier * best / settled.rate, self.largest.data[row])
+        size: float = max(min(reported, limit), 1.0 / EXTREME) if self.seen else reported
+        self.largest.data[row] = max(constants.repeat * self.largest.data[row], reported)
+        self.latest.data[row] = reported
+
+        recent = self.belief(self.recent, row, edge)
+        ratio: float = self.likelihood(recent, size) / self.likelihood(settled, size)
+        self.odds = min(self.odds * ratio, EXTREME)
+
+        # One step of the EM update for the scale of a Student's t. A size says something of the
+        # noise only as far as the operator's own mean is known.
+        variance: float = self.noise + settled.size_variance
+        distance: float = deviance(size, settled.log_size) / variance
+        sample: float = (
+            self.noise * distance * (constants.tails + 2.0) / (constants.tails + distance)
+        )
+        vote: float = settled.trust * settled.trust
+        self.noise_weight = min(self.noise_weight + vote, constants.memory)
+        self.noise += vote * (sample - self.noise) / self.noise_weight
+        self.noise = max(self.noise, constants.least_noise)
+
+        self.seen += 1.0
+        self.all_successes += 1.0
+        self.all_tries += 1.0
+        self.settled.add(row, size)
+        self.recent.add(row, size)
+
+    def likelihood(self, belief: Any, size: float) -> float:
+        """Of a success of this size, up to a factor that is the same for every belief."""
+        tails: float = self.constants.tails
+        variance: float = self.noise + belief.size_variance
+        distance: float = deviance(size, belief.log_size) / variance
+        density: float = pow(1.0 + distance / tails, -0.5 * (tails + 1.0)) / sqrt(variance)
+        return max(belief.rate * density, 1e-200)
+
+    def pass_time(self, time: float) -> cython.void:
+        """Act on a change that was found, allow for a new one, and let the evidence fade."""
+        constants = cython.address(self.constants)
+        changed: cython.bint = self.odds > 1.0
+        if changed:
+            self.settled.take(self.recent, 1.0)
+            self.changes += 1.0
+            self.odds = 0.0
+        self.clock += time
+        prior_time: float = constants.prior_changes / constants.hazard
+        chance: float = time * (self.changes + constants.prior_changes) / (self.clock + prior_time)
+        keep: float = exp(-constants.fading * chance / self.size)
+        # A change just now has no outcomes yet, so `recent` is thinned by that change's share.
+        self.recent.take(self.recent, self.odds / max(self.odds + chance, 1.0 / EXTREME))
+        self.odds += chance
+        self.settled.take(self.settled, keep)
+        self.all_successes *= keep if self.all_successes > 1.0 else 1.0
+        self.all_tries = max(self.all_tries * keep, self.all_successes)
+
+    def find_usual(self, edges: cython.p_double, time: float) -> cython.void:
+        """Estimate the usual rate and size again. An operator that is well known has one vote.
+
+        Each estimate also has half a vote for what is known otherwise.
+        """
+        tally: Tally = self.settled
+        overall: float = (self.all_successes + 0.5) / (self.all_tries + 1.0)
+        won: float = 0.5 * overall
+        tried: float = 0.5
+        sizes: float = 0.0
+        votes: float = 0.0
+        squares: float = 0.0
+        for row in range(self.size):
+            successes: float = tally.successes.data[row]
+            tries: float = successes + tally.failures.data[row]
+            weight: float = 1.0 / (tries + self.constants.prior_successes / self.usual_rate)
+            won += weight * successes
+            tried += weight * tries
+            if successes:
+                trust: float = self.belief(tally, row, edges[row]).trust
+                size: float = tally.gains.data[row] / successes / edges[row]
+                sizes += trust * size
+                squares += trust * trust * min(log(size) ** 2, self.constants.tails)
+                votes += trust
+        self.usual_rate = won / tried
+        if votes:
+            # MacKay's update of a prior's variance, taken a little at a time.
+            step: float = time / (time + self.constants.memory)
+            squares += 0.5 * self.constants.size_variance
+            self.variety += step * (squares / (max(votes - 1.0, 0.0) + 0.5) - self.variety)
+            usual: float = sizes / votes
+            self.unit = min(max(self.unit * usual, 5e-324), 1e300)
+            for row in range(self.size):
+                tally.gains.data[row] = rescaled(tally.gains.data[row], usual)
+                self.recent.gains.data[row] = rescaled(self.recent.gains.data[row], usual)
+                self.largest.data[row] = rescaled(self.largest.data[row], usual)
+                self.latest.data[row] = rescaled(self.latest.data[row], usual)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def deviance(size: float, log_mean: float) -> float:
+    """The gamma deviance: the squared relative error near the mean, and gentle toward 0."""
+    error: float = log(size) - log_mean
+    return 2.0 * (exp(error) - 1.0 - error)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def rescaled(size: float, unit: float) -> float:
+    return min(max(size / unit, 1.0 / EXTREME), EXTREME) if size else 0.0

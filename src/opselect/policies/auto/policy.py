@@ -1,0 +1,179 @@
+# cython: infer_types=True
+"""`Auto`: it passes outcomes to the estimators, and their estimates to the rule of choice."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import cython
+import numpy as np
+from cython.cimports.libc.math import INFINITY, exp, log, pow, sqrt
+from cython.cimports.opselect.core.state import State
+from cython.cimports.opselect.core.table import Column, Table
+from cython.cimports.opselect.policies.auto.constants import Numbers
+from cython.cimports.opselect.policies.auto.costs import Costs
+from cython.cimports.opselect.policies.auto.gains import Gains
+from cython.cimports.opselect.policies.auto.rule import Estimate, weigh
+
+from opselect.core.policy import Policy
+from opselect.policies.auto.constants import Constants
+
+
+@dataclass(frozen=True)
+class Auto(Policy):
+    """The default. It starts by not learning, and departs from that as far as the evidence goes."""
+
+    state_version: ClassVar[int] = 2
+
+    def start(self) -> State:
+        return AutoState(self, Constants())
+
+
+@cython.final
+@cython.cclass
+class AutoState(State):
+    """The odds are worked out only when there is `news`, so most failures take constant time.
+
+    Attributes:
+        rated: The struct `Estimate` for each operator, with its `edge` and the resulting `weight`.
+        best: The leader's gain for each unit of cost, and `pace` its successes.
+        usual_cost: The unit of the estimates' costs.
+        spread: How much of the budget `report` last asked to keep spread over the operators.
+        time: How much has passed since the odds were worked out.
+    """
+
+    columns = ("rated", "edge", "weight")
+    scalars = ("best", "pace", "usual_cost", "news", "time", "spread")
+    parts = ("costs", "gains")
+    rated = cython.declare(Column, visibility="public")
+    edge = cython.declare(Column, visibility="public")
+    weight = cython.declare(Column, visibility="public")
+    best = cython.declare(cython.double, visibility="public")
+    pace = cython.declare(cython.double, visibility="public")
+    usual_cost = cython.declare(cython.double, visibility="public")
+    news = cython.declare(cython.double, visibility="public")
+    time = cython.declare(cython.double, visibility="public")
+    spread = cython.declare(cython.double, visibility="public")
+    costs = cython.declare(Costs, visibility="readonly")
+    gains = cython.declare(Gains, visibility="readonly")
+    constants: Numbers
+
+    def __init__(self, policy: Policy, constants: Constants) -> None:
+        State.__init__(self, policy)
+        self.normalised = self.bounded = False
+        self.averages_cost = self.concludes = True
+        self.constants = vars(constants)
+        self.costs, self.gains = Costs(vars(constants)), Gains(vars(constants))
+
+    def widths(self) -> dict[str, int]:
+        return {"rated": cython.sizeof(Estimate) // cython.sizeof(cython.double)}
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def estimate(self, row: cython.Py_ssize_t) -> cython.pointer[Estimate]:
+        return cython.cast(cython.pointer[Estimate], self.rated.data) + row
+
+    @cython.cfunc
+    def _clear(self) -> cython.void:
+        State._clear(self)
+        self.rescore()
+
+    @cython.cfunc
+    def _inherit(self, old: Table, kept: Any) -> cython.void:
+        State._inherit(self, old, kept)
+        self.rescore()
+
+    @cython.cfunc
+    def _restore(self, saved: Any) -> cython.void:
+        State._restore(self, saved)
+        if not self.usual_cost:  # A migration leaves the estimates to be worked out.
+            self.rescore()
+
+    @cython.cfunc
+    def _learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
+        cost: float = self.estimate(row).cost
+        self.spread = self.advised_spread
+        self.time += min(self.pace * cost, 1.0)
+        self.news += self.costs.add(row, 0.0 if self.unmeasured else self.cost)
+        if reward:
+            self.gains.add_success(row, reward, self.edge.data[row], self.best * cost)
+            self.news += 1.0
+        else:
+            self.news += self.gains.add_failure(row, self.edge.data[row])
+
+    @cython.cfunc
+    def _conclude(self) -> cython.void:
+        if self.news >= self.constants.news * sqrt(self.size):
+            self.gains.pass_time(self.time)
+            self.rescore()
+            self.news = self.time = 0.0
+
+    @cython.cfunc
+    def rescore(self) -> cython.void:
+        gains, costs, edges = self.gains, self.out, self.edge.data
+        self.usual_cost = self.costs.estimate(costs)
+        for row in range(self.size):
+            edges[row] = pow(costs[row], self.constants.cost_exponent) if costs[row] != 1.0 else 1.0
+        gains.find_usual(edges, self.time)
+        changed: float = gains.odds / (1.0 + gains.odds)
+        top: float = -INFINITY
+        for row in range(self.size):
+            # The two accounts are averaged, each by its probability.
+            old = gains.belief(gains.settled, row, edges[row])
+            new = gains.belief(gains.recent, row, edges[row])
+            own = self.estimate(row)
+            own.cost, own.successes = costs[row], gains.settled.successes.data[row]
+            own.value = (1.0 - changed) * (log(old.rate / own.cost) + old.log_size)
+            own.value += changed * (log(new.rate / own.cost) + new.log_size)
+            own.variance = (1.0 - changed) * (old.rate_variance + old.size_variance)
+            own.variance += changed * (new.rate_variance + new.size_variance)
+            own.last_value = old.rate * gains.latest.data[row] / own.cost
+            if own.value > top:
+                top, self.pace = own.value, old.rate / own.cost
+        self.best = exp(top)
+        constants = cython.address(self.constants)
+        weigh(
+            self.estimate(0),
+            self.size,
+            cython.NULL,
+            self.floor(),
+            self.spread,
+            constants,
+            self.weight.data,
+            self.work,
+        )
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def floor(self) -> float:
+        """The least part of its starting share that an operator keeps: all, before any success."""
+        patience: float = self.constants.patience
+        return max(self.constants.floor, patience / (patience + self.gains.seen))
+
+    @cython.cfunc
+    def _weights(self) -> cython.p_double:
+        if not self.allowed:
+            return self.weight.data
+        constants = cython.address(self.constants)
+        weigh(
+            self.estimate(0),
+            self.size,
+            self.allowed,
+            self.floor(),
+            self.spread,
+            constants,
+            self.out,
+            self.work,
+        )
+        return self.out
+
+    @cython.cfunc
+    def _estimates(self) -> Any:
+        if not self.gains.seen:
+            return None
+        log_values, variances = self.rated.values.T[:2]
+        with np.errstate(all="ignore"):  # The summary leaves out what overflows.
+            values = (
+                np.exp(log_values) / self.usual_cost * self.gains.unit / (self.scale.unit or 1.0)
+            )
+            values[self.costs.calls.values == 0] = np.nan
+            return values, values * np.sqrt(variances)

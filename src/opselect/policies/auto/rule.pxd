@@ -1,0 +1,22 @@
+from opselect.policies.auto.constants cimport Numbers
+
+
+cdef struct Estimate:
+    double value  # The log of the operator's gain for each unit of cost.
+    double variance  # Of `value`.
+    double cost  # As a multiple of the usual cost.
+    double last_value  # Its gain per cost if its sizes were all like its last; 0 if it has had none.
+    double successes  # Of late.
+
+
+cdef void weigh(
+    Estimate* estimates,
+    Py_ssize_t size,
+    unsigned char* allowed,
+    double floor,
+    double spread,
+    Numbers* constants,
+    double* weights,
+    double* work,
+) noexcept
+cdef double kept(Estimate own, Estimate leader, double start, double seen, Numbers* constants) noexcept

@@ -1,0 +1,202 @@
+# cython: infer_types=True
+"""The course of one search, as far as its reported outcomes show it. docs/reporting.md says why.
+
+Nobody tells us whether a child was accepted. But if it was, its objective comes back later as a
+`before`. So recent children are filed by their objective, and each new `before` is looked up:
+
+    a child that was worse than its parent   the search accepted that loss
+    any other child, or the last parent      nothing new
+    unknown                                  a restart, a new penalty, or an old member's turn
+
+A *step* is one call of `report` or of `report_many`.
+"""
+
+from typing import Any
+
+import cython
+from cython.cimports.libc.math import INFINITY, exp, fabs, frexp, ldexp, log, pow, sqrt
+from cython.cimports.opselect.rewards.outcome import is_better
+
+from opselect.core.table import Column, Table
+from opselect.rewards.outcome import MOST_LEVELS
+
+SLOTS = 256
+# A gain at one level of a tuple, or from infinity, is worth so many usual gains at the next level.
+LEVEL = cython.declare(cython.double, 4.0)
+# Sizes are raised to the power that leaves their logs this standard deviation, but at least to 1/2.
+WIDEST = cython.declare(cython.double, 1.1)
+# How many gains their usual size and its variance are averaged over, and how many the counts are.
+SIZE_MEMORY = cython.declare(cython.double, 100.0)
+COUNT_MEMORY = cython.declare(cython.double, 400.0)
+# Together, the gains that set no record earn at most this part of what the records earn.
+REPAIRS = cython.declare(cython.double, 0.5)
+# The spread that a search is given once it accepts one loss for so many gains.
+SPREAD = cython.declare(cython.double, 0.3)
+GAINS_FOR_A_LOSS = cython.declare(cython.double, 20.0)
+
+
+class Course(Table):
+    """One selector and those spawned from it share this. It has no rows, and a fixed size.
+
+    Attributes:
+        keys: The objective of the child in each slot, with its `losses` and the `steps` it is from.
+            A loss is negative for a gain, and 0 once the child has been seen as a parent.
+        accepted: A ring of the losses accepted, `acceptances` in all: their slot, step and size.
+        record: The best objective before the latest step, since the search last jumped.
+        candidate: The best child of the latest step.
+        log_sizes: The log of the usual gain at each level, the mean of `counts` gains.
+        variance: Of the logs of the gains about that.
+        successes: Recent gains, of which `records` beat the record.
+        worsenings: Recent losses that were accepted.
+        votes: Gains filed, gains accepted, losses filed and losses accepted, in the whole run.
+    """
+
+    scalars = (
+        *("step", "digest", "last_before", "first_before", "acceptances"),
+        *("variance", "successes", "records", "worsenings", "warned"),
+    )
+    keys: Column
+    losses: Column
+    steps: Column
+    accepted: Column
+    record: Column
+    candidate: Column
+    log_sizes: Column
+    counts: Column
+    votes: Column
+    step: float
+    digest: float
+    last_before: float
+    acceptances: float
+    variance: float
+    successes: float
+    records: float
+    worsenings: float
+    warned: float
+
+    def buffers(self) -> dict[str, int]:
+        slots = dict.fromkeys(("keys", "losses", "steps"), SLOTS) | {"accepted": 3 * SLOTS}
+        levels = dict.fromkeys(("record", "candidate", "log_sizes", "counts"), MOST_LEVELS)
+        return slots | levels | {"votes": 4}
+
+    def is_repeat(self, outcomes: Any, count: cython.Py_ssize_t) -> cython.bint:
+        """Whether these are the outcomes of the latest step."""
+        return digest_of(outcomes, count) == self.digest
+
+    def advance(self, outcomes: Any, count: cython.Py_ssize_t) -> cython.void:
+        """Take in a step of one or more outcomes."""
+        levels = outcomes[0].levels
+        record, candidate = self.record.data, self.candidate.data
+        jumped: cython.bint = not self.step
+        best_parent: cython.p_double = outcomes[0].before
+        best_child: cython.p_double = outcomes[0].after
+        for place in range(count):
+            jumped |= not self.visit(outcomes + place)
+            if place and is_better(outcomes[place].before, best_parent, levels):
+                best_parent = outcomes[place].before
+            if place and is_better(outcomes[place].after, best_child, levels):
+                best_child = outcomes[place].after
+        better: cython.p_double = candidate if is_better(candidate, record, levels) else record
+        for level in range(levels):
+            record[level] = best_parent[level] if jumped else better[level]
+            candidate[level] = best_child[level]
+        if not self.step:
+            self.first_before = self.last_before
+        self.step += 1.0
+        self.digest = digest_of(outcomes, count)
+        for place in range(count):
+            if outcomes[place].gain:
+                self.file(outcomes + place)
+
+    def visit(self, outcome: Any) -> cython.bint:
+        """Look up a parent, and note a loss that was accepted. Returns whether it is known."""
+        if outcome.before_key == self.last_before:
+            return True
+        self.last_before = outcome.before_key
+        slot = slot_of(outcome.before_key)
+        if self.keys.data[slot] != outcome.before_key:
+            return False
+        loss: float = self.losses.data[slot]
+        self.losses.data[slot] = 0.0
+        self.votes.data[1] += loss < 0.0
+        if loss > 0.0:
+            self.votes.data[3] += 1.0
+            self.worsenings += 1.0
+            entry = self.accepted.data + 3 * (cython.cast(cython.size_t, self.acceptances) % SLOTS)
+            entry[0], entry[1], entry[2] = slot, self.steps.data[slot], loss
+            self.acceptances += 1.0
+        return True
+
+    def file(self, outcome: Any) -> cython.void:
+        """Remember a child that differs from its parent, and learn from it if it is a gain."""
+        if 0.0 < outcome.gain < INFINITY:
+            count: float = min(self.counts.data[outcome.level] + 1.0, SIZE_MEMORY)
+            error: float = log(outcome.gain) - self.log_sizes.data[outcome.level]
+            self.counts.data[outcome.level] = count
+            self.log_sizes.data[outcome.level] += error / count
+            if count > 1.0:
+                self.variance += (min(error * error, 25.0) - self.variance) / count
+                self.variance = max(self.variance, 1e-9)
+        if outcome.gain > 0.0:
+            self.successes = faded(self.successes) + 1.0
+            self.records = faded(self.records)
+            self.records += is_better(outcome.after, self.record.data, outcome.levels)
+            self.worsenings = faded(self.worsenings)
+        self.votes.data[0 if outcome.gain > 0.0 else 2] += 1.0
+        slot = slot_of(outcome.after_key)
+        self.keys.data[slot], self.steps.data[slot] = outcome.after_key, self.step
+        self.losses.data[slot] = -1.0 if outcome.gain > 0.0 else self.size_of(outcome, 1.0)
+
+    def size_of(self, outcome: Any, power: float) -> float:
+        """A gain or a loss as a multiple of the usual gain, raised to `power`. It is finite."""
+        size: float = fabs(outcome.gain)
+        usual: float = self.log_sizes.data[outcome.level]
+        ratio: float = exp(power * (log(size) - usual)) if size < INFINITY else LEVEL
+        return min(ratio * pow(LEVEL, outcome.levels - 1 - outcome.level), 1e200)
+
+    def reward(self, outcome: Any, losses: float) -> float:
+        """For a gain in the latest step, by an operator with this ratio of losses to gains."""
+        power: float = min(max(WIDEST / sqrt(self.variance + 1e-9), 0.5), 1.0)
+        size: float = self.size_of(outcome, power)
+        if is_better(outcome.after, self.record.data, outcome.levels):
+            return size / max(losses * losses, 1.0)
+        # The rest repair damage, which is worth nothing as far as the operator did it itself.
+        size *= max(1.0 - losses, 0.0)
+        if self.worsenings:
+            size *= min(REPAIRS * (self.records + 0.1) / (self.successes + 1.0), 1.0)
+        return size
+
+    def spread(self) -> float:
+        """How much of the budget should stay spread, since operators make each other's gains."""
+        return SPREAD * min(GAINS_FOR_A_LOSS * self.worsenings / (self.successes + 1.0), 1.0)
+
+    def looks_reversed(self) -> cython.bint:
+        """Whether a long run has got worse, and took its losses far more readily than its gains."""
+        gains, gains_taken = self.votes.data[0], self.votes.data[1]
+        losses, losses_taken = self.votes.data[2], self.votes.data[3]
+        if losses_taken < 10.0 or gains + losses < 300.0 or self.last_before <= self.first_before:
+            return False
+        return losses_taken / losses > 2.0 * (gains_taken + 1.0) / (gains + 1.0)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def faded(count: float) -> float:
+    return count * (1.0 - 1.0 / COUNT_MEMORY) if count > 0.01 else 0.0
+
+
+def slot_of(key: float) -> cython.Py_ssize_t:
+    """A hash of the key's digits alone, so that doubling all objectives changes nothing."""
+    exponent: cython.int = 0
+    digits = cython.cast(cython.ulonglong, ldexp(fabs(frexp(key, cython.address(exponent))), 40))
+    golden: cython.ulonglong = 0x9E3779B97F4A7C15
+    return digits * golden >> 56  # The top 8 bits, for 256 slots.
+
+
+def digest_of(outcomes: Any, count: cython.Py_ssize_t) -> cython.double:
+    """A number that tells one step's outcomes from another's."""
+    digest: float = 0.0
+    for place in range(count):
+        mixed: float = outcomes[place].before_key + 1.618033988749895 * outcomes[place].after_key
+        digest += mixed / (place + 1.4142135623730951)
+    return digest

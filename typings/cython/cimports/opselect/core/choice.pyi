@@ -1,0 +1,1 @@
+from opselect.core.choice import *  # noqa: F403

@@ -1,0 +1,1 @@
+from opselect.core.selector_base import *  # noqa: F403

@@ -1,0 +1,1 @@
+from opselect.policies.auto.costs import *  # noqa: F403

@@ -1,0 +1,1 @@
+from opselect.policies.auto.gains import *  # noqa: F403

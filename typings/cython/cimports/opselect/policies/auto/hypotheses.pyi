@@ -1,1 +1,0 @@
-from opselect.policies.auto.hypotheses import *  # noqa: F403

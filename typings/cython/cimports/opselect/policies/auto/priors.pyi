@@ -1,1 +1,0 @@
-from opselect.policies.auto.priors import *  # noqa: F403

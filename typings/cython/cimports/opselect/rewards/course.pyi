@@ -1,0 +1,1 @@
+from opselect.rewards.course import *  # noqa: F403

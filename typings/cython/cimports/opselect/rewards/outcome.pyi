@@ -1,0 +1,5 @@
+from typing import Any, TypeAlias
+
+from opselect.rewards.outcome import *  # noqa: F403
+
+Outcome: TypeAlias = Any
