@@ -10,7 +10,7 @@ from alns.Outcome import Outcome
 from alns.stop import MaxIterations
 
 from opselect import Selector, Uniform, lab
-from opselect.adapters.alns import AdaptiveSelection
+from opselect.adapters.alns import AdaptiveSelection, outcome_score
 
 
 class Level:
@@ -106,6 +106,13 @@ def test_an_added_operator_needs_its_coupling_and_the_advice_works(total):
     assert total(select, "uses", name="far") > 0
 
 
+def test_both_operators_are_reported_the_objectives(total):
+    select = AdaptiveSelection(3, 2, Uniform())
+    gained = -run(solver(), select).best_state.objective()
+    assert total(select, "gain") == pytest.approx(gained)
+    assert total(select, "gain", "repair") == pytest.approx(gained)
+
+
 def test_a_state_changed_in_place_is_measured_as_it_was():
     def lower(state, rng):
         state.value -= 2
@@ -158,6 +165,8 @@ def test_what_on_best_gains_is_not_the_operators(total):
         alns, select = solver(), AdaptiveSelection(3, 2, Uniform())
         if polished:
             alns.on_best(polish)
+        else:
+            select.reward = outcome_score
         run(alns, select)
         gains.append(total(select, "gain"))
     assert gains[0] == gains[1] > 0

@@ -107,6 +107,25 @@ def test_a_crossed_then_mutated_child_credits_both_against_its_parents():
     assert vars(first).keys() == {"fitness"}
 
 
+@pytest.mark.parametrize(("kind", "sign"), [(Low, 1), (High, -0.5)])
+def test_a_crossed_then_mutated_child_is_reported_beside_its_better_parent(kind, sign, total):
+    adaptive = AdaptiveVariation(tools.cxOnePoint, up)
+    parents = [evaluated(kind([1, 1]), sign * value) for value in (np.nan, 10, 50, 40)]
+    children = algorithms.varAnd(parents, toolbox_for(adaptive), 1, 1)
+    for child, value in zip(children, (7, 3, 45, 20), strict=True):
+        evaluated(child, sign * value)
+    assert total(adaptive, "gain") == 7 + 20
+    assert total(adaptive, "gain", "mutate") == 3 + 7 + 0 + 20
+
+
+def test_the_best_known_stands_in_for_a_parent_without_a_fitness(total):
+    adaptive = AdaptiveVariation(mutate=up)
+    parents = [evaluated(Low([0]), 10), Low([0]), evaluated(Low([0]), 30)]
+    for child in [adaptive.mutate(parent)[0] for parent in parents]:
+        evaluated(child, 9)
+    assert total(adaptive, "gain") == 1 + 1 + 21
+
+
 def test_a_pool_changes_nothing():
     adaptive, population = start()
     expected = simple(adaptive, population), str(adaptive.summary())
@@ -161,7 +180,7 @@ def test_constrained_fitness_goes_by_violation(total):
     adaptive = AdaptiveVariation(mutate=[up])
     first, second = (adaptive.mutate(violating(Bounded([0.0]), 3, 1))[0] for _ in range(2))
     violating(first, 3, 0), violating(second, 3, 2)
-    assert (total(adaptive, "uses"), total(adaptive, "gain")) == (2, 0.5)
+    assert (total(adaptive, "uses"), total(adaptive, "gain")) == (2, 1)
 
 
 def test_learns_behind_a_crossover_that_is_not_its_own(total):
@@ -200,6 +219,16 @@ def test_a_repair_that_rebuilds_every_child_is_refused_early(own_crossover):
         toolbox.register("mate", tools.cxOnePoint)
     with pytest.raises(RuntimeError, match=r"children that mutate returned.*inside each operator"):
         simple(adaptive, population, 16, toolbox)
+
+
+@pytest.mark.parametrize("crossover_rate", [0, 0.5])
+def test_a_short_run_with_such_a_repair_is_warned_of(crossover_rate):
+    adaptive, population = start()
+    toolbox = toolbox_for(adaptive)
+    toolbox.decorate("mutate", rebuilding)
+    simple(adaptive, population, 2, toolbox, (crossover_rate, 0.7))
+    with pytest.warns(RuntimeWarning, match="children that mutate returned"):
+        adaptive.summary()
 
 
 def test_evaluating_clones_of_the_children_is_refused():

@@ -61,6 +61,29 @@ def test_learns_in_any_directions(signs, total):
     assert total(adaptive, "gain", name="out") == 0
 
 
+def test_a_trial_is_reported_beside_its_better_parent(total):
+    gains = []
+
+    class Lower(Scale):
+        def crossover(self, parents_params, *_):
+            gains.append(np.exp(parents_params[:, 0].min()) * (1 - np.exp(-0.001)))
+            return parents_params.min(axis=0) - [0.001, 0]
+
+    def objective(trial):
+        trial.suggest_categorical("kind", ["a", "b"])
+        return trial.suggest_float("rate", 0.01, 1, log=True) + 0 * trial.suggest_int("size", 1, 9)
+
+    adaptive = sampler([Lower(1)], mutation_prob=0)
+    run(adaptive, 18, objective)
+    assert total(adaptive, "gain") == pytest.approx(sum(gains))
+
+
+def test_a_reward_that_is_given_is_paid(total):
+    adaptive = sampler(reward=lambda *_: [2.0])
+    run(adaptive)
+    assert total(adaptive, "gain") == 2 * total(adaptive, "uses") > 0
+
+
 def test_every_policy_runs_and_leaves_nothing_pending(policy, total):
     adaptive = sampler(policy=policy)
     study = run(adaptive, 20)

@@ -111,7 +111,35 @@ def test_a_lower_objective_earns_nothing_if_it_violates_more(total):
     trials.set(F=np.full((11, 1), -1e9), G=np.full((11, 2), 1e9))
     trials[0].set_by_dict(F=np.array([1e9]), G=np.zeros(2))
     algorithm.tell(infills=trials)
-    assert (total(algorithm.mating, "uses"), total(algorithm.mating, "gain")) == (11, 1)
+    assert (total(algorithm.mating, "uses"), total(algorithm.mating, "successes")) == (11, 1)
+
+
+def test_a_trial_is_reported_beside_its_target(total):
+    algorithm = differential().setup(SPHERE, seed=1)
+    algorithm.next()
+    targets = algorithm.pop.get("F")
+    algorithm.next()
+    assert total(algorithm.mating, "gain") == pytest.approx(
+        (targets - algorithm.pop.get("F")).sum()
+    )
+
+
+def test_a_child_is_reported_beside_its_better_parent(total):
+    # Never crossed, each child is a copy of a parent: the better one, or the worse.
+    adaptive = AdaptiveMating([SBX(prob=0), UX(prob=0)], NoMutation())
+    algorithm = GA(pop_size=20, mating=adaptive, eliminate_duplicates=False).setup(SPHERE, seed=1)
+    algorithm.next()
+    children = algorithm.evaluator.eval(SPHERE, algorithm.ask())
+    algorithm.tell(infills=children.set("F", children.get("F") - 1e-9))
+    assert 8 <= total(adaptive, "successes") < 20
+    assert total(adaptive, "gain") == pytest.approx(1e-9 * total(adaptive, "successes"))
+
+
+@pytest.mark.parametrize("adapter", [mating, AdaptiveVariant])
+def test_a_reward_that_is_given_is_paid(adapter, total):
+    adaptive = adapter(reward=lambda children, _: np.full(len(children), 2))
+    run(GA(11, mating=adaptive) if adapter is mating else DE(11, variant=adaptive), 3)
+    assert total(adaptive, "gain") == 44
 
 
 def test_the_summary_follows_a_run_through_a_wrapper_that_copies_again(total):
@@ -158,7 +186,8 @@ def test_the_algorithms_repair_and_callback_still_work(make):
 )
 def test_the_default_selection_is_the_algorithms(make, problem, selection):
     def points(**options):
-        return run(make(mating=mating(**options)), problem=get_problem(problem)).pop.get("X")
+        adaptive = AdaptiveMating([SBX(), UX()], PM(), **options)
+        return run(make(mating=adaptive), problem=get_problem(problem)).pop.get("X")
 
     assert np.array_equal(points(), points(selection=selection))
 

@@ -1,4 +1,4 @@
-"""What the adapters share: their selectors, their seed, their pickles, and children's rewards."""
+"""What the adapters share: their selectors, their seed, their pickles, and children's outcomes."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
@@ -6,13 +6,17 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from opselect import Policy, Selector, Solutions, Summary
+from opselect import Policy, Selector, Solutions, Summary, advance
 from opselect.core.choice import AbsentOperator
 from opselect.core.naming import Operators, name_operators
-from opselect.rewards.population import Floats
+from opselect.rewards.population import Floats, ranking
+from opselect.rewards.reporting import in_order
 from opselect.storage.migrations.adapters import VERSION, upgrade
 
 PopulationReward: TypeAlias = Callable[[Solutions, Solutions], ArrayLike]
+# What `report` is told of a solution with one objective: its violation, then that objective.
+Standing: TypeAlias = tuple[float, float]
+FAILED: Standing = (np.inf, np.inf)
 
 
 class Adapter:
@@ -97,6 +101,19 @@ def given_kinds(**kinds: Operators | Selector | None) -> dict[str, Operators | S
     return {kind: [each] if callable(each) else each for kind, each in given.items()}
 
 
+def reward_for(given: PopulationReward | None, population: Solutions) -> PopulationReward | None:
+    """The reward to pay through `update`, or None if outcomes are to be reported.
+
+    With several objectives there is no better parent, so a child is measured against them all.
+    """
+    return advance if given is None and population.objectives.shape[1] > 1 else given
+
+
+def best_of(solutions: Solutions) -> Standing:
+    """Of a population, this stands in for a parent that the framework does not show."""
+    return min(in_order(solutions))
+
+
 def rewards_and_fitness(
     reward: PopulationReward, children: Solutions, population: Solutions
 ) -> tuple[Floats, Floats]:
@@ -107,8 +124,4 @@ def rewards_and_fitness(
             f"reward must return a finite number ≥ 0 for each of {len(children)} children, "
             f"not {rewards!r}"
         )
-    # Several objectives have no order of their own, so there the reward gives one.
-    fitness = children.objectives[:, 0] if children.objectives.shape[1] == 1 else -rewards
-    # The infeasible rank behind any objective met in practice, in the order of their violations.
-    with np.errstate(over="ignore"):
-        return rewards, np.where(children.violations > 0, children.violations * 1e200, fitness)
+    return rewards, ranking(children, rewards)

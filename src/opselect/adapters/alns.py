@@ -2,6 +2,7 @@
 
 # ruff: noqa: E402
 
+import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from opselect.support.extras import require
 
 require("alns", "alns")
 
+from alns import ALNS
 from alns.Outcome import Outcome
 from alns.select import OperatorSelectionScheme
 
@@ -60,7 +62,8 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
         seed: By default it is drawn from the generator that `ALNS` was given.
 
     Attributes:
-        reward: A function of a `Step`. Assign your own to replace `outcome_score`.
+        reward: None, so that each iteration's objectives go to `Selector.report`; a search with
+            callbacks is paid `outcome_score` instead. Assign a function of a `Step` to pay that.
         clock: If the budget is time, assign `time.perf_counter`: an iteration then costs what it
             took, not 1, and a seed no longer fixes the run.
     """
@@ -77,7 +80,7 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
         kinds = {"destroy": _names(num_destroy), "repair": _names(num_repair)}
         Adapter.__init__(self, kinds, policy, seed)
         OperatorSelectionScheme.__init__(self, *self._counts(), op_coupling)
-        self.reward: Callable[[Step], float] = outcome_score
+        self.reward: Callable[[Step], float] | None = None
         self.clock: Callable[[], float] | None = None
         self._open: dict[str, Choice] = {}
         self._best = self._current = self._began = 0.0
@@ -101,7 +104,7 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
         return destroy.index, repair.index
 
     def update(self, candidate: Any, d_idx: int, r_idx: int, outcome: Outcome) -> None:
-        """Credit both operators with the iteration's reward."""
+        """Credit both operators with what the iteration did."""
         if [choice.index for choice in self._open.values()] != [d_idx, r_idx]:
             raise ValueError(
                 f"operators ({d_idx}, {r_idx}) are not the pair that awaits an outcome: "
@@ -109,10 +112,16 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
             )
         cost = self.clock() - self._began if self.clock else 1.0
         objective = candidate.objective()
-        step = Step(self._verdict(outcome, objective), self._best, self._current, objective)
-        reward = self.reward(step)
-        for kind, choice in self._open.items():
-            self._selector_of(kind).update(choice, reward, cost, fitness=objective)
+        # After a callback, the objective that the operators reached is lost. The outcome is not.
+        measure = outcome_score if self.reward is None and _has_callbacks() else self.reward
+        if measure is None:
+            for kind, choice in self._open.items():
+                self._selector_of(kind).report(choice, self._current, objective, cost)
+        else:
+            verdict = self._verdict(outcome, objective)
+            reward = measure(Step(verdict, self._best, self._current, objective))
+            for kind, choice in self._open.items():
+                self._selector_of(kind).update(choice, reward, cost, fitness=objective)
         self._open, self._source = {}, None
 
     def _counts(self) -> tuple[int, ...]:
@@ -146,6 +155,14 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
         if measured == outcome or self._source.objective() == self._current:
             return outcome
         return measured
+
+
+def _has_callbacks() -> bool:
+    """Whether the `ALNS` that is running has any. It tells a scheme nothing, so we look for it."""
+    frame = inspect.currentframe()
+    while frame and frame.f_code is not ALNS.iterate.__code__:
+        frame = frame.f_back
+    return bool(frame and frame.f_locals["self"]._on_outcome)
 
 
 def _names(operators: Operators | Selector) -> Operators | Selector:

@@ -8,15 +8,24 @@ so it may run anywhere.
 
 import random
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from opselect import Choice, Policy, Selector, Solutions, advance
-from opselect.adapters.adapter import Adapter, PopulationReward, given_kinds, rewards_and_fitness
+from opselect import Choice, Policy, Selector, Solutions
+from opselect.adapters.adapter import (
+    Adapter,
+    PopulationReward,
+    best_of,
+    given_kinds,
+    reward_for,
+    rewards_and_fitness,
+)
 from opselect.core.naming import Operators
+from opselect.rewards.reporting import in_order
 from opselect.support.extras import require
 
 require("deap", "deap")
@@ -25,11 +34,20 @@ __all__ = ["AdaptiveVariation"]
 
 _PROBED = 32  # children looked at to tell whether their generation has been evaluated
 _PATIENCE = 100  # so many choices in a row whose children are all dropped are no accident
+_DOUBT = 10  # so many are worth a warning to someone who asks what was learned
+_NO_FITNESS = (
+    "none of the children that {} returned was given a fitness, so nothing can be learned. If a "
+    "repair or a clone replaces them, change them in place, or do that inside each operator that "
+    "AdaptiveVariation is given"
+)
 
 
 class _Child(NamedTuple):  # Version 1 pickles name this class.
     individual: Any
     choices: list[tuple[str, Choice]]  # those that made it, each with its kind of operator
+    parent: list[float] | None = (
+        None  # the `_row` of the best that it was bred from, if one is known
+    )
 
 
 _UNSHARED = _Child(object(), [])
@@ -44,7 +62,9 @@ class AdaptiveVariation(Adapter):
             `mate` and `mutate` that is given may be a `Selector` of them.
         policy: How to choose. The default is `Auto()`.
         seed: By default it is drawn from `random`, which DEAP uses.
-        reward: A function of the children and their generation's parents, both `Solutions`.
+        reward: A function of the children and their generation's parents, both `Solutions`. By
+            default each child is reported beside its better parent; with several objectives, it
+            is paid `advance`.
     """
 
     def __init__(
@@ -54,7 +74,7 @@ class AdaptiveVariation(Adapter):
         policy: Policy | None = None,
         *,
         seed: int | None = None,
-        reward: PopulationReward = advance,
+        reward: PopulationReward | None = None,
     ) -> None:
         kinds = given_kinds(mate=mate, mutate=mutate)
         super().__init__(kinds, policy, seed)
@@ -92,13 +112,10 @@ class AdaptiveVariation(Adapter):
             self._forget_dropped()
         if self._unanswered.get(kind, 0) >= _PATIENCE:
             self._unanswered[kind] = 0
-            raise RuntimeError(
-                f"none of the children that {kind} returned was given a fitness, so nothing can "
-                "be learned. If a repair or a clone replaces them, change them in place, or do "
-                "that inside each operator that AdaptiveVariation is given"
-            )
+            raise RuntimeError(_NO_FITNESS.format(kind))
         # Read now: operators work in place, and a child's fitness is deleted.
-        self._parents += [_row(parent) for parent in parents if _evaluated(parent)]
+        rows = [_row(parent) for parent in parents if _evaluated(parent)]
+        self._parents += rows
         choice = self._selector_of(kind).select()
         try:
             children = _apply(choice, parents, args, kwargs)
@@ -106,12 +123,14 @@ class AdaptiveVariation(Adapter):
             self._selector_of(kind).discard(choice)
             raise
         self._open.append((kind, choice))
-        # A child of `mate` that is mutated next is the work of both.
+        # A child of `mate` that is mutated next is the work of both, and has the same parent.
         earlier = [self._children.pop(id(parent), None) for parent in parents]
+        rows += [before.parent for before in earlier if before and before.parent]
+        best = min(rows, key=_rank, default=None)
         for child, before in zip(children, earlier, strict=True):
             del child.fitness.values  # so that a fitness, when it comes, is the child's own
             choices = [*(before.choices if before else []), (kind, choice)]
-            self._children[id(child)] = _Child(child, choices)
+            self._children[id(child)] = _Child(child, choices, best)
         return children
 
     def _forget_dropped(self) -> None:
@@ -135,14 +154,29 @@ class AdaptiveVariation(Adapter):
         ready = {each for child in kept if _evaluated(child.individual) for each in child.choices}
         if ready and all(ready.issuperset(child.choices) for child in kept):
             self._answer()
+        # A short run ends before `_vary` has seen enough to refuse it.
+        hopeful = {kind for child in kept for kind, _ in child.choices}
+        for kind, discards in self._unanswered.items():
+            if kind not in hopeful and discards + sum(of == kind for of, _ in self._open) >= _DOUBT:
+                warnings.warn(_NO_FITNESS.format(kind), RuntimeWarning, stacklevel=1)
 
     def _answer(self) -> None:
-        """End the generation: reward the choices with an evaluated child, and discard the rest."""
+        """End the generation: answer the choices with an evaluated child, and discard the rest."""
         done = [child for child in self._children.values() if _evaluated(child.individual)]
         children = _solutions([_row(child.individual) for child in done])
         # Behind a crossover that is not ours, every parent may have lost its fitness already.
         population = _solutions(self._parents) if self._parents else self._previous or children
-        rewards, fitness = np.array(rewards_and_fitness(self.reward, children, population)).tolist()
+        reward = reward_for(self.reward, population)
+        if reward is None:
+            known = [child.parent for child in done if child.parent]
+            standings, best = (
+                iter(in_order(_solutions(known)) if known else []),
+                best_of(population),
+            )
+            before = [next(standings) if child.parent else best for child in done]
+            after = in_order(children)
+        else:
+            rewards, fitness = np.array(rewards_and_fitness(reward, children, population)).tolist()
         made: dict[tuple[str, Choice], list[int]] = {each: [] for each in self._open}
         for position, child in enumerate(done):
             for kind, choice in child.choices:
@@ -151,12 +185,19 @@ class AdaptiveVariation(Adapter):
         self._discard([each for each, rows in made.items() if not rows])
         for kind in self._kinds:
             ours = {choice: rows for (of, choice), rows in made.items() if of == kind and rows}
-            # The mean of those evaluated: `varOr` drops a crossover's second child.
-            self._selector_of(kind).update_many(
-                list(ours),
-                [sum(rewards[row] for row in rows) / len(rows) for rows in ours.values()],
-                fitness=[min(fitness[row] for row in rows) for rows in ours.values()],
-            )
+            if reward is None:
+                # A choice has one outcome: that of a crossover is its better child's.
+                better = [min(rows, key=after.__getitem__) for rows in ours.values()]
+                self._selector_of(kind).report_many(
+                    list(ours), [before[row] for row in better], [after[row] for row in better]
+                )
+            else:
+                # The mean of those evaluated: `varOr` drops a crossover's second child.
+                self._selector_of(kind).update_many(
+                    list(ours),
+                    [sum(rewards[row] for row in rows) / len(rows) for rows in ours.values()],
+                    fitness=[min(fitness[row] for row in rows) for rows in ours.values()],
+                )
         self._children, self._open, self._parents, self._previous = {}, [], [], children
 
     def __getstate__(self) -> dict[str, Any]:
@@ -201,6 +242,12 @@ def _row(individual: Any) -> list[float]:
     values = fitness.wvalues or [0.0] * len(fitness.weights)
     # A value may be an array, such as a model's prediction for one individual.
     return [_violation(fitness), *(x for value in values for x in np.ravel(value).tolist())]
+
+
+def _rank(row: list[float]) -> tuple[bool, float, float]:
+    """Lower is better, by the first objective. A failed evaluation comes last."""
+    violation, value = row[:2]
+    return not value > -np.inf, violation, -value
 
 
 def _solutions(rows: list[list[float]]) -> Solutions:

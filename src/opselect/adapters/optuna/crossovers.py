@@ -22,6 +22,7 @@ class Breeding:
     selector: Selector
     choice: Choice | None = None
     tries: int = 0
+    parents: Floats | None = None  # those of the latest try, as a crossover sees them
 
 
 # Threads share the sampler, and each breeds a trial of its own.
@@ -50,6 +51,7 @@ class ChosenCrossover(nsgaii.BaseCrossover):
         if not (breeding and breeding.choice):
             raise RuntimeError("this crossover works only inside AdaptiveNSGAIISampler")
         breeding.tries += 1
+        breeding.parents = parents_params.copy()
         operator: nsgaii.BaseCrossover = breeding.choice.operator
         child = operator.crossover(parents_params, rng, study, search_space_bounds)
         if breeding.tries < _MOST_TRIES:

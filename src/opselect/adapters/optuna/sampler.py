@@ -12,8 +12,16 @@ from optuna.samplers import NSGAIISampler, nsgaii
 from optuna.study import Study, StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
-from opselect import Choice, Policy, Selector, Solutions, Summary, advance
-from opselect.adapters.adapter import Adapter, PopulationReward, rewards_and_fitness
+from opselect import Choice, Policy, Selector, Solutions, Summary
+from opselect.adapters.adapter import (
+    FAILED,
+    Adapter,
+    PopulationReward,
+    Standing,
+    best_of,
+    reward_for,
+    rewards_and_fitness,
+)
 from opselect.adapters.optuna.crossovers import (
     Breeding,
     ChosenCrossover,
@@ -21,6 +29,7 @@ from opselect.adapters.optuna.crossovers import (
     stock_crossovers,
 )
 from opselect.core.naming import Operators
+from opselect.rewards.population import Floats
 
 
 class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
@@ -33,7 +42,9 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
         crossovers: As a list, by name, or as a `Selector`. The default is Optuna's six.
         policy: How to choose. The default is `Auto()`.
         seed: Fixes the sampler and the selector.
-        reward: A function of a trial and the population that bred it, both `Solutions`.
+        reward: A function of a trial and the population that bred it, both `Solutions`. By
+            default a trial is reported beside its best parent; with several objectives, it is paid
+            `advance`.
         **options: Those of `NSGAIISampler`, such as `population_size`.
     """
 
@@ -43,7 +54,7 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
         policy: Policy | None = None,
         *,
         seed: int | None = None,
-        reward: PopulationReward = advance,
+        reward: PopulationReward | None = None,
         **options: Any,
     ) -> None:
         for option in ("crossover", "child_generation_strategy"):
@@ -61,8 +72,10 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
         self.reward = reward
         self._lock = threading.RLock()
         self._generation: tuple[str, int] | None = None
-        self._running: dict[tuple[str, int], tuple[Choice, Solutions]] = {}
+        self._running: dict[tuple[str, int], tuple[Choice, Solutions, Standing]] = {}
+        # Trials that have ended: with a reward and a fitness, or with a before and an after.
         self._ended: list[tuple[Choice, float, float]] = []
+        self._outcomes: list[tuple[Choice, Standing, Standing]] = []
 
     # With the stock sampler's keys, either can continue a study that the other began.
     @classmethod
@@ -104,11 +117,13 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
             current_breeding.reset(token)
             if breeding.choice and not bred:
                 breeding.selector.discard(breeding.choice)
-        if breeding.choice and bred:
+        if breeding.choice and breeding.parents is not None and bred:
             parents = self.get_parent_population(study, generation)
             population = _solutions(study, [parent.values for parent in parents], parents)
+            parent = best_of(population[_places(breeding.parents, parents, search_space)])
+            key = study.study_name, trial._trial_id
             with self._lock:
-                self._running[study.study_name, trial._trial_id] = breeding.choice, population
+                self._running[key] = breeding.choice, population, parent
             name = breeding.choice.name
             study._storage.set_trial_system_attr(trial._trial_id, "opselect:crossover", name)
         return params
@@ -116,7 +131,7 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
     def after_trial(
         self, study: Study, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None
     ) -> None:
-        """Note the trial's reward, to be learned with the rest of its generation."""
+        """Note the trial's outcome, to be learned with the rest of its generation."""
         super().after_trial(study, trial, state, values)
         with self._lock:
             self._end(study, trial._trial_id, state, values)
@@ -142,24 +157,32 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
         key = study.study_name, trial_id
         if key not in self._running:
             return
-        choice, population = self._running[key]
-        reward, fitness = 0.0, np.inf
+        choice, population, parent = self._running[key]
+        child = None
         if state == TrialState.COMPLETE:
             # From the storage, which has the constraints that `constraints_func` has just set.
             child = _solutions(study, [values], [study._storage.get_trial(trial_id)])
-            (reward,), (fitness,) = rewards_and_fitness(self.reward, child, population)
+        measure = reward_for(self.reward, population)
+        if measure is None:
+            self._outcomes.append((choice, parent, FAILED if child is None else best_of(child)))
+        elif child is None:
+            self._ended.append((choice, 0.0, np.inf))
+        else:
+            (reward,), (fitness,) = rewards_and_fitness(measure, child, population)
+            self._ended.append((choice, reward, fitness))
         del self._running[key]
-        self._ended.append((choice, reward, fitness))
 
     def _teach(self, selector: Selector) -> None:
         if self._ended:
             choices, rewards, fitness = zip(*self._ended, strict=True)
             selector.update_many(choices, rewards, fitness=fitness)
+        if self._outcomes:
+            selector.report_many(*zip(*self._outcomes, strict=True))
 
     def _settle(self) -> None:
         with self._lock:
             self._teach(self._root)
-            self._ended = []
+            self._ended, self._outcomes = [], []
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
@@ -173,6 +196,19 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
         Adapter.__setstate__(self, state)
         self._lock, self._thread_lock = threading.RLock(), threading.Lock()
         vars(self._child_generation_strategy)["_crossover"] = ChosenCrossover()
+
+
+def _places(
+    crossed: Floats, population: Sequence[FrozenTrial], search_space: dict[str, Any]
+) -> list[int]:
+    """Which members were crossed. Optuna shows only their numerical parameters, some as logs."""
+    columns = [
+        (np.log if space.log else np.array)([each.params.get(name, np.inf) for each in population])
+        for name, space in search_space.items()
+        if not isinstance(space, CategoricalDistribution)
+    ]
+    members = np.array(columns, dtype=float).T
+    return [int(np.abs(members - row).sum(axis=1).argmin()) for row in crossed]
 
 
 def _solutions(study: Study, values: Sequence[Any], trials: Sequence[FrozenTrial]) -> Solutions:

@@ -14,7 +14,15 @@ from pymoo.core.algorithm import Algorithm
 from pymoo.core.infill import InfillCriterion
 
 from opselect import Choice, Policy, Selector, Solutions
-from opselect.adapters.adapter import Adapter, PopulationReward, rewards_and_fitness
+from opselect.adapters.adapter import (
+    FAILED,
+    Adapter,
+    PopulationReward,
+    Standing,
+    reward_for,
+    rewards_and_fitness,
+)
+from opselect.rewards.reporting import in_order
 
 Choices = dict[str, Choice]  # the choice of each kind of operator behind one child
 
@@ -23,17 +31,17 @@ _MOST_WAITING = 10_000  # children asked for and never told, beyond the latest g
 
 
 class Generation(TypedDict):
-    """The children of one call, by tag, and the population that they are compared with."""
+    """The children of one call, by tag, each with its better parent; and their population."""
 
     population: Solutions
-    children: dict[int, tuple[Any, Choices]]
-    duplicates: list[Choices]
+    children: dict[int, tuple[Any, Choices, Standing]]
+    duplicates: list[tuple[Choices, Standing]]
 
 
 class OffspringAdapter(Adapter, InfillCriterion):  # type: ignore[misc]
     """What the mating and the variant share."""
 
-    reward: PopulationReward
+    reward: PopulationReward | None
 
     def __init__(self, kinds: dict[str, Any], policy: Policy | None, seed: int | None) -> None:
         InfillCriterion.__init__(self)
@@ -85,7 +93,7 @@ class OffspringAdapter(Adapter, InfillCriterion):  # type: ignore[misc]
         while waiting > _MOST_WAITING and len(self._generations) > 1:
             oldest = self._generations.pop(0)["children"]
             waiting -= len(oldest)
-            self._discard(choices for _, choices in oldest.values())
+            self._discard(choices for _, choices, _ in oldest.values())
         generation = Generation(population=_solutions(population), children={}, duplicates=[])
         self._generations.append(generation)
         return generation
@@ -94,10 +102,12 @@ class OffspringAdapter(Adapter, InfillCriterion):  # type: ignore[misc]
         columns = [self._selector_of(kind).select_many(count) for kind in self._kinds]
         return [dict(zip(self._kinds, row, strict=True)) for row in zip(*columns, strict=True)]
 
-    def _follow(self, generation: Generation, child: Any, choices: Choices) -> None:
+    def _follow(
+        self, generation: Generation, child: Any, choices: Choices, parent: Standing
+    ) -> None:
         self._tags += 1
         child.set(_TAG, self._tags)
-        generation["children"][self._tags] = child, choices
+        generation["children"][self._tags] = child, choices, parent
 
     def _discard(self, chosen: Iterable[Choices]) -> None:
         for choices in chosen:
@@ -110,24 +120,42 @@ class OffspringAdapter(Adapter, InfillCriterion):  # type: ignore[misc]
         copies = {} if told is None else {each.get(_TAG): each for each in np.ravel(told)}
         for generation in self._generations:
             waiting, duplicates = generation["children"], generation["duplicates"]
-            children = {tag: copies.get(tag, child) for tag, (child, _) in waiting.items()}
+            children = {tag: copies.get(tag, child) for tag, (child, _, _) in waiting.items()}
             done = {tag: child for tag, child in children.items() if np.size(child.F)}
             if waiting and not done:
                 continue
-            rewards = fitness = np.empty(0)
-            if done:
-                solutions = _solutions(done.values()), generation["population"]
-                rewards, fitness = rewards_and_fitness(self.reward, *solutions)
-            chosen = [waiting.pop(tag)[1] for tag in done] + duplicates
+            origins = [waiting[tag][1:] for tag in done] + duplicates
+            self._answer(list(done.values()), origins, generation["population"])
+            generation["children"] = {tag: waiting[tag] for tag in waiting if tag not in done}
             generation["duplicates"] = []
-            # A duplicate was never evaluated, but making it was the operators' failure.
-            for kind in self._kinds:
-                self._selector_of(kind).update_many(
-                    [choices[kind] for choices in chosen],
-                    np.append(rewards, [0.0] * len(duplicates)),
-                    fitness=np.append(fitness, [np.inf] * len(duplicates)),
-                )
         self._generations = [each for each in self._generations if each["children"]]
+
+    def _answer(
+        self, children: list[Any], origins: list[tuple[Choices, Standing]], population: Solutions
+    ) -> None:
+        """`origins` has the choices and the parent of each child, and then those of duplicates."""
+        # A duplicate was never evaluated, but making it was the operators' failure.
+        failures = len(origins) - len(children)
+        chosen = {kind: [choices[kind] for choices, _ in origins] for kind in self._kinds}
+        reward = reward_for(self.reward, population)
+        if reward is None:
+            before, after = [parent for _, parent in origins], standings(children)
+            for kind, choices in chosen.items():
+                self._selector_of(kind).report_many(choices, before, after + [FAILED] * failures)
+            return
+        rewards = fitness = np.empty(0)
+        if children:
+            rewards, fitness = rewards_and_fitness(reward, _solutions(children), population)
+        for kind, choices in chosen.items():
+            self._selector_of(kind).update_many(
+                choices,
+                np.append(rewards, [0.0] * failures),
+                fitness=np.append(fitness, [np.inf] * failures),
+            )
+
+
+def standings(individuals: Any) -> list[Standing]:
+    return in_order(_solutions(individuals))
 
 
 def _solutions(individuals: Any) -> Solutions:

@@ -4,6 +4,7 @@ import inspect
 import math
 from collections import defaultdict
 from contextlib import suppress
+from itertools import cycle
 from typing import Any
 
 from pymoo.algorithms.moo.dnsga2 import DNSGA2
@@ -16,9 +17,9 @@ from pymoo.core.mixed import MixedVariableGA
 from pymoo.core.mutation import Mutation
 from pymoo.core.population import Population
 
-from opselect import Policy, Selector, advance
-from opselect.adapters.adapter import PopulationReward, given_kinds
-from opselect.adapters.pymoo.generations import Choices, Generation, OffspringAdapter
+from opselect import Policy, Selector
+from opselect.adapters.adapter import PopulationReward, Standing, given_kinds
+from opselect.adapters.pymoo.generations import Choices, Generation, OffspringAdapter, standings
 from opselect.core.naming import Operators
 
 _KINDS = {"crossover": Crossover, "mutation": Mutation}
@@ -45,6 +46,8 @@ class AdaptiveMating(OffspringAdapter):
         selection: How parents are picked.
         seed: By default it is drawn from the algorithm's `random_state`.
         reward: A function of the children and the population that bred them, both `Solutions`.
+            By default each child is reported beside its better parent; with several objectives,
+            it is paid `advance`.
     """
 
     def __init__(
@@ -55,7 +58,7 @@ class AdaptiveMating(OffspringAdapter):
         *,
         selection: Any = None,
         seed: int | None = None,
-        reward: PopulationReward = advance,
+        reward: PopulationReward | None = None,
     ) -> None:
         super().__init__(given_kinds(crossover=crossover, mutation=mutation), policy, seed)
         for kind in self._kinds:
@@ -106,7 +109,7 @@ class AdaptiveMating(OffspringAdapter):
                     more = self._try(generation, problem, pop, offspring, n_offsprings, kwargs)
                     offspring = Population.merge(offspring, more)
         except BaseException:
-            self._discard(choices for _, choices in generation["children"].values())
+            self._discard(choices for _, choices, _ in generation["children"].values())
             generation["children"].clear()
             raise
         return offspring
@@ -126,7 +129,7 @@ class AdaptiveMating(OffspringAdapter):
         algorithm = self._algorithm
         chosen = self._choose(wanted - len(kept))
         try:
-            born = self._breed(problem, pop, chosen, kwargs)
+            born, parents = self._breed(problem, pop, chosen, kwargs)
             born = algorithm.repair(problem, born, **kwargs)
             unique = algorithm.eliminate_duplicates
             new = born if unique is None else unique.do(born, pop, kept)
@@ -134,19 +137,25 @@ class AdaptiveMating(OffspringAdapter):
             self._discard(chosen)
             raise
         survivors = set(new)
-        for child, each in zip(born, chosen, strict=True):
+        for child, each, parent in zip(born, chosen, parents, strict=True):
             if child in survivors:
-                self._follow(generation, child, each)
+                self._follow(generation, child, each, parent)
             else:
-                generation["duplicates"].append(each)
+                generation["duplicates"].append((each, parent))
         return new
 
-    def _breed(self, problem: Any, pop: Any, chosen: list[Choices], kwargs: Any) -> Any:
+    def _breed(
+        self, problem: Any, pop: Any, chosen: list[Choices], kwargs: Any
+    ) -> tuple[Any, list[Standing]]:
+        """A child for each entry of `chosen`, and the standing of its best parent."""
         selection = self.selection or _default(self._algorithm, "selection")
         born = Population([None] * len(chosen))
+        better: dict[int, Standing] = {}
         for crossover, places in self._groups("crossover", chosen):
             matings = math.ceil(len(places) / crossover.n_offsprings)
             parents = selection(problem, pop, matings, n_parents=crossover.n_parents, **kwargs)
+            # pymoo lists the first child of every mating, then the second of each, and so on.
+            better |= zip(places, cycle(min(standings(mates)) for mates in parents))
             # A choice is made for each child that is wanted, so surplus ones have none to answer.
             children = crossover(problem, parents, **kwargs)[: len(places)]
             # `NoCrossover` returns the parents themselves, which mutation must not touch.
@@ -155,7 +164,7 @@ class AdaptiveMating(OffspringAdapter):
             ]
         for mutation, places in self._groups("mutation", chosen):
             born[places] = mutation(problem, born[places], **kwargs)
-        return born
+        return born, [better[place] for place in range(len(chosen))]
 
     def _groups(self, kind: str, chosen: list[Choices]) -> list[tuple[Any, list[int]]]:
         """Each operator, with the places of the children that it is to work on."""

@@ -8,10 +8,11 @@ import numpy as np
 from pymoo.algorithms.soo.nonconvex.de import DE, Variant
 from pymoo.operators.control import NoParameterControl
 
-from opselect import Policy, Selector, advance
+from opselect import Policy, Selector
 from opselect.adapters.adapter import PopulationReward
 from opselect.adapters.pymoo.generations import OffspringAdapter
 from opselect.core.naming import Operators
+from opselect.rewards.reporting import in_order
 
 _FORM = re.compile(r"DE/(rand|best|target-to-best)/([1-9])/(bin|exp|line|hypercube)")
 
@@ -63,6 +64,7 @@ class AdaptiveVariant(OffspringAdapter):
         policy: How to choose. The default is `Auto()`.
         seed: By default it is drawn from the algorithm's `random_state`.
         reward: A function of the trials and the population that bred them, both `Solutions`.
+            By default each trial is reported beside its target.
         jitter: As for `DE`, which ignores its own when it is given a variant.
         prob_mut: Likewise.
     """
@@ -73,7 +75,7 @@ class AdaptiveVariant(OffspringAdapter):
         policy: Policy | None = None,
         *,
         seed: int | None = None,
-        reward: PopulationReward = advance,
+        reward: PopulationReward | None = None,
         jitter: bool = False,
         prob_mut: float = 0.1,
     ) -> None:
@@ -96,8 +98,9 @@ class AdaptiveVariant(OffspringAdapter):
         except BaseException:
             self._discard(chosen)
             raise
-        for trial, each in zip(trials, chosen, strict=True):
-            self._follow(generation, trial, each)
+        targets = in_order(generation["population"])[:n_offsprings]
+        for trial, each, target in zip(trials, chosen, targets, strict=True):
+            self._follow(generation, trial, each, target)
         return trials
 
     def _check(self, algorithm: Any) -> None:

@@ -2,11 +2,15 @@
 
 Version 1 had no version number, and kept some attributes in objects of internal classes. The table
 in `modules.py` has those unpickled as `Attributes`. From version 2 on they are dicts and tuples.
+
+Version 1 always held a reward, which it keeps, and noted no child's parent.
 """
 
 from typing import Any
 
 VERSION = 2
+# As a parent's violation and objective: should the child be reported after all, it has no gain.
+_UNKNOWN_PARENT = (0.0, float("-inf"))
 
 
 class Attributes:
@@ -30,7 +34,18 @@ def _from_version_1(state: dict[str, Any]) -> dict[str, Any]:
     state["_root"], state["_kinds"] = decisions.root, decisions.kinds
     state["_initial_totals"] = None if decisions._seeded else decisions._pristine
     if "_broods" in state:  # pymoo
-        state["_generations"] = [vars(brood) for brood in state.pop("_broods")]
+        state["_generations"] = [_generation(brood) for brood in state.pop("_broods")]
+    if "_running" in state:  # Optuna
+        state["_running"] = {key: (*own, _UNKNOWN_PARENT) for key, own in state["_running"].items()}
+        state["_outcomes"] = []
     if "_children" in state:  # DEAP
         state["_unanswered"] = dict.fromkeys(decisions.kinds, 0)
     return state
+
+
+def _generation(brood: Any) -> dict[str, Any]:
+    return {
+        "population": brood.population,
+        "children": {tag: (*own, _UNKNOWN_PARENT) for tag, own in brood.children.items()},
+        "duplicates": [(choices, _UNKNOWN_PARENT) for choices in brood.duplicates],
+    }
