@@ -34,7 +34,7 @@ for i, j in np.sort(rng.integers(len(cities), size=(30_000, 2))).tolist():
     choice = selector.select()
     child = choice.operator(tour, i, j)
     found = length(child)
-    selector.update(choice, opselect.improvement(shortest, found))
+    selector.report(choice, shortest, found)
     if found < shortest:
         tour, shortest = child, found
 
