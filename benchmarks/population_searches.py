@@ -2,7 +2,7 @@
 
 Each takes a selector, a seed, a pymoo problem and a reward. A reward here is a function of the
 children, the first parent of each, and the population, so that rewards which look at the parent
-can be compared with those which do not.
+can be compared with those which do not. With None for a reward, the search calls `report_many`.
 """
 
 import moocore
@@ -68,6 +68,7 @@ GENETIC = {
     "difference": difference("rand", 0.9),
     **{f"gaussian {width}": gaussian(width) for width in (0.3, 0.03, 0.0001)},
 }
+CROSSOVERS = ("uniform crossover", "midpoint", "blend")  # of x and a
 DIFFERENTIAL = {
     f"{base} {rate}": difference(base, rate)
     for base in ("rand", "best", "current-to-best")
@@ -98,7 +99,17 @@ def evolve(selector, seed, problem, reward, *, one_to_one):
         children = evaluate(problem, lower + born * (upper - lower))
         # As in pymoo, a child that repeats a member of the population is thrown away.
         new = ~(born[:, None] == points).all(axis=2).any(axis=1)
-        selector.update_many(choices, new * reward(children, population[parents[0]], population))
+        if reward is not None:
+            rewards = reward(children, population[parents[0]], population)
+            selector.update_many(choices, new * rewards)
+        else:
+            # The population is sorted, so the better of two parents is the earlier.
+            crossed = [choice.name in CROSSOVERS for choice in choices]
+            better = np.where(crossed, parents[:2].min(axis=0), parents[0])
+            # Several objectives have no better parent, and the whole population takes its place.
+            before = population[better] if problem.n_obj == 1 else population
+            after = Solutions(children.objectives, np.where(new, children.violations, np.nan))
+            selector.report_many(choices, before, after)
         points, population = np.vstack([points, born]), join(population, children)
         if one_to_one:
             ranks = np.argsort(best_first(population))

@@ -1,10 +1,12 @@
-"""What should a child's reward be? Five answers against uniform choice, in three kinds of search.
+"""What should a child's reward be? `report` and two rewards against uniform choice.
 
     python benchmarks/rewards_population.py
 
-The adapters' default, `advance`, was picked on these problems and a few like them. The adapters'
-own benchmarks use others. Among the genetic operators is a mutation with tiny steps, which often
-succeeds and gains next to nothing: a sound reward must not fall for it.
+`advance` was picked on these problems and a few like them. The adapters' own benchmarks use
+others. With several objectives, `report_many` pays `advance`.
+
+Among the genetic operators is a mutation with tiny steps, which often succeeds and gains next to
+nothing: a sound reward must not fall for it.
 """
 
 from functools import partial
@@ -12,11 +14,11 @@ from functools import partial
 import moocore
 import numpy as np
 from adapter_report import options
-from population_searches import DIFFERENTIAL, GENETIC, best_first, evolve, join
+from population_searches import DIFFERENTIAL, GENETIC, evolve
 from pymoo.problems import get_problem
 from timing import print_table
 
-from opselect import Uniform, advance, dominated_share, lab
+from opselect import Uniform, advance, lab
 
 
 def gain_over_parent(children, parents, population):
@@ -26,16 +28,9 @@ def gain_over_parent(children, parents, population):
     return np.where(infeasible, parents.violations - children.violations, gains).clip(0)
 
 
-def survives(children, parents, population):
-    ranks = np.argsort(best_first(join(population, children)))
-    return ranks[len(population) :] < len(population)
-
-
 REWARDS = {
-    "beats its parent": lambda *generation: gain_over_parent(*generation) > 0,
+    "report": None,
     "gain over its parent": gain_over_parent,
-    "survives": survives,
-    "dominated_share": lambda children, _, population: dominated_share(children, population),
     "advance": lambda children, _, population: advance(children, population),
 }
 # Each problem comes with the reference point of its hypervolume, if it has several objectives.
@@ -74,7 +69,7 @@ if __name__ == "__main__":
         searches = {label: partial(search, reward, one_to_one) for label, reward in REWARDS.items()}
         policies = {label: (given.policy, own) for label, own in searches.items()}
         result = lab.compare(
-            searches["beats its parent"],
+            searches["advance"],
             operators,
             policies | {"uniform": Uniform()},
             instances=problems,
@@ -86,5 +81,5 @@ if __name__ == "__main__":
         rows = [[name, *(own[label] for label in REWARDS)] for name, own in verdicts.items()]
         rows.append(["mean rank", *(f"{result.ranks[label]:.1f}" for label in REWARDS)])
         print(f"\n{title}: each reward against uniform choice, in {given.runs} runs.")
-        print(f"Uniform choice has the mean rank {result.ranks['uniform']:.1f} of 6.\n")
+        print(f"Uniform choice has the mean rank {result.ranks['uniform']:.1f}.\n")
         print_table(["problem", *REWARDS], rows)
