@@ -24,6 +24,7 @@ SEARCHES = {
         "f8, 10-D": ("bbob:f=8,dimension=10,instance=101", 1e5),
         "f17, 10-D": ("bbob:f=17,dimension=10,instance=101", 1e5),
         "OneMax 1,000": ("onemax:size=1000,selection=plus", None),
+        "OneMax 3,000": ("onemax:size=3000,selection=plus,choice=generation", None),
         "LeadingOnes 200": ("leadingones:size=200", None),
     },
     "reporting": {

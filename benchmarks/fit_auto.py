@@ -20,7 +20,10 @@ from opselect import Selector, lab
 from opselect.policies.auto.constants import Constants
 
 # These are promises, or trade quality for speed, or hardly matter.
-CHOSEN_BY_HAND = ("floor", "calls_weight", "tails", "repeat", "least_noise", "memory", "news")
+CHOSEN_BY_HAND = (
+*("floor", "calls_weight", "patience", "prior_ticks"),
+*("tails", "repeat", "least_noise", "memory", "news"),
+)
 FITTED = [name for name in vars(Constants()) if name not in CHOSEN_BY_HAND]
 CELLS = {lab.Scenario(kind, epoch): best for (epoch, kind), best in published_best().items()}
 WORLDS = [world for world in map(lab.RandomWorld, range(3000)) if worlds.calls(world) < 30_000]
@@ -30,8 +33,9 @@ SEARCHES = cases.searches("tuning") | small_searches.STEP_SIZES
 # Name → runs, and the change of its score that weighs as much as 1% of a world's oracle.
 SEARCH_WEIGHTS = {
     "step sizes, 2,000 steps": (3, 1.0),
-    "LeadingOnes 200": (5, 800),
+    "LeadingOnes 200": (4, 800),
     "OneMax 1,000": (1, 1000),
+    "OneMax 3,000": (2, 700),
 }
 
 
@@ -79,10 +83,10 @@ def judge(point, risky, bars, typical, rivals, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--generations", type=int, default=50)
+    parser.add_argument("--generations", type=int, default=30)
     generations = parser.parse_args().generations
     rng, means = np.random.default_rng(0), []
-    search = cmaes.CMA(np.zeros(len(FITTED)), sigma=0.3, population_size=14, seed=0)
+    search = cmaes.CMA(np.zeros(len(FITTED)), sigma=0.25, population_size=14, seed=0)
     with Pool() as pool:
         rivals = pool.map(founding_scores, SHAPES, 1)
         bars, standing = np.array(pool.map(first_look, range(len(WORLDS)), 20)).T

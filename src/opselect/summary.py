@@ -89,7 +89,7 @@ class Summary:
         for row in self._rows:
             label = f"{row['selector']}: {row['name']}" if row["selector"] else row["name"]
             figures = (
-                "-" if row[key] is None else format(row[key], form) for key, _, form in shown
+                "-" if row.get(key) is None else format(row[key], form) for key, _, form in shown
             )
             lines.append([printable(label) + " (removed)" * row["removed"], *figures])
         return lines

@@ -11,7 +11,7 @@ cdef struct Answer:
 
 cdef class State(Table):
     cdef readonly object policy
-    cdef object names, indices
+    cdef object name_list, indices
     cdef readonly Stream random
     cdef public bint normalised, bounded, averages_cost, opening, needs_fitness
     cdef public double low, high

@@ -76,6 +76,11 @@ class State(Table):
         """For summaries: each operator's recent reward per cost, and its standard error."""
         return None
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The operators' names by index, removed ones included."""
+        return tuple(self.name_list)
+
     def snapshot(self) -> dict[str, Any]:
         return {"rule": Table.snapshot(self), "scale": self.scale.snapshot()}
 
@@ -102,7 +107,7 @@ class State(Table):
     def open(self, random: Stream, names: Any, indices: Any) -> cython.void:
         """Make the table for the operators at `indices` of `names`; the others were removed."""
         if not self.size:  # Otherwise `_allocate` refuses, and the first owner is unharmed.
-            self.random, self.names, self.indices = random, names, indices
+            self.random, self.name_list, self.indices = random, names, indices
         self._allocate(len(indices))
         self.interpreted |= self.in_python
         self.concludes |= self.in_python

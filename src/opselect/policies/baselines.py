@@ -73,13 +73,13 @@ class FixedState(State):
     def live_odds(self) -> list[float]:
         odds = self.policy.probabilities
         if not isinstance(odds, Mapping):
-            if len(odds) != len(self.names):
+            if len(odds) != len(self.name_list):
                 raise ValueError(
                     f"Fixed: probabilities has {len(odds)} entries, {odds}, for "
-                    f"{len(self.names)} operators: give one for each"
+                    f"{len(self.name_list)} operators: give one for each"
                 )
-            odds = dict(zip(self.names, odds, strict=True))
-        live = [self.names[index] for index in self.indices.tolist()]
+            odds = dict(zip(self.name_list, odds, strict=True))
+        live = [self.name_list[index] for index in self.indices.tolist()]
         if missing := [name for name in live if name not in odds]:
             raise ValueError(f"Fixed: probabilities has no entry for {missing}: give one for each")
         if not any(odds[name] for name in live):

@@ -18,8 +18,8 @@ class Constants:
         0.3  # The starting shares are this much equal calls, and else equal budget.
     )
     patience: float = 3.0  # After this many successes in all, half of the budget may have moved.
-    evidence: float = 1.1  # Standard errors that it takes to move a whole budget.
-    unseen: float = 0.8  # How seriously to take an operator whose gains have not been seen.
+    evidence: float = 0.83  # Standard errors that it takes to move a whole budget.
+    unseen: float = 0.42  # How seriously to take an operator whose gains have not been seen.
     optimism: float = (
         0.89  # Standard errors added to each value when the freed budget is given out.
     )
@@ -37,7 +37,7 @@ class Constants:
     outlier: float = 11.0  # A gain or a cost counts at most this many times what was expected,
     repeat: float = 0.5  # unless it repeats an earlier one, which fades by this with each success.
     least_noise: float = 0.003  # The squared relative spread of sizes is taken to be at least this.
-    memory: float = 50.0  # How many outcomes the spread of sizes and the costs are averaged over.
+    memory: float = 50.0  # How many outcomes levels, spreads and costs are averaged over.
     prior_ticks: float = 0.08  # How many ticks of a coarse clock the usual cost counts for.
 
     # Change. Time is counted in the successes that the best operator would have had.

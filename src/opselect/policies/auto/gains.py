@@ -30,13 +30,14 @@ class Gains(Table):
         seen: How many successes there have been.
         noise: The squared relative spread of one operator's sizes, the same for all.
         variety: The variance, between operators, of the log of their mean size.
+        level: The mean log of the recent sizes.
         clock: The time so far, in which `changes` changes were found.
     """
 
     columns = ("largest", "latest")
     scalars = (
         *("unit", "seen", "usual_rate", "all_successes", "all_tries", "noise", "noise_weight"),
-        *("variety", "odds", "changes", "clock"),
+        *("level", "variety", "odds", "changes", "clock"),
     )
     parts = ("settled", "recent")
     largest: Column
@@ -46,6 +47,7 @@ class Gains(Table):
     all_successes: float
     all_tries: float
     variety: float
+    level: float
     odds: float
     changes: float
     clock: float
@@ -129,7 +131,13 @@ class Gains(Table):
         vote: float = settled.trust * settled.trust
         self.noise_weight = min(self.noise_weight + vote, constants.memory)
         self.noise += vote * (sample - self.noise) / self.noise_weight
-        self.noise = max(self.noise, constants.least_noise)
+        # With no upper limit it could grow until no size was trusted, and so never fall again.
+        self.noise = min(max(self.noise, constants.least_noise), constants.tails)
+
+        # The old evidence follows the level of recent sizes, so that gains which all shrink
+        # together do not look like one change after another.
+        drift: float = within(log(size) - self.level, constants.tails) / constants.memory
+        self.unit = min(max(self.unit * exp(drift), 5e-324), 1e300)
 
         self.seen += 1.0
         self.all_successes += 1.0
@@ -195,6 +203,7 @@ class Gains(Table):
             squares += 0.5 * self.constants.size_variance
             self.variety += step * (squares / (max(votes - 1.0, 0.0) + 0.5) - self.variety)
             usual: float = sizes / votes
+            self.level = within(self.level - log(usual), self.constants.tails)
             self.unit = min(max(self.unit * usual, 5e-324), 1e300)
             for row in range(self.size):
                 tally.gains.data[row] = rescaled(tally.gains.data[row], usual)
@@ -215,3 +224,9 @@ def deviance(size: float, log_mean: float) -> float:
 @cython.exceptval(check=False)
 def rescaled(size: float, unit: float) -> float:
     return min(max(size / unit, 1.0 / EXTREME), EXTREME) if size else 0.0
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def within(value: float, limit: float) -> float:
+    return min(max(value, -limit), limit)

@@ -12,7 +12,7 @@ from cython.cimports.opselect.core.table import Column, Table
 from cython.cimports.opselect.policies.auto.constants import Numbers
 from cython.cimports.opselect.policies.auto.costs import Costs
 from cython.cimports.opselect.policies.auto.gains import Gains
-from cython.cimports.opselect.policies.auto.rule import Estimate, weigh
+from cython.cimports.opselect.policies.auto.shares import Estimate, weigh
 
 from opselect.core.policy import Policy
 from opselect.policies.auto.constants import Constants

@@ -26,6 +26,7 @@ MOVED = {
         for name in ("_gain", "_success", "_net", "_relative", "_adapss", "_alns")
     },
     "opselect.core.engine": {"Engine": "opselect:Selector"},
+    "opselect.policies.auto.rule": {"Auto": "opselect:Auto"},
     "opselect.policies.page_hinkley": {"PageHinkley": "opselect:PageHinkley"},
     "opselect.lab.studies.following": {"FollowedSelector": "opselect:Selector"},
     "opselect.adapters.base": {"Decisions": _ATTRIBUTES},

@@ -1,5 +1,5 @@
 from typing import Any, TypeAlias
 
-from opselect.policies.auto.rule import *  # noqa: F403
+from opselect.policies.auto.shares import *  # noqa: F403
 
 Estimate: TypeAlias = Any
