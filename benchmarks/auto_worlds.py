@@ -26,8 +26,10 @@ RELEASED = Path(__file__).with_name("auto_0.1.0.csv")
 def play(seed, runs):
     """The scores of `Auto` and of the baselines."""
     world = lab.RandomWorld(seed)
-    policies = {"Auto": Auto(), **worlds.BASELINES}
-    return {name: worlds.score(policy, world, runs) for name, policy in policies.items()}
+    # In a long world, one run of a baseline earns all but exactly what another does.
+    fewer = runs if world.tick else int(np.clip(1e5 / worlds.calls(world), min(3, runs), runs))
+    scores = {name: worlds.score(policy, world, fewer) for name, policy in worlds.BASELINES.items()}
+    return {"Auto": worlds.score(Auto(), world, runs), **scores}
 
 
 def draw(first, wanted):

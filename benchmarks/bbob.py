@@ -31,7 +31,7 @@ METHODS = {
     "PM-AdapSS": (opselect.pm_adapss(p_min=0, alpha=0.6, initial=0), "adapss", {}),
     "uniform choice": (opselect.Uniform(), "improvement", {}),
     "rand-to-best/2 alone": (opselect.Fixed([0, 0, 1, 0]), "improvement", {}),
-    "`Auto`": (opselect.Auto(), "improvement", {}),
+    "`Auto`": (opselect.Auto(), "report", {}),
 }
 
 

@@ -7,7 +7,9 @@ with 10,000 bits, which has one instance only. Budgets are counted work, so cost
 import sys
 from pathlib import Path
 
-from opselect import lab, problems
+import hard
+
+from opselect import improvement, lab, problems
 from opselect.problems.built_in import BuiltIn
 
 INSTANCES = Path(__file__).resolve().parents[2] / "shared" / "instances"
@@ -45,12 +47,20 @@ SEARCHES = {
 
 
 class Search:
-    """A built-in problem's own search, within the budget that its instance carries."""
+    """A built-in problem's own search, within the budget that its instance carries.
+
+    With a `measure` it calls `update`. Of those, the hard searches take `improvement` alone.
+    """
 
     def __init__(self, measure=None):
         self.measure = measure
 
     def __call__(self, selector, seed, instance):
+        if isinstance(instance, hard.Instance):
+            measured = self.measure == "improvement"
+            return hard.search(
+                hard.Measured(selector, improvement) if measured else selector, seed, instance
+            )
         problem, budget = instance
         return BuiltIn(budget, self.measure)(selector, seed, problem)
 
@@ -68,8 +78,6 @@ def searches(split):
     return cases
 
 
-def scenarios(split):
-    """The six published cells and the other shapes of change."""
-    kinds = ("uniform", "boolean", "outlier")
-    cells = {f"{kind} {epoch}": lab.Scenario(kind, epoch) for epoch in (50, 200) for kind in kinds}
-    return cells | lab.shapes(seed=list(SEARCHES).index(split))
+def all_searches(split):
+    """The built-in searches, and those of `hard`."""
+    return searches(split) | hard.cases(split)

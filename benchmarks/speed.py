@@ -15,7 +15,7 @@ from mabwiser.mab import MAB, LearningPolicy
 from river import bandit
 from timing import best_seconds, print_table
 
-from opselect import AdaptivePursuit, Auto, Selector
+from opselect import AdaptivePursuit, Auto, Selector, improvement
 
 SIZES = (5, 100)
 ALPHA, BETA = 0.1, 0.3
@@ -24,6 +24,7 @@ TARGETS = (
     ("opselect AdaptivePursuit", "hand-written Adaptive Pursuit", 3),
     ("opselect AdaptivePursuit", "river UCB", 15),
     ("opselect Auto", "river UCB", 3),
+    ("opselect Auto, report", "opselect Auto, improvement", 0.77),
 )
 
 
@@ -48,6 +49,29 @@ def ours(policy, size, allowed=None):
             selector.update(choice, rewards[choice.index])
 
     return run if allowed is None else run_masked
+
+
+def with_objectives(size, reports):
+    """A descent, told to `Auto` through `report`, or through `improvement` and `update`."""
+    selector = Selector(size, seed=0)
+
+    def run_reporting(rows):
+        value = 0.0
+        for rewards in rows:
+            choice = selector.select()
+            child = value - (rewards[choice.index] or -1.0)
+            selector.report(choice, value, child)
+            value = min(value, child)
+
+    def run_updating(rows):
+        value = 0.0
+        for rewards in rows:
+            choice = selector.select()
+            child = value - (rewards[choice.index] or -1.0)
+            selector.update(choice, improvement(value, child))
+            value = min(value, child)
+
+    return run_reporting if reports else run_updating
 
 
 def handwritten(size):
@@ -105,6 +129,8 @@ def nanoseconds_per_step(size):
         "opselect AdaptivePursuit": (ours(pursuit, size), 100_000),
         "opselect AdaptivePursuit, with a mask": (ours(pursuit, size, mask), 50_000),
         "opselect Auto": (ours(Auto(), size), 200_000 // size),
+        "opselect Auto, report": (with_objectives(size, True), 200_000 // size),
+        "opselect Auto, improvement": (with_objectives(size, False), 200_000 // size),
         "hand-written Adaptive Pursuit": (handwritten(size), 200_000 // size),
         "river UCB": (river_ucb(size), 50_000 // size),
         "alns RouletteWheel": (alns_wheel(size), 2_000),
@@ -135,7 +161,7 @@ def main():
         ratios = {size: column[slow] / column[fast] for size, column in times.items()}
         met = min(ratios.values()) >= factor
         missed |= not met
-        measured = ", ".join(f"{ratio:.1f} at K = {size}" for size, ratio in ratios.items())
+        measured = ", ".join(f"{ratio:.2f} at K = {size}" for size, ratio in ratios.items())
         print(f"{slow} / {fast}: {measured}; target {factor}, {'met' if met else 'MISSED'}")
     return int(missed)
 

@@ -27,6 +27,10 @@ def test_all_lists_every_rule_and_no_abstract_class_but_policy():
     assert {Auto, Uniform} <= rules <= set(public)
 
 
+def test_a_policy_may_be_given_as_a_spec():
+    assert Selector(3, "ap:alpha=0.3").policy == opselect.AdaptivePursuit(alpha=0.3)
+
+
 def test_the_default_policy_is_auto():
     assert Selector(3).policy == Auto()
     assert repr(Selector(3, Uniform())) == "<Selector of 3 operators, Uniform()>"
@@ -36,7 +40,7 @@ def test_the_default_policy_is_auto():
     ("arguments", "message"),
     [
         ({"policy": Uniform}, r"policy must be a policy object, such as Uniform\(\)"),
-        ({"policy": "auto"}, "not 'auto'"),
+        ({"policy": 3}, "not 3"),
         ({"seed": 1.5}, "seed must be an integer or None, not 1.5"),
     ],
 )

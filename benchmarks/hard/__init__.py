@@ -17,13 +17,13 @@ from hard.acceptance import Annealing, Descent, Iterated, LateAcceptance, Thresh
 from hard.colouring import COLOURING
 from hard.loop import Instance, search
 from hard.maxsat import MAXSAT
-from hard.measured import Measured, measured_search
+from hard.measured import Measured
 from hard.packing import PACKING
 from hard.rostering import ROSTERING
 from hard.tours import TOURS
 from opselect import lab
 
-__all__ = ["Measured", "cases", "measured_search"]
+__all__ = ["Instance", "Measured", "cases", "search"]
 
 # All but the last are too low to make a roster feasible. The fractions keep the weighted objective
 # from taking, after a change, a value that it had before.

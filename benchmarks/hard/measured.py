@@ -2,7 +2,7 @@
 
 import math
 
-from hard.loop import scalar, search
+from hard.loop import scalar
 from opselect import net_improvement
 
 
@@ -26,8 +26,3 @@ class Measured:
         else:
             reward = self.measure(before, after)
         self.update(choice, reward, cost)
-
-
-def measured_search(measure, selector, seed, instance):
-    """For a study: `(policy, functools.partial(measured_search, improvement))`."""
-    return search(Measured(selector, measure), seed, instance)

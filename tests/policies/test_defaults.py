@@ -13,7 +13,7 @@ from opselect.storage.specs import parse_policy
 MAKERS = [
     getattr(opselect, name)
     for name in opselect.policies.__all__
-    if name not in ("Auto", "Fixed", "Uniform")
+    if name not in ("Auto", "EqualBudget", "Fixed", "Uniform")
 ]
 every = pytest.mark.parametrize("make", MAKERS, ids=lambda make: make.__name__)
 

@@ -42,10 +42,16 @@ def test_cost_is_what_the_budget_runs_out_of():
 def test_measures_worked_by_hand(measure, better, worse):
     run = Run(0, "min", Budget(10), MEASURES[measure], "steps")
     run.keep(40, None)
-    assert run.step(100, 80, 1, True)[0] == pytest.approx(better)
-    assert run.step(80, 90, 1, True)[0] == worse
-    assert run.step(80, 90, 1, False)[0] == run.step(80, 80, 1, True)[0] == 0
-    assert run.generation([100, 80], [80, 90]) == pytest.approx([better, 0])
+    selector = Selector(1, record=True)
+    for before, after, accepted in [
+        (100, 80, True),
+        (80, 90, True),
+        (80, 90, False),
+        (80, 80, True),
+    ]:
+        run.step([(selector, selector.select())], before, after, 1, accepted)
+    run.generation(selector, selector.select_many(2), [100, 80], [80, 90])
+    assert selector.history["reward"] == pytest.approx([better, worse, 0, 0, better, 0])
 
 
 def test_the_trace_is_bounded_and_even():

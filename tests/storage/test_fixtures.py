@@ -36,7 +36,29 @@ def sha256(path):
 def test_a_checkpoint_goes_on_as_recorded(folder, name, policy):
     recorded = json.loads((folder / "later.json").read_text())[f"{name}-{policy}"]
     _, go_on = CHECKPOINTS[name]
-    assert go_on(pickle.loads((folder / f"{name}-{policy}.pickle").read_bytes())) == recorded
+    found = go_on(pickle.loads((folder / f"{name}-{policy}.pickle").read_bytes()))
+    if (folder.name, policy) == ("checkpoints-v1", "Auto"):
+        # This policy has been replaced, so the choices differ. All else is there, and runs.
+        assert len(found) == len(recorded)
+        assert found[3:] == recorded[3:] if name == "objects" else sum(found) > 0.8 * sum(recorded)
+    else:
+        assert found == recorded
+
+
+@pytest.mark.parametrize("form", ["json", "pickle"])
+def test_the_first_auto_opens_and_still_favours_what_it_had_learned(form):
+    data = (FIXTURES / "selector-v1" / f"Auto-trained.{form}").read_bytes()
+    names = ["rare", "best", "slow", "dead"]
+    selector = Selector.from_json(data, names) if form == "json" else pickle.loads(data)
+    rows = selector.summary().rows()
+    assert [row["uses"] for row in rows] == [13, 1442, 2, 43]
+    assert rows[1]["value"] == pytest.approx(0.04, rel=0.15)  # 0.4 × 0.001 / 0.01
+    assert rows[1]["probability"] > 0.8
+    for _ in range(300):
+        choice = selector.select()
+        success = choice.name == "best" and choice.id % 5 < 2
+        selector.update(choice, 1e-3 * success, 0.2 if choice.name == "slow" else 0.01)
+    assert selector.summary().rows()[1]["uses"] > 1442 + 200
 
 
 def test_a_selector_that_was_pickled_inside_a_study_opens():

@@ -7,13 +7,18 @@ from dataclasses import dataclass
 
 import pytest
 from sample_policies import EpsilonGreedy, GreedyState, answer, exported, play
-from selector_fixtures import FOLDER, OPERATORS, go_on, in_mid_run
+from selector_fixtures import FIXTURES, OPERATORS, go_on, in_mid_run
 
 from opselect import AdaptivePursuit, ExtremeValue, Selector, Uniform
 from opselect.storage import json_text
 from opselect.storage.migrations import formats
 
-RECORDED = json.loads((FOLDER / "later-choices.json").read_text())
+RECORDED = {
+    f"{index.parent.name}/{name}": choices
+    for index in sorted(FIXTURES.glob("selector-v*/later-choices*.json"))
+    for name, choices in json.loads(index.read_text()).items()
+}
+REPLACED = {"selector-v1/Auto"}  # These open, and go on under the policy that took their place.
 COPIES = {
     "deepcopy": copy.deepcopy,
     "pickle": lambda selector: pickle.loads(pickle.dumps(selector)),
@@ -23,11 +28,12 @@ COPIES = {
 
 @pytest.mark.parametrize("name", RECORDED)
 @pytest.mark.parametrize("form", ["json", "pickle"])
-def test_a_version_1_file_loads_and_goes_on_as_recorded(name, form):
-    data = (FOLDER / f"{name}.{form}").read_bytes()
+def test_a_saved_file_loads_and_goes_on_as_recorded(name, form):
+    data = (FIXTURES / f"{name}.{form}").read_bytes()
     selector = Selector.from_json(data, OPERATORS) if form == "json" else pickle.loads(data)
     assert (selector.pending, len(selector.history["id"])) == (5, 40)
-    assert go_on(selector) == RECORDED[name]
+    choices = go_on(selector)
+    assert len(choices) == len(RECORDED[name]) if name in REPLACED else choices == RECORDED[name]
 
 
 @pytest.mark.parametrize("policy", [AdaptivePursuit(), EpsilonGreedy()], ids=repr)

@@ -29,7 +29,7 @@ WIDEST = cython.declare(cython.double, 1.1)
 SIZE_MEMORY = cython.declare(cython.double, 100.0)
 COUNT_MEMORY = cython.declare(cython.double, 400.0)
 # Together, the gains that set no record earn at most this part of what the records earn.
-REPAIRS = cython.declare(cython.double, 0.5)
+REPAIRS = cython.declare(cython.double, 0.3)
 # The spread that a search is given once it accepts one loss for so many gains.
 SPREAD = cython.declare(cython.double, 0.3)
 GAINS_FOR_A_LOSS = cython.declare(cython.double, 20.0)
@@ -46,14 +46,15 @@ class Course(Table):
         candidate: The best child of the latest step.
         log_sizes: The log of the usual gain at each level, the mean of `counts` gains.
         variance: Of the logs of the gains about that.
-        successes: Recent gains, of which `records` beat the record.
+        successes: Recent gains, of which `records` beat the record and `repairs` were paid
+            for without.
         worsenings: Recent losses that were accepted.
         votes: Gains filed, gains accepted, losses filed and losses accepted, in the whole run.
     """
 
     scalars = (
         *("step", "digest", "last_before", "first_before", "acceptances"),
-        *("variance", "successes", "records", "worsenings", "warned"),
+        *("variance", "successes", "records", "repairs", "worsenings", "warned"),
     )
     keys: Column
     losses: Column
@@ -71,6 +72,7 @@ class Course(Table):
     variance: float
     successes: float
     records: float
+    repairs: float
     worsenings: float
     warned: float
 
@@ -129,6 +131,8 @@ class Course(Table):
 
     def file(self, outcome: Any) -> cython.void:
         """Remember a child that differs from its parent, and learn from it if it is a gain."""
+        if -INFINITY < outcome.gain < 0.0 and not self.counts.data[outcome.level]:
+            self.log_sizes.data[outcome.level] = log(-outcome.gain)  # Until there is a gain.
         if 0.0 < outcome.gain < INFINITY:
             count: float = min(self.counts.data[outcome.level] + 1.0, SIZE_MEMORY)
             error: float = log(outcome.gain) - self.log_sizes.data[outcome.level]
@@ -139,7 +143,7 @@ class Course(Table):
                 self.variance = max(self.variance, 1e-9)
         if outcome.gain > 0.0:
             self.successes = faded(self.successes) + 1.0
-            self.records = faded(self.records)
+            self.records, self.repairs = faded(self.records), faded(self.repairs)
             self.records += is_better(outcome.after, self.record.data, outcome.levels)
             self.worsenings = faded(self.worsenings)
         self.votes.data[0 if outcome.gain > 0.0 else 2] += 1.0
@@ -154,17 +158,23 @@ class Course(Table):
         ratio: float = exp(power * (log(size) - usual)) if size < INFINITY else LEVEL
         return min(ratio * pow(LEVEL, outcome.levels - 1 - outcome.level), 1e200)
 
-    def reward(self, outcome: Any, losses: float) -> float:
-        """For a gain in the latest step, by an operator with this ratio of losses to gains."""
+    def reward(self, outcome: Any, losses: float, counted: cython.bint) -> float:
+        """For a gain in the latest step, by an operator with this ratio of losses to gains.
+
+        Where two selectors are told of one step, only the first is `counted`.
+        """
         power: float = min(max(WIDEST / sqrt(self.variance + 1e-9), 0.5), 1.0)
         size: float = self.size_of(outcome, power)
+        # Up to the record a gain repairs damage, which is worth nothing if the operator did it.
+        kept: float = 1.0 - losses if losses < 1.0 - 1e-9 else 0.0
         if is_better(outcome.after, self.record.data, outcome.levels):
-            return size / max(losses * losses, 1.0)
-        # The rest repair damage, which is worth nothing as far as the operator did it itself.
-        size *= max(1.0 - losses, 0.0)
+            margin: float = self.record.data[outcome.level] - outcome.after[outcome.level]
+            beyond: float = margin / outcome.gain if 0.0 < margin < outcome.gain < INFINITY else 1.0
+            return size * pow(beyond + (1.0 - beyond) * kept, power) / max(losses * losses, 1.0)
+        self.repairs += kept * counted
         if self.worsenings:
-            size *= min(REPAIRS * (self.records + 0.1) / (self.successes + 1.0), 1.0)
-        return size
+            size *= min(REPAIRS * (self.records + 1.0) / (self.repairs + 1.0), 1.0)
+        return size * kept
 
     def spread(self) -> float:
         """How much of the budget should stay spread, since operators make each other's gains."""

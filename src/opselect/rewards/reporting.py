@@ -119,7 +119,7 @@ class ReportingSelector(SelectorBase):
             ids = self._ids_of(batch)
             new = count and self._follow(outcomes, count)
             for item in range(count):
-                self._settle_outcome(ids[item], outcomes + item, spent[item], False)
+                self._settle_outcome(ids[item], outcomes + item, spent[item], new, False)
             if max(ids, default=-1) >= 0:
                 self._kernel.conclude()
         for item in range(count if new and self._watcher is not None else 0):
@@ -132,7 +132,7 @@ class ReportingSelector(SelectorBase):
         self, id: cython.longlong, outcome: cython.pointer[Outcome], cost: float
     ) -> cython.bint:
         new = self._follow(outcome, 1)
-        self._settle_outcome(id, outcome, cost, True)
+        self._settle_outcome(id, outcome, cost, new, True)
         return new
 
     @cython.cfunc
@@ -157,7 +157,12 @@ class ReportingSelector(SelectorBase):
 
     @cython.cfunc
     def _settle_outcome(
-        self, id: cython.longlong, outcome: cython.pointer[Outcome], cost: float, alone: cython.bint
+        self,
+        id: cython.longlong,
+        outcome: cython.pointer[Outcome],
+        cost: float,
+        new: cython.bint,
+        alone: cython.bint,
     ) -> cython.void:
         index = self._kernel.operator_of(id)
         reward: float = 0.0
@@ -168,9 +173,10 @@ class ReportingSelector(SelectorBase):
             maker[0], maker[1] = self.step, index
             if outcome.gain > 0.0:
                 balance = self.balances.data + 2 * index
-                balance[0] = KEEP * balance[0] + self.course.size_of(outcome, 1.0)
+                balance[0] += self.course.size_of(outcome, 1.0)
+                reward = self.course.reward(outcome, balance[1] / (balance[0] + 1e-300), new)
+                balance[0] *= KEEP
                 balance[1] = KEEP * balance[1] if balance[1] > 1e-12 * balance[0] else 0.0
-                reward = self.course.reward(outcome, balance[1] / (balance[0] + 1e-300))
         fitness: float = 0.0
         for level in range(outcome.levels):  # One number in the order of the tuples, or nearly.
             fitness = 1e9 * fitness + outcome.after[level]

@@ -23,8 +23,7 @@ def following(selector, seed, path):
     """Report `path(step)`, plus noise, for 400 steps."""
     shift = random.Random(f"{seed} {path(0)}").random()
     for step in range(400):
-        selector.update(selector.select(), 1)
-        selector._watcher.reported(path(step) + shift, 1.0, "min")
+        selector.report(selector.select(), path(step) + shift + 1, path(step) + shift)
     return path(step) + shift
 
 
@@ -108,7 +107,7 @@ def test_curves_that_meet_by_chance_are_no_change_of_ranking():
 def test_awkward_steps_get_a_page(steps):
     def search(selector, seed):
         for objective, cost in steps:
-            selector._watcher.reported(objective, cost, "min")
+            selector.report(selector.select(), objective, objective, cost)
         return 1
 
     assert lab.compare(search, 2, ["ap"], runs=2, workers=1).page().to_html()

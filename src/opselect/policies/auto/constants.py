@@ -28,7 +28,7 @@ class Constants:
     # What an operator is expected to be like before it is tried
 
     prior_successes: float = 0.64  # How many successes the usual rate of success counts for.
-    size_variance: float = 0.073  # How much the log of the mean size differs between operators.
+    size_variance: float = 0.15  # How much the log of the mean size differs between operators.
     cost_exponent: float = 0.33  # At c times the cost, both odds and size are c^this times as high.
     tails: float = 4.0  # The degrees of freedom of the Student's t that sizes follow.
 
@@ -42,7 +42,7 @@ class Constants:
 
     # Change. Time is counted in the successes that the best operator would have had.
 
-    hazard: float = 0.011  # The chance of a change in a unit of time, before any has been seen.
+    hazard: float = 0.015  # The chance of a change in a unit of time, before any has been seen.
     prior_changes: float = 1.6  # How many changes that guess counts for.
     fading: float = 5.3  # Between two changes, evidence fades by exp(−this / K).
 

@@ -136,7 +136,9 @@ class Gains(Table):
 
         # The old evidence follows the level of recent sizes, so that gains which all shrink
         # together do not look like one change after another.
-        drift: float = within(log(size) - self.level, constants.tails) / constants.memory
+        # Within a factor of e of that level, a size says more of its operator than of all.
+        gap: float = within(log(size) - self.level, constants.tails)
+        drift: float = (gap - within(gap, 1.0)) / constants.memory
         self.unit = min(max(self.unit * exp(drift), 5e-324), 1e300)
 
         self.seen += 1.0
