@@ -73,7 +73,7 @@ def test_a_trial_is_reported_beside_its_better_parent(total):
         trial.suggest_categorical("kind", ["a", "b"])
         return trial.suggest_float("rate", 0.01, 1, log=True) + 0 * trial.suggest_int("size", 1, 9)
 
-    adaptive = sampler([Lower(1)], mutation_prob=0)
+    adaptive = sampler([Lower(1)], mutation_prob=0, seed=2)  # No child is retried.
     run(adaptive, 18, objective)
     assert total(adaptive, "gain") == pytest.approx(sum(gains))
 
