@@ -1,7 +1,6 @@
 """All the constants of `Auto`. None has a unit of reward or of cost.
 
-`python benchmarks/fit_auto.py` fits those that it does not list as chosen by hand. The C struct in
-constants.pxd has the same fields.
+docs/auto-model.md says how they were fitted. The C struct in constants.pxd has the same fields.
 """
 
 from dataclasses import dataclass
@@ -14,15 +13,11 @@ class Constants:
     # The rule of choice
 
     floor: float = 0.025  # The part of its starting share that an operator always keeps.
-    calls_weight: float = (
-        0.3  # The starting shares are this much equal calls, and else equal budget.
-    )
+    calls_weight: float = 0.3  # The starting shares are this much equal calls; else equal budget.
     patience: float = 3.0  # After this many successes in all, half of the budget may have moved.
     evidence: float = 0.83  # Standard errors that it takes to move a whole budget.
     unseen: float = 0.42  # How seriously to take an operator whose gains have not been seen.
-    optimism: float = (
-        0.89  # Standard errors added to each value when the freed budget is given out.
-    )
+    optimism: float = 0.7  # Standard errors added to each value, for giving out the freed budget.
     softness: float = 0.14  # Within about so many of the leader's standard errors, it is split.
 
     # What an operator is expected to be like before it is tried
