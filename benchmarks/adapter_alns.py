@@ -2,8 +2,9 @@
 
     python benchmarks/adapter_alns.py
 
-Every scheme gets the same operators, annealing schedule and number of iterations. None is tuned:
-alns has no default parameters, so its schemes get those in `RIVALS`.
+Every scheme gets the same operators, annealing schedule and budget: first of iterations, then of
+counted work, which stands for time. None is tuned: alns has no default parameters, so its schemes
+get those in `RIVALS`.
 """
 
 import csv
@@ -22,11 +23,12 @@ from alns.stop import MaxIterations
 from opselect.adapters.alns import AdaptiveSelection
 from opselect.problems import cvrp
 from opselect.problems.cvrp.routes import Routes
-from opselect.problems.cvrp.search import COLD, HOT, INSERTIONS, REMOVALS
+from opselect.problems.cvrp.search import COLD, HOT, INSERTIONS, REMOVALS, STEP_WORK
 
 FOLDER = Path(__file__).resolve().parents[2] / "shared" / "instances" / "cvrp"
 NAMES = ["X-n101-k25", "X-n153-k22", "X-n200-k36", "X-n303-k21"]
 ITERATIONS = 2500
+WORK = 250_000  # look-ups for each customer
 SCORES, SIZES = [5, 2, 1, 0.5], (len(REMOVALS), len(INSERTIONS))
 RIVALS = {
     "RouletteWheel": partial(RouletteWheel, SCORES, 0.8, *SIZES),
@@ -45,7 +47,26 @@ class Length:
         return self.value
 
 
-def solve(scheme, seed, instance):
+class WorkBudget:
+    """A clock that counts work, and the annealing and the stop that go by it."""
+
+    def __init__(self, routes, leg, limit):
+        self.routes, self.leg, self.limit = routes, leg, limit
+        self.overhead = -routes.work
+
+    def clock(self):
+        return self.routes.work + self.overhead
+
+    def accept(self, rng, best, current, candidate):
+        self.overhead += STEP_WORK + self.routes.size
+        temperature = HOT * self.leg * (COLD / HOT) ** (self.clock() / self.limit)
+        return candidate.value <= current.value + temperature * rng.exponential()
+
+    def stop(self, rng, best, current):
+        return self.clock() >= self.limit
+
+
+def solve(scheme, seed, instance, by_work):
     """The gap to the best known length, in percent."""
     problem, best_known = instance
     routes = Routes(problem.metric, problem.data, problem.demands, problem.capacity, seed)
@@ -73,17 +94,22 @@ def solve(scheme, seed, instance):
     for name, insertion in INSERTIONS.items():
         alns.add_repair_operator(repair(insertion), name)
     leg = np.mean([routes.between(*leg) for route in routes.lists() for leg in pairwise(route)])
-    accept = SimulatedAnnealing(HOT * leg, COLD * leg, (COLD / HOT) ** (1 / ITERATIONS))
-    result = alns.iterate(latest, scheme, accept, MaxIterations(ITERATIONS))
+    if by_work:
+        budget = WorkBudget(routes, leg, WORK * problem.counts["customers"])
+        accept, stop, scheme.clock = budget.accept, budget.stop, budget.clock
+    else:
+        accept = SimulatedAnnealing(HOT * leg, COLD * leg, (COLD / HOT) ** (1 / ITERATIONS))
+        stop = MaxIterations(ITERATIONS)
+    result = alns.iterate(latest, scheme, accept, stop)
     return 100 * (result.best_state.objective() / best_known - 1)
 
 
-def adaptive(selector, seed, instance):
-    return solve(AdaptiveSelection(selector, list(INSERTIONS)), seed, instance)
+def adaptive(by_work, selector, seed, instance):
+    return solve(AdaptiveSelection(selector, list(INSERTIONS)), seed, instance, by_work)
 
 
-def rival(make, selector, seed, instance):
-    return solve(make(), seed, instance)
+def rival(make, by_work, selector, seed, instance):
+    return solve(make(), seed, instance, by_work)
 
 
 def load(names):
@@ -96,6 +122,12 @@ if __name__ == "__main__":
     given = options(__doc__)
     if not FOLDER.is_dir():
         sys.exit("the published routing instances are not in ../shared/instances/cvrp")
-    rivals = {label: partial(rival, make) for label, make in RIVALS.items()}
-    caption = f"Gap to the best known length in percent, after {ITERATIONS:,} iterations"
-    report(caption, adaptive, list(REMOVALS), rivals, load(NAMES), given)
+    instances = load(NAMES)
+    for by_work, budget in [
+        (False, f"{ITERATIONS:,} iterations"),
+        (True, f"{WORK:,} look-ups a customer"),
+    ]:
+        rivals = {label: partial(rival, make, by_work) for label, make in RIVALS.items()}
+        caption = f"Gap to the best known length in percent, after {budget}"
+        search = partial(adaptive, by_work)
+        report(caption, search, list(REMOVALS), rivals, instances, given, costs_differ=by_work)

@@ -6,7 +6,7 @@ import time
 import numpy as np
 from timing import print_table
 
-from opselect import Uniform, lab
+from opselect import EqualBudget, Uniform, lab
 
 
 def options(description, runs=30):
@@ -17,13 +17,14 @@ def options(description, runs=30):
     return parser.parse_args()
 
 
-def report(caption, search, operators, rivals, instances, given):
+def report(caption, search, operators, rivals, instances, given, *, costs_differ=False):
     """Print how `search` does under the policy, under uniform choice, and how each rival does.
 
     A rival is a search that ignores its selector. Lower scores are better.
     """
     began = time.perf_counter()
     policies = {"opselect": given.policy, "uniform choice": Uniform()}
+    policies |= {"equal budget": EqualBudget()} if costs_differ else {}
     policies |= {label: (Uniform(), rival) for label, rival in rivals.items()}
     result = lab.compare(
         search, operators, policies, instances=instances, runs=given.runs, workers=given.workers
