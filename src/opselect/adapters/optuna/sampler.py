@@ -36,7 +36,7 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
     """`NSGAIISampler`, with a crossover chosen for each trial.
 
     A trial that fails or is pruned earns 0. Processes that share a study each learn from the
-    trials that they bred, judged against the population that all of them share.
+    trials that they bred from the population that all of them share.
 
     Args:
         crossovers: As a list, by name, or as a `Selector`. The default is Optuna's six.
