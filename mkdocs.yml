@@ -37,10 +37,11 @@ plugins:
 nav:
   - Getting started: index.md
   - Using it:
-      - Choosing a reward: rewards.md
+      - Reporting outcomes: reporting.md
       - Batches, costs and saving: selector.md
       - The default policy: auto.md
       - Which policy?: league.md
+      - Choosing a reward: rewards.md
   - Frameworks:
       - alns: frameworks/alns.md
       - pymoo: frameworks/pymoo.md

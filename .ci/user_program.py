@@ -37,7 +37,7 @@ for policy in (Auto(), opselect.UCB1(), AdaptivePursuit(credit=ExtremeValue()), 
     selector = Selector({"poor": 1.0, "good": 0.0}, policy, seed=1)
     for _ in range(500):
         choice = selector.select()
-        selector.update(choice, opselect.improvement(1.0, choice.operator), cost=2)
+        selector.report(choice, 1.0, choice.operator, cost=2)
     assert selector.probabilities()["good"] > 0.5
     check_policy(policy, ["saving"])
 print(selector.summary())
@@ -52,6 +52,7 @@ assert_type(AdaptivePursuit().alpha, float)
 
 if TYPE_CHECKING:
     selector.update(choice, "much")  # type: ignore[arg-type]
+    selector.report(choice, "much", (1, 2))  # type: ignore[arg-type]
     selector.choose()  # type: ignore[attr-defined]
     Selector(2, UCB1)  # type: ignore[arg-type]
     UCB1(scaling="linear")  # type: ignore[arg-type]

@@ -3,7 +3,7 @@
 
 import warnings
 from collections.abc import Iterable
-from typing import Any, SupportsFloat, TypeAlias
+from typing import Any, SupportsFloat, SupportsIndex, TypeAlias
 
 import cython
 import numpy as np
@@ -44,7 +44,7 @@ class ReportingSelector(SelectorBase):
 
     def report(
         self,
-        choice: Any,
+        choice: Choice | SupportsIndex,
         before: Objective,
         after: Objective,
         cost: SupportsFloat = 1.0,
@@ -79,7 +79,7 @@ class ReportingSelector(SelectorBase):
 
     def report_many(
         self,
-        choices: Iterable[Any],
+        choices: Iterable[Choice | SupportsIndex],
         before: Iterable[Objective] | Solutions,
         after: Iterable[Objective] | Solutions,
         costs: Iterable[SupportsFloat] | None = None,
