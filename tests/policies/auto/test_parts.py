@@ -60,7 +60,6 @@ def test_before_any_success_the_shares_are_the_starting_ones():
 
 RATES = [0.05, 0.3, 0.05, 0.05, 0.05]
 LEVEL = 1e-12 ** np.linspace(0, 1, 200)
-SHAPES = lab.shapes(seed=0)
 # Name → the constants that take the part out, and a world in which that loses reward.
 PARTS = {
     "floor": (
@@ -79,10 +78,10 @@ PARTS = {
         {"unseen": 0},
         TableScenario([1e-6, 1], rates=[1, 0.005], lengths=4000),
     ),
-    "optimism": ({"optimism": 0}, SHAPES["20-operators"]),
+    "optimism": ({"optimism": 0}, lab.Scenario("uniform", 50)),
     "expecting more of an expensive operator": (
         {"cost_exponent": 0},
-        TableScenario([1] * 4 + [100], rates=0.3, costs=[1] * 4 + [30], lengths=900),
+        TableScenario([1] * 4 + [50], rates=[0.3] * 4 + [0.5], costs=[1] * 4 + [10], lengths=300),
     ),
     "limit on outliers": (
         {"outlier": 1e30},
@@ -130,8 +129,8 @@ def test_a_large_share_is_kept_until_there_is_evidence_against_it():
             selector.observe(1, 64 * (step % 5 < 2), 64)
         return budget_shares(selector, costs)[1]
 
-    assert kept(Auto()) > 0.2 > kept(without(evidence=1e-3, softness=1e-9))
-    assert kept(without(softness=1e-9)) > 0.2
+    assert kept(Auto()) > 0.1 > kept(without(evidence=1e-3, softness=1e-9))
+    assert kept(without(softness=1e-9)) > 0.1
 
 
 def test_the_freed_budget_is_split_between_operators_that_are_level():

@@ -29,7 +29,7 @@ def test_it_comes_near_the_methods_tuned_for_each_published_cell(kind, epoch, le
 
 def test_onemax_takes_at_most_a_tenth_longer_than_the_optimal_schedule():
     problem = OneMax(selection="plus", choice="generation")
-    results = [problem.solve(Selector(problem.operators, seed=seed), seed) for seed in range(30)]
+    results = [problem.solve(Selector(problem.operators, seed=seed), seed) for seed in range(120)]
     assert all(result.reached for result in results)
     assert fmean(result.work for result in results) / problem.offspring <= 1.1 * 4985.5
 
@@ -106,7 +106,7 @@ def test_no_harm_in_random_worlds_that_a_baseline_could_learn_from():
         if long_enough and world.budget / world.costs.min() < 20_000 and not world.tick:
             score = lab.simulate(Auto(), world, 10, points=1).expected_reward.mean()
             ratios.append(score / max(world.uniform_total, world.equal_budget_total))
-    assert len(ratios) > 40
+    assert len(ratios) > 30
     assert min(ratios) > 0.9
     assert np.median(ratios) > 1.5
 

@@ -126,6 +126,8 @@ class AutoState(State):
             own.value += changed * (log(new.rate / own.cost) + new.log_size)
             own.variance = (1.0 - changed) * (old.rate_variance + old.size_variance)
             own.variance += changed * (new.rate_variance + new.size_variance)
+            slow = own.cost * own.cost > self.constants.outlier  # One cost is only half believed.
+            own.slow_once = slow and self.costs.calls.data[row] == 1.0
             own.last_value = old.rate * gains.latest.data[row] / own.cost
             if own.value > top:
                 top, self.pace = own.value, old.rate / own.cost

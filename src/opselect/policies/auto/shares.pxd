@@ -7,6 +7,7 @@ cdef struct Estimate:
     double cost  # As a multiple of the usual cost.
     double last_value  # Its gain per cost if its sizes were all like its last; 0 if it has had none.
     double successes  # Of late.
+    double slow_once  # 1 if all that is known of its cost is one call, which was an outlier.
 
 
 cdef void weigh(

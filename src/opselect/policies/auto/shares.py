@@ -79,7 +79,8 @@ def kept(own: Any, leader: Any, start: float, seen: float, constants: Any) -> cy
         hope /= (1.0 + ratio * ratio) * (1.0 + own.successes) * (1.0 + own.successes)
     elif own.cost < leader.cost:  # A cheap operator is less likely to have them.
         hope *= pow(own.cost / leader.cost, constants.cost_exponent)
-    return min(max(doubt, hope), 1.0)
+    # A first call may have compiled something. Only a second can tell.
+    return min(max(doubt, hope, constants.unseen * own.slow_once), 1.0)
 
 
 @cython.cfunc
