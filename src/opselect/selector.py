@@ -134,11 +134,9 @@ class Selector(ReportingSelector):
         """
         with self._guard:
             self._kernel.reset()
+            self._forget_reports()
             for child in self._children.values():
                 child.reset()
-            self._restore_reports(None)
-            self._join()
-            self._share_course()
 
     def _share_course(self) -> None:
         for child in self._children.values():

@@ -33,8 +33,13 @@ def test_in_a_descent_a_gain_counts_as_a_multiple_of_the_usual_gain():
     assert found == pytest.approx([1, 0, 0, 4 / math.sqrt(2 * 4)])
 
 
-def test_sizes_that_vary_widely_count_by_their_root():
-    assert rewards([("a", 1e6, 999_999), ("a", 999_999, 989_999)]) == pytest.approx([1, 10])
+@pytest.mark.parametrize(("large", "ratio"), [("a", 100), ("b", 10_000)])
+def test_sizes_count_by_their_root_only_if_one_operators_vary_widely(large, ratio):
+    steps, value = [], 10**7
+    for name, gain in [("a", 1), (large, 10_000)] * 200:
+        steps.append((name, value, value := value - gain))
+    small, big = rewards(steps)[-2:]
+    assert big / small == pytest.approx(ratio, rel=0.1)
 
 
 def test_the_totals_hold_the_real_gains():
@@ -71,6 +76,22 @@ def test_a_loss_is_charged_although_answers_come_out_of_order():
     )
 
 
+def test_a_loss_is_charged_although_its_child_was_seen_as_a_parent_first():
+    steps = [("b", 10, 30), ("b", 14, 50), ("a", 10, 14), ("b", 10, 31), ("a", 14, 10)]
+    assert rewards(steps)[-1] == 0
+
+
+@pytest.mark.parametrize("hard", [0, 10**13, math.inf])
+def test_a_large_first_entry_of_a_tuple_does_not_hide_a_loss(hard):
+    assert rewards([("a", (hard, 10), (hard, 14)), ("a", (hard, 14), (hard, 10))]) == [0, 0]
+
+
+def test_a_penalty_that_moves_at_every_step_does_not_hide_a_loss():
+    values = [(10, 14), (14, 10)] * 100
+    steps = [("a", old + t / 1000, new + t / 1000) for t, (old, new) in enumerate(values)]
+    assert rewards(steps)[-1] < 0.01
+
+
 def test_after_a_restart_or_a_new_penalty_gains_are_records_again():
     churn = [("a", 10, 14), ("a", 14, 10)] * 3
     assert rewards([*churn, ("b", 500, 496), ("b", 496, 492)])[-2:] == pytest.approx([1, 1])
@@ -91,6 +112,7 @@ def test_infinite_failed_and_huge_objectives():
     steps = [(math.nan, math.inf), (math.inf, -5), (-5, math.nan), (-5, -math.inf)]
     assert rewards([("a", *step) for step in steps]) == [0, 4, 0, 4]
     assert rewards([("a", 10**30 + 1, 10**30)]) == [1]
+    assert rewards([("a", np.int64(2**60), np.int64(2**60 - 5))]) == [1]
 
 
 walks = st.lists(st.tuples(st.sampled_from("ab"), st.integers(-9, 9), st.booleans()), min_size=1)
@@ -209,6 +231,47 @@ def test_a_reset_forgets_the_course():
     rewards([("a", 10, 14), ("a", 14, 20)], selector)
     selector.reset()
     assert rewards([("a", 20, 14)], selector) == [1]
+
+
+def test_a_choice_from_before_a_reset_teaches_the_new_course_nothing():
+    selector = recording()
+    stale = selector.select()
+    selector.reset()
+    selector.report(stale, 1e9, 0)
+    assert rewards([("a", 10, 9)], selector) == [1]
+
+
+def test_a_spawned_selector_that_is_reset_alone_still_shares_the_course():
+    root = recording()
+    child = root.spawn(["a", "b"], "repair")
+    rewards([("a", 10, 14), ("a", 14, 18)], root)
+    child.reset()
+    twin = copy.deepcopy(root).children["repair"]
+    assert (
+        rewards([("b", 18, 14)], child) == rewards([("b", 18, 14)], twin) == pytest.approx([0.15])
+    )
+
+
+def test_tuples_keep_their_length_from_one_report_to_the_next():
+    selector = recording()
+    rewards([("a", (1, 5), (1, 4))], selector)
+    with pytest.raises(ValueError, match="tuples of 3, and earlier ones of 2"):
+        selector.report(selector.select(), (1, 1, 1), (1, 1, 0))
+    assert selector.pending == 1
+
+
+def test_the_trap_does_not_catch_a_population():
+    selector, generator = Selector(["stir", "progress"], seed=1), random.Random(1)
+    members = [(generator.random() * 100, 1) for _ in range(30)]
+    for _ in range(8000):
+        place, choice = generator.randrange(30), selector.select()
+        value, switch = members[place]
+        stirs = choice.name == "stir"
+        child = value + (switch if stirs else -1.37 if generator.random() < 0.03 else 50)
+        selector.report(choice, value, child)
+        if child < value + 2:
+            members[place] = child, -switch if stirs else switch
+    assert selector.summary().rows()[0]["share"] < 0.45
 
 
 def test_what_is_saved_does_not_grow():

@@ -6,7 +6,8 @@ Nobody tells us whether a child was accepted. But if it was, its objective comes
 
     a child that was worse than its parent   the search accepted that loss
     any other child, or the last parent      nothing new
-    unknown                                  a restart, a new penalty, or an old member's turn
+    unknown, after a chain of steps          a restart or a new penalty
+    unknown otherwise                        an old member's turn, or an answer out of order
 
 A *step* is one call of `report` or of `report_many`.
 """
@@ -14,18 +15,21 @@ A *step* is one call of `report` or of `report_many`.
 from typing import Any
 
 import cython
-from cython.cimports.libc.math import INFINITY, exp, fabs, frexp, ldexp, log, pow, sqrt
+from cython.cimports.libc.math import INFINITY, exp, fabs, log, pow
 from cython.cimports.opselect.rewards.outcome import is_better
 
 from opselect.core.table import Column, Table
 from opselect.rewards.outcome import MOST_LEVELS
 
-SLOTS = 256
+SLOTS = 1024
+# In `losses`: a child that gained, and a parent whose own outcome has not been reported yet.
+GAINED = cython.declare(cython.double, -1.0)
+UNEXPLAINED = cython.declare(cython.double, -2.0)
+# After so many steps that each go on from the last, the search has one solution at a time.
+CHAIN = cython.declare(cython.double, 5.0)
 # A gain at one level of a tuple, or from infinity, is worth so many usual gains at the next level.
 LEVEL = cython.declare(cython.double, 4.0)
-# Sizes are raised to the power that leaves their logs this standard deviation, but at least to 1/2.
-WIDEST = cython.declare(cython.double, 1.1)
-# How many gains their usual size and its variance are averaged over, and how many the counts are.
+# How many gains their usual size is averaged over, and how many the counts are.
 SIZE_MEMORY = cython.declare(cython.double, 100.0)
 COUNT_MEMORY = cython.declare(cython.double, 400.0)
 # Together, the gains that set no record earn at most this part of what the records earn.
@@ -40,12 +44,14 @@ class Course(Table):
 
     Attributes:
         keys: The objective of the child in each slot, with its `losses` and the `steps` it is from.
-            A loss is negative for a gain, and 0 once the child has been seen as a parent.
+            A loss is 0 once the child has been seen as a parent.
         accepted: A ring of the losses accepted, `acceptances` in all: their slot, step and size.
         record: The best objective before the latest step, since the search last jumped.
         candidate: The best child of the latest step.
         log_sizes: The log of the usual gain at each level, the mean of `counts` gains.
-        variance: Of the logs of the gains about that.
+        chain: How many steps in a row went on from the parent or the child of the one before.
+        parent: The latest parent's first entry; `first_parent` is the earliest finite one.
+        change: The size of the latest gain or loss.
         successes: Recent gains, of which `records` beat the record and `repairs` were paid
             for without.
         worsenings: Recent losses that were accepted.
@@ -53,8 +59,9 @@ class Course(Table):
     """
 
     scalars = (
-        *("step", "digest", "last_before", "first_before", "acceptances"),
-        *("variance", "successes", "records", "repairs", "worsenings", "warned"),
+        *("step", "digest", "last_before", "last_after", "levels", "acceptances"),
+        *("chain", "parent", "first_parent", "change"),
+        *("successes", "records", "repairs", "worsenings", "warned"),
     )
     keys: Column
     losses: Column
@@ -69,7 +76,12 @@ class Course(Table):
     digest: float
     last_before: float
     acceptances: float
-    variance: float
+    last_after: float
+    levels: float
+    chain: float
+    parent: float
+    first_parent: float
+    change: float
     successes: float
     records: float
     repairs: float
@@ -89,58 +101,77 @@ class Course(Table):
         """Take in a step of one or more outcomes."""
         levels = outcomes[0].levels
         record, candidate = self.record.data, self.candidate.data
-        jumped: cython.bint = not self.step
+        first: cython.bint = levels != self.levels
+        chained: cython.bint = self.chain >= CHAIN
+        # A noisy objective, or a penalty that moves all the time, never comes back exactly.
+        key: float = outcomes[0].before_key
+        slack: float = 0.05 * self.change if levels == 1 and count == 1 else -1.0
+        if key != self.last_before and key != self.last_after:
+            if fabs(outcomes[0].before[0] - self.parent) <= slack:
+                key = self.last_before
+            elif fabs(outcomes[0].before[0] - candidate[0]) <= slack:
+                key = self.last_after
+        self.chain = self.chain + 1.0 if key == self.last_before or key == self.last_after else 0.0
+        self.step += 1.0
+        jumped: cython.bint = first
         best_parent: cython.p_double = outcomes[0].before
-        best_child: cython.p_double = outcomes[0].after
+        best_child: cython.Py_ssize_t = 0
         for place in range(count):
-            jumped |= not self.visit(outcomes + place)
+            known = self.visit(key if chained and not place else outcomes[place].before_key, first)
+            jumped |= chained and not known
             if place and is_better(outcomes[place].before, best_parent, levels):
                 best_parent = outcomes[place].before
-            if place and is_better(outcomes[place].after, best_child, levels):
-                best_child = outcomes[place].after
+            if place and is_better(outcomes[place].after, outcomes[best_child].after, levels):
+                best_child = place
         better: cython.p_double = candidate if is_better(candidate, record, levels) else record
+        better = best_parent if jumped or is_better(best_parent, better, levels) else better
         for level in range(levels):
-            record[level] = best_parent[level] if jumped else better[level]
-            candidate[level] = best_child[level]
-        if not self.step:
-            self.first_before = self.last_before
-        self.step += 1.0
+            record[level], candidate[level] = better[level], outcomes[best_child].after[level]
+        self.last_before, self.parent = outcomes[count - 1].before_key, outcomes[0].before[0]
+        self.last_after, self.levels = outcomes[best_child].after_key, levels
+        self.first_parent = (
+            self.parent if first or self.first_parent == INFINITY else self.first_parent
+        )
         self.digest = digest_of(outcomes, count)
         for place in range(count):
             if outcomes[place].gain:
                 self.file(outcomes + place)
 
-    def visit(self, outcome: Any) -> cython.bint:
+    def visit(self, key: float, first: cython.bint) -> cython.bint:
         """Look up a parent, and note a loss that was accepted. Returns whether it is known."""
-        if outcome.before_key == self.last_before:
+        if key == self.last_before or first:
             return True
-        self.last_before = outcome.before_key
-        slot = slot_of(outcome.before_key)
-        if self.keys.data[slot] != outcome.before_key:
+        slot = slot_of(key)
+        if self.keys.data[slot] != key:
+            self.keys.data[slot], self.losses.data[slot] = key, UNEXPLAINED
+            self.steps.data[slot] = self.step
             return False
+        if self.losses.data[slot] != UNEXPLAINED:
+            self.accept(slot)
+        return True
+
+    def accept(self, slot: cython.Py_ssize_t) -> cython.void:
+        """The child in this slot has become a parent."""
         loss: float = self.losses.data[slot]
         self.losses.data[slot] = 0.0
-        self.votes.data[1] += loss < 0.0
+        self.votes.data[1] += loss == GAINED
         if loss > 0.0:
             self.votes.data[3] += 1.0
             self.worsenings += 1.0
             entry = self.accepted.data + 3 * (cython.cast(cython.size_t, self.acceptances) % SLOTS)
             entry[0], entry[1], entry[2] = slot, self.steps.data[slot], loss
             self.acceptances += 1.0
-        return True
 
     def file(self, outcome: Any) -> cython.void:
         """Remember a child that differs from its parent, and learn from it if it is a gain."""
-        if -INFINITY < outcome.gain < 0.0 and not self.counts.data[outcome.level]:
-            self.log_sizes.data[outcome.level] = log(-outcome.gain)  # Until there is a gain.
-        if 0.0 < outcome.gain < INFINITY:
-            count: float = min(self.counts.data[outcome.level] + 1.0, SIZE_MEMORY)
-            error: float = log(outcome.gain) - self.log_sizes.data[outcome.level]
-            self.counts.data[outcome.level] = count
-            self.log_sizes.data[outcome.level] += error / count
-            if count > 1.0:
-                self.variance += (min(error * error, 25.0) - self.variance) / count
-                self.variance = max(self.variance, 1e-9)
+        size: float = fabs(outcome.gain)
+        count: float = min(self.counts.data[outcome.level] + 1.0, SIZE_MEMORY)
+        if size < INFINITY:
+            self.change = size
+            if outcome.gain > 0.0 or count == 1.0:  # Until there is a gain, a loss sets the unit.
+                error: float = log(size) - self.log_sizes.data[outcome.level]
+                self.log_sizes.data[outcome.level] += error / count
+                self.counts.data[outcome.level] = count - (outcome.gain < 0.0)
         if outcome.gain > 0.0:
             self.successes = faded(self.successes) + 1.0
             self.records, self.repairs = faded(self.records), faded(self.repairs)
@@ -148,8 +179,17 @@ class Course(Table):
             self.worsenings = faded(self.worsenings)
         self.votes.data[0 if outcome.gain > 0.0 else 2] += 1.0
         slot = slot_of(outcome.after_key)
+        # With answers out of order, a child may be seen as a parent before it is reported.
+        overtaken: cython.bint = (
+            self.keys.data[slot] == outcome.after_key
+            and self.losses.data[slot] == UNEXPLAINED
+            and self.chain < CHAIN
+            and self.steps.data[slot] < self.step
+        )
         self.keys.data[slot], self.steps.data[slot] = outcome.after_key, self.step
-        self.losses.data[slot] = -1.0 if outcome.gain > 0.0 else self.size_of(outcome, 1.0)
+        self.losses.data[slot] = GAINED if outcome.gain > 0.0 else self.size_of(outcome, 1.0)
+        if overtaken:
+            self.accept(slot)
 
     def size_of(self, outcome: Any, power: float) -> float:
         """A gain or a loss as a multiple of the usual gain, raised to `power`. It is finite."""
@@ -158,15 +198,14 @@ class Course(Table):
         ratio: float = exp(power * (log(size) - usual)) if size < INFINITY else LEVEL
         return min(ratio * pow(LEVEL, outcome.levels - 1 - outcome.level), 1e200)
 
-    def reward(self, outcome: Any, losses: float, counted: cython.bint) -> float:
+    def reward(self, outcome: Any, losses: float, power: float, counted: cython.bint) -> float:
         """For a gain in the latest step, by an operator with this ratio of losses to gains.
 
         Where two selectors are told of one step, only the first is `counted`.
         """
-        power: float = min(max(WIDEST / sqrt(self.variance + 1e-9), 0.5), 1.0)
         size: float = self.size_of(outcome, power)
         # Up to the record a gain repairs damage, which is worth nothing if the operator did it.
-        kept: float = 1.0 - losses if losses < 1.0 - 1e-9 else 0.0
+        kept: float = (1.0 - losses) * (1.0 - losses) if losses < 1.0 - 1e-9 else 0.0
         if is_better(outcome.after, self.record.data, outcome.levels):
             margin: float = self.record.data[outcome.level] - outcome.after[outcome.level]
             beyond: float = margin / outcome.gain if 0.0 < margin < outcome.gain < INFINITY else 1.0
@@ -184,7 +223,7 @@ class Course(Table):
         """Whether a long run has got worse, and took its losses far more readily than its gains."""
         gains, gains_taken = self.votes.data[0], self.votes.data[1]
         losses, losses_taken = self.votes.data[2], self.votes.data[3]
-        if losses_taken < 10.0 or gains + losses < 300.0 or self.last_before <= self.first_before:
+        if losses_taken < 10.0 or gains + losses < 300.0 or self.parent < self.first_parent:
             return False
         return losses_taken / losses > 2.0 * (gains_taken + 1.0) / (gains + 1.0)
 
@@ -196,11 +235,7 @@ def faded(count: float) -> float:
 
 
 def slot_of(key: float) -> cython.Py_ssize_t:
-    """A hash of the key's digits alone, so that doubling all objectives changes nothing."""
-    exponent: cython.int = 0
-    digits = cython.cast(cython.ulonglong, ldexp(fabs(frexp(key, cython.address(exponent))), 40))
-    golden: cython.ulonglong = 0x9E3779B97F4A7C15
-    return digits * golden >> 56  # The top 8 bits, for 256 slots.
+    return cython.cast(cython.Py_ssize_t, key) % SLOTS
 
 
 def digest_of(outcomes: Any, count: cython.Py_ssize_t) -> cython.double:

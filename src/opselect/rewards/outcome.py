@@ -43,8 +43,9 @@ def read_level(
     outcome.before[level], outcome.after[level] = old, new
     if not outcome.gain:
         outcome.level = level
-        if fabs(old) > 1e14 and type(before) is int and type(after) is int:
-            outcome.gain = objective(before - after, sign, "before")  # Floats would round it away.
+        # Between large whole numbers, floats would round a gain away.
+        if fabs(old) > 1e14 and hasattr(before, "__index__") and hasattr(after, "__index__"):
+            outcome.gain = objective(int(before) - int(after), sign, "before")
         elif old != new and not fabs(old - new) <= ROUNDING * min(fabs(old), fabs(new)):
             outcome.gain = old - new
 
@@ -67,13 +68,19 @@ def objective(value: Any, sign: float, name: str) -> float:
 @cython.cfunc
 @cython.exceptval(check=False)
 def key(values: cython.p_double, levels: cython.int) -> float:
-    """One finite number that stands for an objective, rounded to about twelve digits."""
-    mixed: float = 0.0
-    for level in range(levels):
-        mixed = mixed * 2.718281828459045 + min(max(values[level], -1e290), 1e290)
+    """A whole number above 0 that stands for an objective. Fractions are rounded to 13 digits."""
+    golden: cython.ulonglong = 0x9E3779B97F4A7C15
+    mixed: cython.ulonglong = 0
     exponent: cython.int = 0
-    fraction: float = frexp(mixed, cython.address(exponent))
-    return ldexp(rint(fraction * 1099511627776.0), exponent - 40)
+    for level in range(levels):
+        value: float = min(max(values[level], -1e308), 1e308)
+        digits: float = ldexp(frexp(value, cython.address(exponent)), 53)
+        if value != rint(value):
+            rounded: float = ldexp(rint(ldexp(digits, -10)), exponent - 43)
+            digits = ldexp(frexp(rounded, cython.address(exponent)), 53)
+        mixed = (mixed + cython.cast(cython.longlong, digits)) * golden
+        mixed = ((mixed ^ mixed >> 32) + exponent) * golden
+    return 1.0 + (mixed >> 12)
 
 
 def is_better(one: cython.p_double, other: cython.p_double, levels: cython.int) -> cython.bint:

@@ -1,13 +1,15 @@
 # cython: nonecheck=True, infer_types=True
 """`report` and `report_many`: the part of `Selector` that turns outcomes into rewards."""
 
+from __future__ import annotations
+
 import warnings
 from collections.abc import Iterable
 from typing import Any, SupportsFloat, SupportsIndex, TypeAlias
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY
+from cython.cimports.libc.math import INFINITY, log, sqrt
 from cython.cimports.opselect.core.arguments import as_amount
 from cython.cimports.opselect.core.choice import Choice
 from cython.cimports.opselect.core.selector_base import SelectorBase
@@ -23,6 +25,9 @@ from opselect.rewards.single import goal_sign
 Objective: TypeAlias = SupportsFloat | tuple[SupportsFloat, ...]
 # An operator's gains and accepted losses fade by this with each of its gains.
 KEEP = cython.declare(cython.double, 0.98)
+# Sizes are raised to the power that leaves the logs of one operator's this standard deviation.
+WIDEST = cython.declare(cython.double, 1.0)
+LEAST_POWER = cython.declare(cython.double, 0.5)
 
 
 @cython.cclass
@@ -30,7 +35,9 @@ class ReportingSelector(SelectorBase):
     """The course is shared with spawned selectors. What each operator did in it is kept here.
 
     Attributes:
-        balances: For each operator, its recent gains and its recent losses that were accepted.
+        balances: For each operator, its recent gains and accepted losses, and the sum of the logs
+            of those gains with their number.
+        variance: Of the log of a gain about its operator's mean.
         makers: For each of the course's slots, a step and the operator that made its child then.
         step: The latest step that was reported here.
         acceptances: How many of the course's accepted losses have been charged here.
@@ -39,6 +46,8 @@ class ReportingSelector(SelectorBase):
     course: Course
     balances: Column
     makers: Column
+    variance: float
+    spawned: cython.bint
     step: float
     acceptances: float
 
@@ -117,7 +126,7 @@ class ReportingSelector(SelectorBase):
                 )
         with self._guard:
             ids = self._ids_of(batch)
-            new = count and self._follow(outcomes, count)
+            new = count and self._follow(outcomes, count, max(ids))
             for item in range(count):
                 self._settle_outcome(ids[item], outcomes + item, spent[item], new, False)
             if max(ids, default=-1) >= 0:
@@ -131,29 +140,47 @@ class ReportingSelector(SelectorBase):
     def _report_one(
         self, id: cython.longlong, outcome: cython.pointer[Outcome], cost: float
     ) -> cython.bint:
-        new = self._follow(outcome, 1)
+        new = self._follow(outcome, 1, id)
         self._settle_outcome(id, outcome, cost, new, True)
         return new
 
     @cython.cfunc
-    def _follow(self, outcomes: cython.pointer[Outcome], count: cython.Py_ssize_t) -> cython.bint:
+    def _follow(
+        self, outcomes: cython.pointer[Outcome], count: cython.Py_ssize_t, newest: cython.longlong
+    ) -> cython.bint:
         """Show the course a step, unless a related selector just has. Says whether it was new."""
         course: Course = self.course
         self._kernel.check_idle()
+        levels: cython.int = outcomes[0].levels
+        if levels != course.levels and min(levels, course.levels) > 1.0:
+            raise ValueError(
+                f"these objectives are tuples of {levels}, and earlier ones of {course.levels:.0f}: "
+                "give tuples of one length, or call reset() before a new kind of search"
+            )
+        if newest < self._kernel.ledger.restarted:  # Expired, or from the search before a reset.
+            return False
         new: cython.bint = self.step == course.step or not course.is_repeat(outcomes, count)
         if new:
             course.advance(outcomes, count)
         self.step = course.step
-        # Charge the losses that the search has accepted since to the operators that made them.
-        unread: float = min(course.acceptances - self.acceptances, SLOTS)
-        for back in range(cython.cast(cython.Py_ssize_t, unread) if unread > 0.0 else 0):
-            place = (cython.cast(cython.size_t, course.acceptances) - 1 - back) % SLOTS
-            entry = course.accepted.data + 3 * place
-            maker = self.makers.data + 2 * (cython.cast(cython.size_t, entry[0]) % SLOTS)
-            if maker[0] == entry[1] and 0.0 <= maker[1] < self.balances.length // 2:
-                self.balances.data[2 * cython.cast(cython.size_t, maker[1]) + 1] += entry[2]
-        self.acceptances = course.acceptances
+        self._charge(course.step)
         return new
+
+    @cython.cfunc
+    def _charge(self, before: float) -> cython.void:
+        """Charge accepted losses to their makers, in order, as far as they are from earlier steps."""
+        course: Course = self.course
+        self.acceptances = max(self.acceptances, course.acceptances - SLOTS)
+        for _ in range(SLOTS):
+            entry = course.accepted.data + 3 * (
+                cython.cast(cython.size_t, self.acceptances) % SLOTS
+            )
+            if not (self.acceptances < course.acceptances and entry[1] < before):
+                break
+            maker = self.makers.data + 2 * (cython.cast(cython.size_t, entry[0]) % SLOTS)
+            if maker[0] == entry[1] and 0.0 <= maker[1] < self.balances.length // 4:
+                self.balances.data[4 * cython.cast(cython.size_t, maker[1]) + 1] += entry[2]
+            self.acceptances += 1.0
 
     @cython.cfunc
     def _settle_outcome(
@@ -166,23 +193,36 @@ class ReportingSelector(SelectorBase):
     ) -> cython.void:
         index = self._kernel.operator_of(id)
         reward: float = 0.0
-        if index >= 0 and outcome.gain:
-            if 2 * index >= self.balances.length:
-                self.balances = holding(np.append(self.balances.values, np.zeros(4 * index + 2)))
+        if index >= 0 and outcome.gain and id >= self._kernel.ledger.restarted:
+            if 4 * index >= self.balances.length:
+                self.balances = holding(np.append(self.balances.values, np.zeros(8 * index + 4)))
             maker = self.makers.data + 2 * slot_of(outcome.after_key)
             maker[0], maker[1] = self.step, index
             if outcome.gain > 0.0:
-                balance = self.balances.data + 2 * index
-                balance[0] += self.course.size_of(outcome, 1.0)
-                reward = self.course.reward(outcome, balance[1] / (balance[0] + 1e-300), new)
-                balance[0] *= KEEP
-                balance[1] = KEEP * balance[1] if balance[1] > 1e-12 * balance[0] else 0.0
+                reward = self._reward(self.balances.data + 4 * index, outcome, new)
         fitness: float = 0.0
         for level in range(outcome.levels):  # One number in the order of the tuples, or nearly.
             fitness = 1e9 * fitness + outcome.after[level]
         gain: float = max(outcome.gain, 0.0) if outcome.gain < INFINITY else 1.0
         fitness = fitness if fitness == fitness else INFINITY
         self._settle(id, Answer(reward, cost, fitness, gain, self.course.spread()), alone)
+
+    @cython.cfunc
+    def _reward(
+        self, balance: cython.p_double, outcome: cython.pointer[Outcome], new: cython.bint
+    ) -> float:
+        """For a gain. `balance` is its operator's row of `balances`, which is brought up to date."""
+        size: float = max(self.course.size_of(outcome, 1.0), 1e-200)
+        if balance[3]:
+            error: float = min((log(size) - balance[2] / balance[3]) ** 2, 25.0)
+            self.variance = max(KEEP * self.variance + (1.0 - KEEP) * error, 1e-9)
+        power: float = min(max(WIDEST / sqrt(self.variance + 1e-9), LEAST_POWER), 1.0)
+        reward: float = self.course.reward(outcome, balance[1] / (balance[0] + size), power, new)
+        balance[0] = KEEP * (balance[0] + size)
+        balance[1] = KEEP * balance[1] if balance[1] > 1e-12 * balance[0] else 0.0
+        balance[2] = KEEP * (balance[2] + log(size))
+        balance[3] = KEEP * (balance[3] + 1.0)
+        return reward
 
     @cython.cfunc
     def _check_goal(self, goal: Any) -> cython.void:
@@ -196,22 +236,26 @@ class ReportingSelector(SelectorBase):
                 stacklevel=1,
             )
 
-    def _join(self, parent: Any = None) -> None:
-        """Share the course of `parent`, or start a new one."""
-        if parent is None:
-            self.course = Course()
-            self.course._allocate(1)
-        else:
-            self.course = cython.cast(ReportingSelector, parent, typecheck=True).course
+    def _join(self, parent: ReportingSelector) -> None:
+        """Share the course of `parent`."""
+        self.course, self.spawned = parent.course, True
+
+    def _forget_reports(self) -> None:
+        """A spawned selector forgets its own operators' part, and leaves the course to its root."""
+        if not self.spawned:
+            self.course._clear()
+        self._restore_reports(None)
+        self.step, self.acceptances = self.course.step, self.course.acceptances
 
     def _restore_reports(self, saved: Any) -> None:
         """Go on from a `_reports`, or from none. A course that was joined already stays."""
-        self.balances = holding([0.0, 0.0] if saved is None else saved["balances"])
+        self.balances = holding([0.0] * 4 if saved is None else saved["balances"])
         makers = np.zeros(2 * SLOTS) if saved is None else np.reshape(saved["makers"], 2 * SLOTS)
         self.makers = holding(makers)
-        self.step, self.acceptances = (0, 0) if saved is None else saved["read"]
-        if self.course is None:
-            self._join()
+        self.step, self.acceptances, self.variance = (0, 0, 0) if saved is None else saved["own"]
+        if not self.course:
+            self.course = Course()
+            self.course._allocate(1)
             if saved is not None:
                 self.course._restore(saved["course"])
 
@@ -223,15 +267,16 @@ class ReportingSelector(SelectorBase):
             "course": self.course.snapshot(),
             "balances": self.balances.values.tolist(),
             "makers": self.makers.values.tolist(),
-            "read": [self.step, self.acceptances],
+            "own": [self.step, self.acceptances, self.variance],
         }
 
 
 @cython.cfunc
 def holding(values: Any) -> Column:
-    pairs = np.array(values, dtype=float).reshape(-1, 2)
-    column: Column = Column(pairs.size)
-    column.values[:] = pairs.ravel()
+    """A column of these floats, which come in fours."""
+    rows = np.array(values, dtype=float).reshape(-1, 4)
+    column: Column = Column(rows.size)
+    column.values[:] = rows.ravel()
     return column
 
 

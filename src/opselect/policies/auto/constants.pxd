@@ -3,4 +3,4 @@ cdef struct Numbers:
     double prior_successes, size_variance, cost_exponent, tails
     double outlier, repeat, least_noise, memory, prior_ticks
     double hazard, prior_changes, fading
-    double news, k1
+    double news

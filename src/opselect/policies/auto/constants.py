@@ -41,7 +41,6 @@ class Constants:
     prior_changes: float = 1.6  # How many changes that guess counts for.
     fading: float = 5.3  # Between two changes, evidence fades by exp(−this / K).
 
-    k1: float = 0.0
     # Speed
 
     news: float = 0.09  # The odds are worked out again after this many successes, times √K.

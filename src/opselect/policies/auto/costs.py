@@ -39,11 +39,12 @@ class Costs(Table):
         elif not spent[row]:
             moved = self.coarse or (self.tick != 0.0 and cost != self.tick)
         else:
-            if calls[row] == 1.0:  # The slow call may have been the first, which had no limit.
-                spent[row] = min(spent[row], self.constants.outlier * cost)
+            if calls[row] == 1.0 and spent[row] > self.constants.outlier * cost:
+                spent[row] = cost  # The slow call was the first, which had nothing to go by.
             mean: float = spent[row] / calls[row]
             # What has happened once may be an accident. The second time it counts in full.
-            counted = min(cost, max(self.constants.outlier * mean, largest[row]))
+            if cost > self.constants.outlier * mean:
+                counted = min(cost, max(mean, largest[row]))
             moved = fabs(counted - mean) / (spent[row] + counted)
             # Only a measured cost makes older ones fade, so that a coarse clock's ticks add up.
             keep: float = 1.0 - 1.0 / self.constants.memory

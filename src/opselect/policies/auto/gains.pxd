@@ -12,7 +12,7 @@ cdef struct Belief:
 
 cdef class Gains(Table):
     cdef public Column largest, latest
-    cdef public double unit, seen, usual_rate, all_successes, all_tries, noise, noise_weight, variety, level, shortfall
+    cdef public double unit, seen, usual_rate, all_successes, all_tries, noise, noise_weight, variety, level
     cdef public double odds, changes, clock
     cdef readonly Tally settled, recent
     cdef Numbers constants

@@ -31,14 +31,13 @@ class Gains(Table):
         noise: The squared relative spread of one operator's sizes, the same for all.
         variety: The variance, between operators, of the log of their mean size.
         level: The mean log of the recent sizes.
-        shortfall: How many fewer successes than expected there were since time last passed.
         clock: The time so far, in which `changes` changes were found.
     """
 
     columns = ("largest", "latest")
     scalars = (
         *("unit", "seen", "usual_rate", "all_successes", "all_tries", "noise", "noise_weight"),
-        *("shortfall", "level", "variety", "odds", "changes", "clock"),
+        *("level", "variety", "odds", "changes", "clock"),
     )
     parts = ("settled", "recent")
     largest: Column
@@ -49,7 +48,6 @@ class Gains(Table):
     all_tries: float
     variety: float
     level: float
-    shortfall: float
     odds: float
     changes: float
     clock: float
@@ -99,7 +97,6 @@ class Gains(Table):
         after_change: float = 1.0 - self.rate(self.recent, row, edge)
         self.odds = min(self.odds * after_change / max(1.0 - expected, 1.0 / EXTREME), EXTREME)
         self.all_tries += 1.0
-        self.shortfall += expected
         self.settled.add(row, 0.0)
         self.recent.add(row, 0.0)
         return expected
@@ -145,7 +142,6 @@ class Gains(Table):
         self.unit = min(max(self.unit * exp(drift), 5e-324), 1e300)
 
         self.seen += 1.0
-        self.shortfall -= 1.0 - settled.rate
         self.all_successes += 1.0
         self.all_tries += 1.0
         self.settled.add(row, size)
@@ -175,11 +171,6 @@ class Gains(Table):
         self.recent.take(self.recent, self.odds / max(self.odds + chance, 1.0 / EXTREME))
         self.odds += chance
         self.settled.take(self.settled, keep)
-        # As with sizes, the old evidence follows successes that grow rarer for all.
-        rarer: float = exp(within(constants.k1 * self.shortfall / constants.memory, 1.0))
-        for row in range(self.size):
-            self.settled.failures.data[row] *= rarer
-        self.shortfall = 0.0
         self.all_successes *= keep if self.all_successes > 1.0 else 1.0
         self.all_tries = max(self.all_tries * keep, self.all_successes)
 

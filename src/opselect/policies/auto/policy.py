@@ -37,12 +37,13 @@ class AutoState(State):
         rated: The struct `Estimate` for each operator, with its `edge` and the resulting `weight`.
         best: The leader's gain for each unit of cost, and `pace` its successes.
         usual_cost: The unit of the estimates' costs.
+        floor: The least part of its starting share that an operator keeps.
         spread: How much of the budget `report` last asked to keep spread over the operators.
         time: How much has passed since the odds were worked out.
     """
 
     columns = ("rated", "edge", "weight")
-    scalars = ("best", "pace", "usual_cost", "news", "time", "spread")
+    scalars = ("best", "pace", "usual_cost", "news", "time", "floor", "spread")
     parts = ("costs", "gains")
     rated = cython.declare(Column, visibility="public")
     edge = cython.declare(Column, visibility="public")
@@ -52,6 +53,7 @@ class AutoState(State):
     usual_cost = cython.declare(cython.double, visibility="public")
     news = cython.declare(cython.double, visibility="public")
     time = cython.declare(cython.double, visibility="public")
+    floor = cython.declare(cython.double, visibility="public")
     spread = cython.declare(cython.double, visibility="public")
     costs = cython.declare(Costs, visibility="readonly")
     gains = cython.declare(Gains, visibility="readonly")
@@ -116,6 +118,7 @@ class AutoState(State):
         gains.find_usual(edges, self.time)
         changed: float = gains.odds / (1.0 + gains.odds)
         top: float = -INFINITY
+        successes: float = 0.0
         for row in range(self.size):
             # The two accounts are averaged, each by its probability.
             old = gains.belief(gains.settled, row, edges[row])
@@ -128,28 +131,27 @@ class AutoState(State):
             own.variance += changed * (new.rate_variance + new.size_variance)
             slow = own.cost * own.cost > self.constants.outlier  # One cost is only half believed.
             own.slow_once = slow and self.costs.calls.data[row] == 1.0
+            # Choices that are pending or discarded count as tries, so it cannot stay a promise.
+            own.variance /= 1.0 + self.waiting[row] / (self.tries[row] + 1.0)
+            successes += own.successes
             own.last_value = old.rate * gains.latest.data[row] / own.cost
             if own.value > top:
                 top, self.pace = own.value, old.rate / own.cost
         self.best = exp(top)
+        # The first few successes may be accidents; and once there are none left, nothing is known.
+        patience: float = self.constants.patience
+        self.floor = max(self.constants.floor, patience / (patience + gains.seen), 1.0 - successes)
         constants = cython.address(self.constants)
         weigh(
             self.estimate(0),
             self.size,
             cython.NULL,
-            self.floor(),
+            self.floor,
             self.spread,
             constants,
             self.weight.data,
             self.work,
         )
-
-    @cython.cfunc
-    @cython.exceptval(check=False)
-    def floor(self) -> float:
-        """The least part of its starting share that an operator keeps: all, before any success."""
-        patience: float = self.constants.patience
-        return max(self.constants.floor, patience / (patience + self.gains.seen))
 
     @cython.cfunc
     def _weights(self) -> cython.p_double:
@@ -160,7 +162,7 @@ class AutoState(State):
             self.estimate(0),
             self.size,
             self.allowed,
-            self.floor(),
+            self.floor,
             self.spread,
             constants,
             self.out,

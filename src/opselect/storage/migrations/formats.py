@@ -56,7 +56,7 @@ def _auto_1_to_2(saved: Saved) -> Saved:
     costs = {"calls": calls, "spent": calls * price, "largest": price, "tick": 0, "coarse": 0}
     # Zeros here make the state work out its estimates as it is restored.
     derived: Saved = {"rated": np.tile(zeros, 6), "edge": zeros, "weight": zeros}
-    derived |= dict.fromkeys(("best", "pace", "usual_cost", "news", "time", "spread"), 0)
+    derived |= dict.fromkeys(("best", "pace", "usual_cost", "news", "time", "floor", "spread"), 0)
     return {"gains": gains, "costs": costs, **derived}
 
 
