@@ -126,7 +126,7 @@ class ReportingSelector(SelectorBase):
                 )
         with self._guard:
             ids = self._ids_of(batch)
-            new = count and self._follow(outcomes, count, max(ids))
+            new = count > 0 and self._follow(outcomes, count, max(ids))
             for item in range(count):
                 self._settle_outcome(ids[item], outcomes + item, spent[item], new, False)
             if max(ids, default=-1) >= 0:
@@ -154,7 +154,7 @@ class ReportingSelector(SelectorBase):
         levels: cython.int = outcomes[0].levels
         if levels != course.levels and min(levels, course.levels) > 1.0:
             raise ValueError(
-                f"these objectives are tuples of {levels}, and earlier ones of {course.levels:.0f}: "
+                f"these are tuples of {levels}, and earlier ones of {course.levels:.0f}: "
                 "give tuples of one length, or call reset() before a new kind of search"
             )
         if newest < self._kernel.ledger.restarted:  # Expired, or from the search before a reset.
@@ -168,7 +168,7 @@ class ReportingSelector(SelectorBase):
 
     @cython.cfunc
     def _charge(self, before: float) -> cython.void:
-        """Charge accepted losses to their makers, in order, as far as they are from earlier steps."""
+        """Charge accepted losses to their makers, in order, up to the step `before`."""
         course: Course = self.course
         self.acceptances = max(self.acceptances, course.acceptances - SLOTS)
         for _ in range(SLOTS):
@@ -211,7 +211,7 @@ class ReportingSelector(SelectorBase):
     def _reward(
         self, balance: cython.p_double, outcome: cython.pointer[Outcome], new: cython.bint
     ) -> float:
-        """For a gain. `balance` is its operator's row of `balances`, which is brought up to date."""
+        """For a gain. It also brings `balance`, its operator's row of `balances`, up to date."""
         size: float = max(self.course.size_of(outcome, 1.0), 1e-200)
         if balance[3]:
             error: float = min((log(size) - balance[2] / balance[3]) ** 2, 25.0)
