@@ -23,10 +23,10 @@ MEASURES = {"FRRMAB": "relative", "SegmentedRoulette": "alns", "pm_adapss": "ada
 
 def contenders():
     names = sorted(set(opselect.policies.__all__) - {"Fixed"}, key=str.lower)
-    return {
-        name: lab.Contender(getattr(opselect, name)(), search=cases.Search(MEASURES.get(name)))
-        for name in names
-    }
+    policies = {name: getattr(opselect, name)() for name in names}
+    for name, measure in MEASURES.items():
+        policies[name] = lab.Contender(policies[name], search=cases.Search(measure))
+    return policies
 
 
 def standing(results, label):
