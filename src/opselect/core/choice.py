@@ -38,7 +38,8 @@ class Choice:
     def __init__(self, *pickled: Any) -> None:
         if len(pickled) != 4:
             raise TypeError("a Choice comes from Selector.select()")
-        self.name, self.index, self.id, self.token = pickled
+        fields: tuple[str, int, int, int] = pickled  # This gives the attributes their types.
+        self.name, self.index, self.id, self.token = fields
 
     def __repr__(self) -> str:
         return f"Choice(name={self.name!r}, index={self.index}, id={self.id})"

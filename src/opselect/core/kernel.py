@@ -86,11 +86,11 @@ class Kernel:
         place = self.ledger.find(id)
         if place < 0:
             return -1
-        ticket = self.ledger.at(place)[0]
-        chance = ticket.chance if id >= self.ledger.restarted else -1.0
-        self.observe(ticket.index, answer, chance)
+        ticket = self.ledger.at(place)
+        index: cython.Py_ssize_t = ticket.index
+        self.observe(index, answer, ticket.chance if id >= self.ledger.restarted else -1.0)
         self.ledger.close(place, False)
-        return ticket.index  # type: ignore[no-any-return]
+        return index
 
     def observe(self, index: cython.Py_ssize_t, answer: Any, chance: float) -> cython.void:
         """Count an outcome, and learn from it unless `chance` is negative."""

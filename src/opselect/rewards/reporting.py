@@ -11,14 +11,14 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, log, sqrt
 from cython.cimports.opselect.core.arguments import as_amount
-from cython.cimports.opselect.core.choice import Choice
-from cython.cimports.opselect.core.selector_base import SelectorBase
 from cython.cimports.opselect.core.state import Answer
 from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.rewards.course import SLOTS, Course, slot_of
 from cython.cimports.opselect.rewards.outcome import Outcome, read
 
 from opselect.core.arguments import as_batch
+from opselect.core.choice import Choice
+from opselect.core.selector_base import SelectorBase
 from opselect.rewards.population import Solutions, advance, ranking
 from opselect.rewards.single import goal_sign
 

@@ -125,7 +125,7 @@ class World:
         elif self.in_flight > 1:
             self.drive_in_flight(kernel)
         while self.running:
-            ticket = kernel.issue(cython.NULL)[0]
+            ticket = kernel.issue(cython.NULL)
             reward: float = self.apply(ticket.index)
             kernel.settle(ticket.id, answer(reward, self.cost))
             kernel.conclude()

@@ -1,1 +1,0 @@
-from opselect.core.selector_base import *  # noqa: F403
