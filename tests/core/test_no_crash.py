@@ -73,3 +73,9 @@ def test_a_compiled_state_is_closed_to_python():
 
     with pytest.raises(TypeError, match="extend State"):
         Selector(2, starting(Extended))
+
+
+def test_a_state_of_auto_that_was_never_set_up_is_refused():
+    kind = type(Auto().start())
+    with pytest.raises(TypeError, match=r"get one from Auto\(\)\.start\(\)"):
+        Selector(2, starting(lambda policy: kind.__new__(kind)))

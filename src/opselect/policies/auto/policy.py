@@ -66,6 +66,11 @@ class AutoState(State):
         self.constants = vars(constants)
         self.costs, self.gains = Costs(vars(constants)), Gains(vars(constants))
 
+    @cython.cfunc
+    def _configure(self) -> cython.void:
+        if self.gains is None:
+            raise TypeError("this AutoState was never set up: get one from Auto().start()")
+
     def widths(self) -> dict[str, int]:
         return {"rated": cython.sizeof(Estimate) // cython.sizeof(cython.double)}
 
