@@ -22,16 +22,23 @@ CURES = {
 }
 
 
+def as_float(value: Any) -> float:
+    """A whole number that is too large for a float becomes infinite."""
+    try:
+        number: float = value
+    except OverflowError:
+        number = INFINITY if value > 0 else -INFINITY
+    return number
+
+
 def as_amount(value: Any, name: str) -> float:
     """A valid reward or cost."""
     if type(value) is float and 0.0 <= cython.cast(cython.double, value) < INFINITY:
         return value  # The usual case, spared the set-up of `try`.
     try:
-        number: float = value
+        number = as_float(value)
     except TypeError:
         raise TypeError(f"{name} must be a number, not {value!r}: {CURES[name]}") from None
-    except OverflowError:
-        number = INFINITY if value > 0 else -INFINITY
     if not 0.0 <= number < INFINITY:
         raise ValueError(f"{name} must be finite and at least 0, not {number}: {CURES[name]}")
     return number
@@ -47,11 +54,9 @@ def as_fitness(fitness: Any, needed: cython.bint) -> float:
             )
         return NAN
     try:
-        number: float = fitness
+        number = as_float(fitness)
     except TypeError:
         raise TypeError(f"fitness must be a number, not {fitness!r}") from None
-    except OverflowError:
-        number = INFINITY if fitness > 0 else -INFINITY
     return number if number == number else INFINITY
 
 
@@ -143,3 +148,9 @@ def as_batch(values: Any, argument: str, size: int | None) -> list[Any]:
     if size is not None and len(batch) != size:
         raise ValueError(f"{argument} has {len(batch)} entries: give {size}, one for each choice")
     return batch
+
+
+def as_costs(costs: Any, size: int) -> list[float]:
+    """A valid cost for each of `size` choices; 1 for each if there are none."""
+    given = [1.0] * size if costs is None else as_batch(costs, "costs", size)
+    return [as_amount(cost, "cost") for cost in given]

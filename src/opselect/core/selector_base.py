@@ -18,7 +18,7 @@ from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.opselect.core.arguments import as_amount, as_answer, as_fitness, as_mask
 from cython.cimports.opselect.core.state import Answer
 
-from opselect.core.arguments import Allowed, as_batch, as_position
+from opselect.core.arguments import Allowed, as_batch, as_costs, as_position
 from opselect.core.choice import Choice, UnknownChoice, make_choice
 from opselect.core.kernel import Kernel
 from opselect.core.ledger import MAX_PENDING
@@ -142,8 +142,7 @@ class SelectorBase:
         size: cython.Py_ssize_t = len(batch)
         needed: cython.bint = self._kernel.state.needs_fitness
         gains = [as_amount(reward, "reward") for reward in as_batch(rewards, "rewards", size)]
-        costs = [1.0] * size if costs is None else as_batch(costs, "costs", size)
-        spent = [as_amount(cost, "cost") for cost in costs]
+        spent = as_costs(costs, size)
         given = [None] * size if fitness is None else as_batch(fitness, "fitness", size)
         keys = [as_fitness(value, needed) for value in given]
         with self._guard:

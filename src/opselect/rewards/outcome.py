@@ -5,6 +5,7 @@ from typing import Any
 
 import cython
 from cython.cimports.libc.math import INFINITY, fabs, frexp, ldexp, rint
+from cython.cimports.opselect.core.arguments import as_float
 
 MOST_LEVELS = 16  # As in the struct.
 # Objectives that agree this closely differ by rounding alone, as sums taken in another order do.
@@ -54,14 +55,12 @@ def read_level(
 def objective(value: Any, sign: float, name: str) -> float:
     """The value to minimise. NaN stands for a failed evaluation, which is as bad as can be."""
     try:
-        number: float = value
+        number: float = as_float(value)
     except TypeError:
         raise TypeError(
             f"{name} must be an objective, not {value!r}: give a number, or a tuple of numbers "
             "that are compared in order; for several objectives, give Solutions to report_many"
         ) from None
-    except OverflowError:
-        number = INFINITY if value > 0 else -INFINITY
     return sign * number if number == number else INFINITY
 
 

@@ -16,7 +16,7 @@ from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.rewards.course import SLOTS, Course, slot_of
 from cython.cimports.opselect.rewards.outcome import Outcome, read
 
-from opselect.core.arguments import as_batch
+from opselect.core.arguments import as_batch, as_costs
 from opselect.core.choice import Choice
 from opselect.core.selector_base import SelectorBase
 from opselect.rewards.population import Solutions, advance, ranking
@@ -103,8 +103,7 @@ class ReportingSelector(SelectorBase):
         batch = as_batch(choices, "choices", None)
         count: cython.Py_ssize_t = len(batch)
         sign: float = goal_sign(goal)
-        costs = [1.0] * count if costs is None else as_batch(costs, "costs", count)
-        spent = [as_amount(cost, "cost") for cost in costs]
+        spent = as_costs(costs, count)
         if isinstance(before, Solutions) or isinstance(after, Solutions):
             parents, children = (
                 as_solutions(before, "before", count),

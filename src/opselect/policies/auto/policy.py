@@ -146,33 +146,18 @@ class AutoState(State):
         # The first few successes may be accidents; and once there are none left, nothing is known.
         patience: float = self.constants.patience
         self.floor = max(self.constants.floor, patience / (patience + gains.seen), 1.0 - successes)
-        constants = cython.address(self.constants)
-        weigh(
-            self.estimate(0),
-            self.size,
-            cython.NULL,
-            self.floor,
-            self.spread,
-            constants,
-            self.weight.data,
-            self.work,
-        )
+        self.weigh_into(self.weight.data, cython.NULL)
+
+    @cython.cfunc
+    def weigh_into(self, out: cython.p_double, allowed: cython.p_uchar) -> cython.void:
+        estimates, constants = self.estimate(0), cython.address(self.constants)
+        weigh(estimates, self.size, allowed, self.floor, self.spread, constants, out, self.work)
 
     @cython.cfunc
     def _weights(self) -> cython.p_double:
         if not self.allowed:
             return self.weight.data
-        constants = cython.address(self.constants)
-        weigh(
-            self.estimate(0),
-            self.size,
-            self.allowed,
-            self.floor,
-            self.spread,
-            constants,
-            self.out,
-            self.work,
-        )
+        self.weigh_into(self.out, self.allowed)
         return self.out
 
     @cython.cfunc

@@ -1,1 +1,0 @@
-from opselect.core.choice import *  # noqa: F403
