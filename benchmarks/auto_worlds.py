@@ -21,6 +21,8 @@ from opselect import Auto, lab
 
 # The share of the oracle's score that `Auto` earned in 0.1.0, in worlds without accidents.
 RELEASED = Path(__file__).with_name("auto_0.1.0.csv")
+# Far from those, and from any world whose failure has been looked into.
+FIRST_SEED = 2_000_000
 
 
 def play(seed, runs):
@@ -30,6 +32,14 @@ def play(seed, runs):
     fewer = runs if world.tick else int(np.clip(1e5 / worlds.calls(world), min(3, runs), runs))
     scores = {name: worlds.score(policy, world, fewer) for name, policy in worlds.BASELINES.items()}
     return {"Auto": worlds.score(Auto(), world, runs), **scores}
+
+
+def shares_of_the_oracle(seed):
+    """Those of `Auto` and of the baselines, each over 3 to 30 runs, as in `RELEASED`."""
+    world = lab.RandomWorld(seed)
+    runs = int(np.clip(1e5 / worlds.calls(world), 3, 30))
+    policies = Auto(), *worlds.BASELINES.values()
+    return [worlds.score(policy, world, runs) / world.best_total for policy in policies]
 
 
 def draw(first, wanted):
@@ -48,7 +58,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--worlds", type=int, default=1000)
     parser.add_argument("--runs", type=int, default=30)
-    parser.add_argument("--first", type=int, default=worlds.FIRST_REPORTING_SEED)
+    parser.add_argument("--first", type=int, default=FIRST_SEED)
     given = parser.parse_args()
     groups = draw(given.first, given.worlds)
     seeds = sorted(set().union(*groups.values()))
@@ -76,17 +86,12 @@ def main():
     print_table(["against", "seed", "world", "ratio"], worst)
 
     released = {int(row["seed"]): float(row["share"]) for row in csv.DictReader(RELEASED.open())}
-    if both := [seed for seed in released if seed in scores]:
-        oracle = np.array([lab.RandomWorld(seed).best_total for seed in both])
-        means = {
-            name: np.mean([scores[seed][name] for seed in both] / oracle)
-            for name in scores[both[0]]
-        }
-        means["0.1.0's Auto"] = np.mean([released[seed] for seed in both])
-        print(f"\nMean share of the oracle's score, in {len(both)} worlds without accidents:")
-        print(*(f"{name} {mean:.3f}" for name, mean in means.items()), sep=", ")
-        missed |= means["Auto"] < 0.95 * means["0.1.0's Auto"]
-    return int(missed)
+    with Pool() as pool:
+        ours, uniform, even = np.mean(pool.map(shares_of_the_oracle, released, 5), axis=0)
+    old = np.mean(list(released.values()))
+    print(f"\nMean share of the oracle's score, in {len(released)} worlds without accidents:")
+    print(f"Auto {ours:.3f}, Uniform {uniform:.3f}, EqualBudget {even:.3f}, 0.1.0's Auto {old:.3f}")
+    return int(missed or ours < 0.95 * old)
 
 
 if __name__ == "__main__":

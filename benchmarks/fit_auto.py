@@ -21,12 +21,20 @@ from opselect.policies.auto.constants import Constants
 
 # These are promises, or trade quality for speed, or hardly matter.
 CHOSEN_BY_HAND = (
-    *("floor", "calls_weight", "patience", "prior_ticks"),
+    *("floor", "calls_weight", "patience", "unseen", "prior_ticks"),
     *("tails", "repeat", "least_noise", "memory", "news"),
 )
 FITTED = [name for name in vars(Constants()) if name not in CHOSEN_BY_HAND]
 CELLS = {lab.Scenario(kind, epoch): best for (epoch, kind), best in published_best().items()}
-WORLDS = [world for world in map(lab.RandomWorld, range(3000)) if worlds.calls(world) < 30_000]
+USUAL_WORLDS = [
+    world for world in map(lab.RandomWorld, range(2000)) if worlds.calls(world) < 30_000
+]
+# Nearly all harm is done where there are few operators, so there are many more such worlds.
+WORLDS = USUAL_WORLDS + [
+    world
+    for world in map(lab.RandomWorld, range(2000, 14_000))
+    if world.operators <= 4 and worlds.long_enough(world)
+]
 SHORT_RUNS = [worlds.short_run(seed) for seed in range(500)]
 SHAPES = [shape for name, shape in lab.shapes(seed=0).items() if name != "uneven-epochs"]
 SEARCHES = cases.searches("tuning") | small_searches.STEP_SIZES
@@ -90,7 +98,7 @@ def main():
     with Pool() as pool:
         rivals = pool.map(founding_scores, SHAPES, 1)
         bars, standing = np.array(pool.map(first_look, range(len(WORLDS)), 20)).T
-        quick = [index for index, world in enumerate(WORLDS) if worlds.calls(world) < 8000]
+        quick = [index for index, world in enumerate(USUAL_WORLDS) if worlds.calls(world) < 8000]
         for generation in range(generations):
             odds = np.clip(1.2 - standing, 0.003, 0.4) * (bars > 0)
             risky = rng.choice(len(WORLDS), 40, replace=False, p=odds / odds.sum())

@@ -34,11 +34,13 @@ TUNING = {
     "Max-SAT, annealing": Instance(MAXSAT, (1000, 4600, 1), Annealing(2, 0.4), 4_000_000),
     "Max-SAT, late acceptance": Instance(MAXSAT, (1000, 4400, 2), LateAcceptance(100), 4_000_000),
     "Max-SAT, iterated": Instance(MAXSAT, (900, 4500, 3), Iterated(0.02), 4_000_000),
+    "Max-SAT, restarts": Instance(MAXSAT, (900, 4300, 4), Descent(), 4_000_000, restarts=2),
     "packing, descent": Instance(PACKING, ("uniform", 1200, 1), Descent(), 6_000_000),
     "packing, annealing": Instance(
         PACKING, ("triplets", 1200, 2), Annealing(1e-4, 3e-6), 6_000_000
     ),
     "packing, threshold": Instance(PACKING, ("uniform", 1000, 3), Threshold(1e-4), 6_000_000),
+    "packing, iterated": Instance(PACKING, ("uniform", 1000, 4), Iterated(0.02), 6_000_000),
     "rostering, descent": Instance(ROSTERING, (20, 4, 1), Descent(), 280_000),
     "rostering, annealing": Instance(ROSTERING, (20, 4, 2), Annealing(8, 1.3), 280_000),
     "rostering, late acceptance": Instance(ROSTERING, (18, 4, 3), LateAcceptance(10), 280_000),

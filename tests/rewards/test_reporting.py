@@ -42,6 +42,15 @@ def test_sizes_count_by_their_root_only_if_one_operators_vary_widely(large, rati
     assert big / small == pytest.approx(ratio, rel=0.1)
 
 
+def test_in_a_population_sizes_count_in_full():
+    selector = recording()
+    for generation in range(100):
+        parents = [1e7 - 1e5 * generation, 2e7 - 1e5 * generation]
+        selector.report_many(selector.select_many(2, "a"), parents, np.subtract(parents, [1, 1e4]))
+    small, big = selector.history["reward"][-2:]
+    assert big / small == pytest.approx(1e4)
+
+
 def test_the_totals_hold_the_real_gains():
     selector = recording()
     rewards([("a", 10, 14), ("a", 14, 10), ("b", 10, 7)], selector)
@@ -54,8 +63,37 @@ def test_undoing_ones_own_damage_earns_nothing():
 
 
 def test_repairing_anothers_damage_earns_a_little_and_a_record_earns_in_full():
-    _, repair, record = rewards([("a", 10, 14), ("b", 14, 10), ("b", 10, 6)])
-    assert (repair, record) == pytest.approx([0.3 / 2, 1])
+    _, repair, record = rewards([("a", 10, 18), ("b", 18, 14), ("b", 14, 10), ("b", 10, 6)])[1:]
+    assert (repair, record) == pytest.approx([0.25, 1])
+
+
+def test_a_gain_of_just_the_size_of_an_accepted_loss_earns_next_to_nothing():
+    assert rewards([("a", 10, 14), ("b", 14, 10)])[-1] == pytest.approx(0.25 * 0.02)
+
+
+def test_where_sizes_differ_an_operator_earns_only_as_far_as_it_gains_more_than_it_loses():
+    # It has lost half of what it gains, and half of this gain goes beyond the record.
+    assert rewards([("b", 14, 10), ("b", 10, 9), ("a", 9, 10), ("a", 10, 8)])[-1] == pytest.approx(
+        0.5 * (0.5 + 0.5 * 0.25 * 0.5)
+    )
+
+
+def test_where_sizes_are_few_a_repair_earns_more_if_the_operators_own_losses_are_accepted():
+    descent = [("b", value, value - 4) for value in (28, 24, 20)]
+    found = rewards([*descent, ("b", 16, 25), ("a", 25, 27), ("a", 27, 23)])
+    assert found[-1] == pytest.approx(0.25 * 1.01 / 0.26 * (0.25 + 0.75 * 0.5))
+
+
+def test_one_accepted_loss_does_not_spoil_the_gains_of_its_size():
+    selector, generator = Selector(["often 1", "seldom 2"], seed=1), random.Random(1)
+    selector.report(selector.select(), 0, value := 1)
+    for _ in range(3000):
+        choice = selector.select()
+        gains = generator.random() < (0.5, 0.02)[choice.index]
+        child = value - 1 - choice.index if gains else value + 9
+        selector.report(choice, value, child)
+        value = min(value, child)
+    assert selector.summary().rows()[0]["share"] > 0.85
 
 
 def test_a_loss_that_was_rejected_is_not_held_against_its_operator():
@@ -66,7 +104,7 @@ def test_a_record_earns_less_for_an_operator_that_does_more_harm_than_good():
     found = rewards(
         [("b", 12, 10), ("a", 10, 16), ("b", 16, 14), ("b", 14, 12), ("b", 12, 10), ("a", 10, 8)]
     )
-    assert found[-1] == pytest.approx(1 / 3**2)
+    assert found[-1] == pytest.approx(4 / 9 * 1.01 / (4 / 9 + 0.01) / 3)
 
 
 def test_a_loss_is_charged_although_answers_come_out_of_order():
@@ -86,14 +124,18 @@ def test_a_large_first_entry_of_a_tuple_does_not_hide_a_loss(hard):
     assert rewards([("a", (hard, 10), (hard, 14)), ("a", (hard, 14), (hard, 10))]) == [0, 0]
 
 
-def test_a_penalty_that_moves_at_every_step_does_not_hide_a_loss():
-    values = [(10, 14), (14, 10)] * 100
-    steps = [("a", old + t / 1000, new + t / 1000) for t, (old, new) in enumerate(values)]
-    assert rewards(steps)[-1] < 0.01
+@pytest.mark.parametrize("form", [float, lambda soft: (0, soft)], ids=["number", "tuple"])
+def test_a_penalty_that_moves_at_every_step_does_not_hide_a_loss(form):
+    values = [(10, 14), (14, 10), (10, 50)] * 100
+    steps = [
+        ("a", form(old + t / 1000), form(new + t / 1000)) for t, (old, new) in enumerate(values)
+    ]
+    steps.pop()
+    assert rewards(steps)[-1] < 0.03
 
 
 def test_after_a_restart_or_a_new_penalty_gains_are_records_again():
-    churn = [("a", 10, 14), ("a", 14, 10)] * 3
+    churn = [("a", 10, 13), ("a", 13, 14), ("a", 14, 10)] * 3
     assert rewards([*churn, ("b", 500, 496), ("b", 496, 492)])[-2:] == pytest.approx([1, 1])
 
 
@@ -113,6 +155,12 @@ def test_infinite_failed_and_huge_objectives():
     assert rewards([("a", *step) for step in steps]) == [0, 4, 0, 4]
     assert rewards([("a", 10**30 + 1, 10**30)]) == [1]
     assert rewards([("a", np.int64(2**60), np.int64(2**60 - 5))]) == [1]
+
+
+@pytest.mark.parametrize("failed", [math.nan, (1, math.nan), (np.float32("nan"), 0)])
+def test_a_nan_fails_a_whole_tuple(failed):
+    assert rewards([("a", (2, 5), failed), ("a", failed, (math.nan, 3))]) == [0, 0]
+    assert rewards([("a", failed, (2, 5))]) == [16]
 
 
 walks = st.lists(st.tuples(st.sampled_from("ab"), st.integers(-9, 9), st.booleans()), min_size=1)
@@ -196,11 +244,11 @@ COPIES = {
 def test_a_spawned_selector_knows_the_steps_that_only_its_parent_saw(form):
     root = recording()
     root.spawn(["a", "b"], "repair")
-    rewards([("a", 10, 14)], root)
+    rewards([("a", 10, 15)], root)
     root = COPIES[form](root)
-    rewards([("a", 14, 18)], root)
+    rewards([("a", 15, 18)], root)
     # Alone it would take 18 for the start of a search, and pay this gain as a record.
-    assert rewards([("b", 18, 14)], root.children["repair"]) == pytest.approx([0.15])
+    assert rewards([("b", 18, 14)], root.children["repair"]) == pytest.approx([0.25])
 
 
 def anneal(selector, generator, steps, value=0.0):
@@ -244,11 +292,11 @@ def test_a_choice_from_before_a_reset_teaches_the_new_course_nothing():
 def test_a_spawned_selector_that_is_reset_alone_still_shares_the_course():
     root = recording()
     child = root.spawn(["a", "b"], "repair")
-    rewards([("a", 10, 14), ("a", 14, 18)], root)
+    rewards([("a", 10, 15), ("a", 15, 18)], root)
     child.reset()
     twin = copy.deepcopy(root).children["repair"]
     assert (
-        rewards([("b", 18, 14)], child) == rewards([("b", 18, 14)], twin) == pytest.approx([0.15])
+        rewards([("b", 18, 14)], child) == rewards([("b", 18, 14)], twin) == pytest.approx([0.25])
     )
 
 
@@ -350,3 +398,35 @@ def test_annealings_trap_catches_improvement_and_not_report(switch):
 
     assert fmean(share_of_the_stirrer(update, seed, switch) for seed in range(5)) > 0.7
     assert fmean(share_of_the_stirrer(Selector.report, seed, switch) for seed in range(5)) < 0.45
+
+
+def test_the_trap_does_not_catch_moves_that_stir_many_corners():
+    """Each of 30 switches has a size of its own, and the search gains far more by them."""
+    shares = []
+    for seed in range(5):
+        selector, generator = Selector(["stir", "progress"], seed=seed), random.Random(seed)
+        switches, value = [generator.uniform(1, 3) for _ in range(30)], 0.0
+        for _ in range(6000):
+            choice, corner = selector.select(), generator.randrange(30)
+            stirs = choice.name == "stir"
+            rare = -generator.random() if generator.random() < 0.05 else 1e3
+            child = value + (switches[corner] if stirs else rare)
+            selector.report(choice, value, child)
+            if child <= value + generator.expovariate(0.5):
+                value = child
+                switches[corner] *= -1 if stirs else 1
+        shares.append(selector.summary().rows()[0]["share"])
+    assert fmean(shares) < 0.4
+
+
+def test_the_trap_does_not_catch_a_move_that_draws_one_term_anew():
+    """No size ever repeats, and half of the records are its own."""
+    selector, generator = Selector(["stir", "progress"], seed=1), random.Random(1)
+    rest = term = 0.0
+    for _ in range(4000):
+        choice, before = selector.select(), rest + term
+        if choice.name == "stir":
+            term = generator.uniform(0, 5)
+        rest -= generator.random() * (choice.name == "progress" and generator.random() < 0.03)
+        selector.report(choice, before, rest + term)
+    assert selector.summary().rows()[0]["share"] < 0.35

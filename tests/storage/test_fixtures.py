@@ -14,6 +14,12 @@ from opselect import Selector, lab
 
 TESTS = Path(__file__).parents[1]
 FIXTURES = TESTS / "fixtures"
+# `Auto` has changed since these were saved, as has `report`, which the adapters of version 2 call.
+CHANGED = {
+    ("checkpoints-v1", "Auto"),
+    ("checkpoints-v2", "Auto"),
+    ("checkpoints-v2", "AdaptivePursuit"),
+}
 
 
 def test_no_fixture_was_rewritten_or_left_unlisted():
@@ -37,8 +43,8 @@ def test_a_checkpoint_goes_on_as_recorded(folder, name, policy):
     recorded = json.loads((folder / "later.json").read_text())[f"{name}-{policy}"]
     _, go_on = CHECKPOINTS[name]
     found = go_on(pickle.loads((folder / f"{name}-{policy}.pickle").read_bytes()))
-    if (folder.name, policy) == ("checkpoints-v1", "Auto"):
-        # This policy has been replaced, so the choices differ. All else is there, and runs.
+    if (folder.name, policy) in CHANGED:
+        # The choices may differ. All else is there, and runs.
         assert len(found) == len(recorded)
         assert found[3:] == recorded[3:] if name == "objects" else sum(found) > 0.8 * sum(recorded)
     else:

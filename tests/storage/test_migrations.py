@@ -10,6 +10,7 @@ from sample_policies import EpsilonGreedy, GreedyState, exported, play
 
 import opselect
 from opselect import Selector
+from opselect.storage.migrations import formats
 
 
 class RenamedState(opselect.State):
@@ -53,3 +54,17 @@ def test_new_pickles_name_only_what_the_package_exports():
     named = {text for opcode, text, _ in opcodes if opcode.name == "GLOBAL" and "opselect" in text}
     assert {"opselect Choice", "opselect Selector", "opselect AbsentOperator"} <= named
     assert named <= {f"opselect {name}" for name in opselect.__all__}
+
+
+def test_what_report_had_learned_in_version_2_is_carried_over():
+    old = {
+        "course": {"step": 9, "parent": 8, "votes": [1, 2, 3, 4], "records": 5, "repairs": 6},
+        "balances": [10, 11, 12, 13, 20, 21, 22, 23],  # Gains, losses, logs of sizes, count.
+        "makers": [7, 1],
+        "own": [9, 4, 0.5],
+    }
+    new = formats.migrate({"reports": old, "state_version": 1}, 2, opselect.Uniform())["reports"]
+    names = ("step", "gains_made", "gains_taken", "losses_made", "losses_taken")
+    assert [new["course"][name] for name in names] == [9, 1, 2, 3, 4]
+    assert new["accounts"].pop("table").tolist() == [[10, 11, 13, 12, 0, 0], [20, 21, 23, 22, 0, 0]]
+    assert new["accounts"] == {"makers": [7, 1], "variance": 0.5, "charged": 4}

@@ -18,7 +18,8 @@ RECORDED = {
     for index in sorted(FIXTURES.glob("selector-v*/later-choices*.json"))
     for name, choices in json.loads(index.read_text()).items()
 }
-REPLACED = {"selector-v1/Auto"}  # These open, and go on under the policy that took their place.
+# These open, and go on under the policy as it is now.
+REPLACED = {"selector-v1/Auto", "selector-v2/Auto"}
 COPIES = {
     "deepcopy": copy.deepcopy,
     "pickle": lambda selector: pickle.loads(pickle.dumps(selector)),

@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike
 from opselect import Policy, Selector, Solutions, Summary, advance
 from opselect.core.choice import AbsentOperator
 from opselect.core.naming import Operators, name_operators
-from opselect.rewards.population import Floats, ranking
-from opselect.rewards.reporting import in_order
+from opselect.rewards.population import Floats, in_order, ranking
 from opselect.storage.migrations.adapters import VERSION, upgrade
 
 PopulationReward: TypeAlias = Callable[[Solutions, Solutions], ArrayLike]

@@ -25,7 +25,7 @@ from opselect.adapters.adapter import (
     rewards_and_fitness,
 )
 from opselect.core.naming import Operators
-from opselect.rewards.reporting import in_order
+from opselect.rewards.population import in_order
 from opselect.support.extras import require
 
 require("deap", "deap")

@@ -9,7 +9,7 @@ from typing import Any, SupportsIndex, TypeAlias
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, NAN
-from cython.cimports.opselect.core.state import Answer
+from cython.cimports.opselect.core.state import plain_answer
 
 from opselect.core.kernel import Kernel
 from opselect.support.text import closest
@@ -63,7 +63,7 @@ def as_fitness(fitness: Any, needed: cython.bint) -> float:
 def as_answer(reward: Any, cost: Any, fitness: Any, needed: cython.bint) -> Any:
     """The struct `Answer` for a reward that the user gives."""
     gain: float = as_amount(reward, "reward")
-    return Answer(gain, as_amount(cost, "cost"), as_fitness(fitness, needed), gain, 0.0)
+    return plain_answer(gain, as_amount(cost, "cost"), as_fitness(fitness, needed))
 
 
 def as_position(key: Any, positions: dict[str, int], argument: str) -> int:

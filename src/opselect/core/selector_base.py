@@ -16,7 +16,7 @@ from typing import Any, SupportsFloat, SupportsIndex
 import cython
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.opselect.core.arguments import as_amount, as_answer, as_fitness, as_mask
-from cython.cimports.opselect.core.state import Answer
+from cython.cimports.opselect.core.state import plain_answer
 
 from opselect.core.arguments import Allowed, as_batch, as_costs, as_position
 from opselect.core.choice import Choice, UnknownChoice, make_choice
@@ -148,7 +148,7 @@ class SelectorBase:
         with self._guard:
             ids = self._ids_of(batch)
             for item in range(size):
-                answer = Answer(gains[item], spent[item], keys[item], gains[item], 0.0)
+                answer = plain_answer(gains[item], spent[item], keys[item])
                 self._settle(ids[item], answer, False)
             if max(ids, default=-1) >= 0:
                 self._kernel.conclude()

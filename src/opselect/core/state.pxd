@@ -3,10 +3,20 @@ from opselect.core.stream cimport Stream
 from opselect.core.table cimport Column, Table
 
 
+cdef struct Advice:  # What `report` knows of the search besides the reward. `update` gives zeros.
+    double spread  # How much of the budget should stay spread over the operators.
+    double stall  # How far the gains have dried up, from 0 to 1.
+    double ties  # Of this operator's outcomes that gain nothing, the share that lose nothing either.
+
+
 cdef struct Answer:
     double reward, cost, fitness
     double gain  # For the totals. It is the reward, unless `report` derived that.
-    double spread  # From `report`: how much of the budget should stay spread over the operators.
+    Advice advice
+
+
+cdef inline Answer plain_answer(double reward, double cost, double fitness) noexcept:
+    return Answer(reward, cost, fitness, reward, Advice(0.0, 0.0, 0.0))
 
 
 cdef class State(Table):
@@ -16,7 +26,7 @@ cdef class State(Table):
     cdef public bint normalised, bounded, averages_cost, opening, needs_fitness
     cdef public double low, high
     cdef readonly double cost, fitness, chance
-    cdef double advised_spread  # In `_learn`: see `Answer`.
+    cdef Advice advice  # In `_learn`.
     cdef Scale scale
     cdef double* tries
     cdef double* waiting

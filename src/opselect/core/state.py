@@ -146,11 +146,8 @@ class State(Table):
     def take_outcome(self, row: cython.Py_ssize_t, answer: Any, chance: float) -> cython.void:
         """Bring a valid outcome to the form that the rule's switches ask for, and learn it."""
         self.cost = self.scale.relative_cost(row, answer.cost)
-        self.fitness, self.advised_spread, self.unmeasured = (
-            answer.fitness,
-            answer.spread,
-            answer.cost == 0.0,
-        )
+        self.fitness, self.advice = answer.fitness, answer.advice
+        self.unmeasured = answer.cost == 0.0
         self.chance = chance
         reward: float = min(answer.reward, LARGEST_REWARD)
         if not self.averages_cost:

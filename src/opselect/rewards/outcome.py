@@ -6,6 +6,7 @@ from typing import Any
 import cython
 from cython.cimports.libc.math import INFINITY, fabs, frexp, ldexp, rint
 from cython.cimports.opselect.core.arguments import as_float
+from numpy import floating
 
 MOST_LEVELS = 16  # As in the struct.
 # Objectives that agree this closely differ by rounding alone, as sums taken in another order do.
@@ -15,8 +16,7 @@ ROUNDING = cython.declare(cython.double, 4e-15)
 def read(outcome: Any, before: Any, after: Any, sign: float) -> cython.void:
     """Fill the struct `Outcome` of outcome.pxd. `sign` is -1 to maximise."""
     if isinstance(before, tuple) or isinstance(after, tuple):
-        olds = tuple(before) if isinstance(before, tuple) else (before,)
-        news = tuple(after) if isinstance(after, tuple) else (after,)
+        olds, news = entries(before, after), entries(after, before)
         if not 0 < len(olds) == len(news) <= MOST_LEVELS:
             raise ValueError(
                 f"before is {before!r} and after is {after!r}: give two numbers, or two tuples of "
@@ -30,6 +30,16 @@ def read(outcome: Any, before: Any, after: Any, sign: float) -> cython.void:
         read_level(outcome, 0, before, after, sign)
     outcome.before_key = key(outcome.before, outcome.levels)
     outcome.after_key = key(outcome.after, outcome.levels) if outcome.gain else outcome.before_key
+
+
+@cython.cfunc
+def entries(value: Any, other: Any) -> tuple[Any, ...]:
+    """Of an objective that is compared with `other`. A NaN, alone or in a tuple, fails them all."""
+    given = tuple(value) if isinstance(value, tuple) else (value,)
+    for entry in given:
+        if isinstance(entry, (float, floating)) and entry != entry:
+            return (entry,) * len(value if isinstance(value, tuple) else other)
+    return given
 
 
 @cython.cfunc

@@ -159,3 +159,10 @@ def _check(children: Solutions, population: Solutions) -> None:
             f"the children have {ours} objective(s) and the population {theirs}: "
             "give each solution a row of its own, as in Solutions([[f1, f2]])"
         )
+
+
+def in_order(solutions: Solutions) -> list[tuple[float, float]]:
+    """Solutions with one objective are compared by their violation first."""
+    return list(
+        zip(solutions.violations.tolist(), solutions.objectives[:, 0].tolist(), strict=True)
+    )

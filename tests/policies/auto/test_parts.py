@@ -114,6 +114,28 @@ def test_a_part_earns_its_place(part):
     assert score(without(**changes), world) < 0.975 * score(Auto(), world)
 
 
+def test_a_rare_and_huge_gain_is_not_forgotten_beside_tiny_sure_ones():
+    world = TableScenario(
+        [1e-6, 1], rates=[1, 0.002], costs=[1, 20], lengths=2e5, noise="lognormal"
+    )
+    assert score(Auto(), world) > 0.8 * world.uniform_total
+
+
+def test_one_huge_reward_after_many_failures_is_followed_up_only_briefly():
+    """Without the reward it would have about 300 more calls, and with an even share 1,500."""
+    selector = Selector(2, seed=0)
+    for step in range(1000):
+        choice = selector.select()
+        selector.update(choice, choice.index * (step % 3 == 0))
+    calls = selector.summary().rows()[0]["uses"]
+    selector.observe(0, 1e9)
+    selector.observe(1, 1)
+    for step in range(3000):
+        choice = selector.select()
+        selector.update(choice, choice.index * (step % 3 == 0))
+    assert selector.summary().rows()[0]["uses"] - calls < 1000
+
+
 def taught(policy, outcomes):
     selector = Selector(3, policy, seed=0)
     for index, reward in outcomes:
@@ -167,3 +189,30 @@ def test_report_keeps_the_budget_spread_where_losses_are_accepted():
         return min(selector.probabilities().values())
 
     assert least_probability(False) < 0.05 < 0.3 / 3 <= least_probability(True) + 1e-9
+
+
+@pytest.mark.parametrize(("change", "least", "most"), [(0, 0.25, 1), (9, 0, 0.1)])
+def test_in_a_stall_an_operator_that_ties_keeps_its_share(change, least, most):
+    """It may be crossing a plateau. One whose children are all worse is not."""
+    selector, value = Selector(["gains", "never gains"], seed=1), 10**6
+    for step in range(1, 4000):
+        choice = selector.select()
+        gains = choice.index == 0 and (step < 500 or step % 50 == 0)
+        child = value - 1 if gains else value + (change if choice.index else 9)
+        selector.report(choice, value, child)
+        value = min(value, child)
+    assert least < selector.probabilities()["never gains"] < most + 0.05
+
+
+def test_report_keeps_the_budget_spread_in_a_population():
+    selector, generator = Selector(2, seed=1), random.Random(1)
+    members = [generator.random() for _ in range(20)]
+    for _ in range(100):
+        choices = selector.select_many(20)
+        children = [
+            member + generator.gauss(1.5 - choice.index, 1)
+            for member, choice in zip(members, choices, strict=True)
+        ]
+        selector.report_many(choices, members, children)
+        members = list(map(min, members, children))
+    assert 0.15 / 2 <= selector.probabilities()["0"] + 1e-9 < 0.2

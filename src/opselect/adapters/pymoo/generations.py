@@ -22,7 +22,7 @@ from opselect.adapters.adapter import (
     reward_for,
     rewards_and_fitness,
 )
-from opselect.rewards.reporting import in_order
+from opselect.rewards.population import in_order
 
 Choices = dict[str, Choice]  # the choice of each kind of operator behind one child
 

@@ -12,7 +12,7 @@ from opselect import Policy, Selector
 from opselect.adapters.adapter import PopulationReward
 from opselect.adapters.pymoo.generations import OffspringAdapter
 from opselect.core.naming import Operators
-from opselect.rewards.reporting import in_order
+from opselect.rewards.population import in_order
 
 _FORM = re.compile(r"DE/(rand|best|target-to-best)/([1-9])/(bin|exp|line|hypercube)")
 

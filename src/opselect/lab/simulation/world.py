@@ -9,7 +9,7 @@ from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.libc.math import INFINITY, ceil, exp, floor, log
 from cython.cimports.libc.string import memmove
 from cython.cimports.opselect.core.kernel import Kernel
-from cython.cimports.opselect.core.state import Answer
+from cython.cimports.opselect.core.state import Answer, plain_answer
 from cython.cimports.opselect.core.stream import Stream
 from cython.cimports.opselect.core.table import Column
 
@@ -275,4 +275,4 @@ def worth(entry: cython.p_double) -> float:
 @cython.exceptval(check=False)
 def answer(reward: float, cost: float) -> Answer:
     """A larger reward stands for a better fitness."""
-    return Answer(reward, cost, -reward, reward, 0.0)
+    return plain_answer(reward, cost, -reward)

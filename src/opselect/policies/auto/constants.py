@@ -15,16 +15,16 @@ class Constants:
     floor: float = 0.025  # The part of its starting share that an operator always keeps.
     calls_weight: float = 0.3  # The starting shares are this much equal calls; else equal budget.
     patience: float = 3.0  # After this many successes in all, half of the budget may have moved.
-    evidence: float = 0.83  # Standard errors that it takes to move a whole budget.
-    unseen: float = 0.42  # How seriously to take an operator whose gains have not been seen.
-    optimism: float = 0.7  # Standard errors added to each value, for giving out the freed budget.
-    softness: float = 0.14  # Within about so many of the leader's standard errors, it is split.
+    evidence: float = 1.0  # Standard errors that it takes to move a whole budget.
+    unseen: float = 0.5  # How seriously to take an operator whose gains have not been seen.
+    optimism: float = 0.73  # Standard errors added to each value, for giving out the freed budget.
+    softness: float = 0.13  # Within about so many of the leader's standard errors, it is split.
 
     # What an operator is expected to be like before it is tried
 
-    prior_successes: float = 0.64  # How many successes the usual rate of success counts for.
+    prior_successes: float = 0.66  # How many successes the usual rate of success counts for.
     size_variance: float = 0.15  # How much the log of the mean size differs between operators.
-    cost_exponent: float = 0.33  # At c times the cost, both odds and size are c^this times as high.
+    cost_exponent: float = 0.34  # At c times the cost, both odds and size are c^this times as high.
     tails: float = 4.0  # The degrees of freedom of the Student's t that sizes follow.
 
     # Single outcomes
@@ -37,9 +37,9 @@ class Constants:
 
     # Change. Time is counted in the successes that the best operator would have had.
 
-    hazard: float = 0.015  # The chance of a change in a unit of time, before any has been seen.
-    prior_changes: float = 1.6  # How many changes that guess counts for.
-    fading: float = 5.3  # Between two changes, evidence fades by exp(−this / K).
+    hazard: float = 0.016  # The chance of a change in a unit of time, before any has been seen.
+    prior_changes: float = 1.8  # How many changes that guess counts for.
+    fading: float = 5.0  # Between two changes, evidence fades by exp(−this / K).
 
     # Speed
 

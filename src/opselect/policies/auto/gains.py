@@ -19,13 +19,16 @@ from opselect.policies.auto.tally import Tally
 
 # Sizes and odds stay within this factor of 1, so that no product of them overflows.
 EXTREME = cython.declare(cython.double, 1e30)
+# The log of their level stays this near 0, so that a jump to the end of that range is soon over.
+FARTHEST = cython.declare(cython.double, 16.0)
 
 
 class Gains(Table):
     """The evidence on every operator.
 
     Attributes:
-        latest: The size of each operator's last success, however long ago; 0 if it has had none.
+        latest: The size of each operator's last success, however long ago. It is 0 if there was
+            none, or if it was so far above its limit that it may have been an accident.
         largest: Its largest size of late. Both are as reported, with no limit on outliers.
         seen: How many successes there have been.
         noise: The squared relative spread of one operator's sizes, the same for all.
@@ -112,10 +115,13 @@ class Gains(Table):
         settled = self.belief(self.settled, row, edge)
         # At the size `best / rate`, this operator would tie with the best. A few times that is
         # enough to have it tried again; and what happens a second time is no accident.
-        limit: float = max(constants.outlier * best / settled.rate, self.largest.data[row])
+        # The fewer successes there are, the more one of them weighs, and so the lower the limit.
+        known: float = self.settled.successes.data[row] + constants.prior_successes
+        limit: float = constants.outlier * best / settled.rate * known / (known + constants.tails)
+        limit = max(limit, self.largest.data[row])
         size: float = max(min(reported, limit), 1.0 / EXTREME) if self.seen else reported
         self.largest.data[row] = max(constants.repeat * self.largest.data[row], reported)
-        self.latest.data[row] = reported
+        self.latest.data[row] = reported if reported <= constants.outlier * size else 0.0
 
         recent = self.belief(self.recent, row, edge)
         ratio: float = self.likelihood(recent, size) / self.likelihood(settled, size)
@@ -205,7 +211,7 @@ class Gains(Table):
             squares += 0.5 * self.constants.size_variance
             self.variety += step * (squares / (max(votes - 1.0, 0.0) + 0.5) - self.variety)
             usual: float = sizes / votes
-            self.level = within(self.level - log(usual), self.constants.tails)
+            self.level = within(self.level - log(usual), FARTHEST)
             self.unit = min(max(self.unit * usual, 5e-324), 1e300)
             for row in range(self.size):
                 tally.gains.data[row] = rescaled(tally.gains.data[row], usual)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, exp, log, pow, sqrt
-from cython.cimports.opselect.core.state import State
+from cython.cimports.opselect.core.state import Advice, State
 from cython.cimports.opselect.core.table import Column, Table
 from cython.cimports.opselect.policies.auto.constants import Numbers
 from cython.cimports.opselect.policies.auto.costs import Costs
@@ -22,7 +22,7 @@ from opselect.policies.auto.constants import Constants
 class Auto(Policy):
     """The default. It starts by not learning, and departs from that as far as the evidence goes."""
 
-    state_version: ClassVar[int] = 2
+    state_version: ClassVar[int] = 3
 
     def start(self) -> State:
         return AutoState(self, Constants())
@@ -38,12 +38,12 @@ class AutoState(State):
         best: The leader's gain for each unit of cost, and `pace` its successes.
         usual_cost: The unit of the estimates' costs.
         floor: The least part of its starting share that an operator keeps.
-        spread: How much of the budget `report` last asked to keep spread over the operators.
+        spread: What `report` last advised, as is `stall`: see the struct `Advice`.
         time: How much has passed since the odds were worked out.
     """
 
     columns = ("rated", "edge", "weight")
-    scalars = ("best", "pace", "usual_cost", "news", "time", "floor", "spread")
+    scalars = ("best", "pace", "usual_cost", "news", "time", "floor", "spread", "stall")
     parts = ("costs", "gains")
     rated = cython.declare(Column, visibility="public")
     edge = cython.declare(Column, visibility="public")
@@ -55,6 +55,7 @@ class AutoState(State):
     time = cython.declare(cython.double, visibility="public")
     floor = cython.declare(cython.double, visibility="public")
     spread = cython.declare(cython.double, visibility="public")
+    stall = cython.declare(cython.double, visibility="public")
     costs = cython.declare(Costs, visibility="readonly")
     gains = cython.declare(Gains, visibility="readonly")
     constants: Numbers
@@ -98,7 +99,9 @@ class AutoState(State):
     @cython.cfunc
     def _learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
         cost: float = self.estimate(row).cost
-        self.spread = self.advised_spread
+        self.news += max(self.advice.stall - self.stall, 0.0)
+        self.spread, self.stall = self.advice.spread, self.advice.stall
+        self.estimate(row).ties = self.advice.ties
         self.time += min(self.pace * cost, 1.0)
         self.news += self.costs.add(row, 0.0 if self.unmeasured else self.cost)
         if reward:
@@ -151,7 +154,8 @@ class AutoState(State):
     @cython.cfunc
     def weigh_into(self, out: cython.p_double, allowed: cython.p_uchar) -> cython.void:
         estimates, constants = self.estimate(0), cython.address(self.constants)
-        weigh(estimates, self.size, allowed, self.floor, self.spread, constants, out, self.work)
+        advice = Advice(self.spread, self.stall, 0.0)
+        weigh(estimates, self.size, allowed, self.floor, advice, constants, out, self.work)
 
     @cython.cfunc
     def _weights(self) -> cython.p_double:

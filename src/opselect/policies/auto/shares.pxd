@@ -1,3 +1,4 @@
+from opselect.core.state cimport Advice
 from opselect.policies.auto.constants cimport Numbers
 
 
@@ -6,6 +7,7 @@ cdef struct Estimate:
     double variance  # Of `value`.
     double cost  # As a multiple of the usual cost.
     double last_value  # Its gain per cost if its sizes were all like its last; 0 if it has had none.
+    double ties  # What `report` last said of it: see `Advice`.
     double successes  # Of late.
     double slow_once  # 1 if all that is known of its cost is one call, which was an outlier.
 
@@ -15,7 +17,7 @@ cdef void weigh(
     Py_ssize_t size,
     unsigned char* allowed,
     double floor,
-    double spread,
+    Advice advice,
     Numbers* constants,
     double* weights,
     double* work,

@@ -21,15 +21,15 @@ def weigh(
     size: cython.Py_ssize_t,
     allowed: cython.p_uchar,
     floor: float,
-    spread: float,
+    advice: Any,
     constants: Any,
     weights: cython.p_double,
     work: cython.p_double,
 ) -> cython.void:
     """Fill `weights` for the operators that are `allowed` (NULL for all). `work` is scratch room.
 
-    Each keeps the part `floor` of its starting share. So it does the part `spread`, which also
-    splits the freed budget more evenly.
+    Each keeps the part `floor` of its starting share, and what the `advice` of `report` asks for.
+    Its spread also splits the freed budget more evenly.
     """
     count: float = 0.0
     all_costs: float = 0.0
@@ -47,7 +47,7 @@ def weigh(
             top = max(top, work[row])
             if leader < 0 or own.value > estimates[leader].value:
                 leader = row
-    width: float = constants.softness * sqrt(estimates[leader].variance) + spread
+    width: float = constants.softness * sqrt(estimates[leader].variance) + advice.spread
     freed: float = 0.0
     mass: float = 0.0
     for row in range(size):
@@ -55,9 +55,9 @@ def weigh(
             own = estimates[row]
             start: float = (1.0 - constants.calls_weight) / count
             start += constants.calls_weight * own.cost / all_costs
-            weights[row] = start * max(
-                floor, spread, kept(own, estimates[leader], start, seen, constants)
-            )
+            # A tie may be a step along a plateau, which in a stall is the only way on.
+            least: float = max(floor, advice.spread, advice.stall * own.ties * own.ties)
+            weights[row] = start * max(least, kept(own, estimates[leader], start, seen, constants))
             freed += start - weights[row]
             work[row] = start * falloff((top - work[row]) / width)
             mass += work[row]
@@ -77,8 +77,8 @@ def kept(own: Any, leader: Any, start: float, seen: float, constants: Any) -> cy
     if own.last_value:  # Much the same holds if they were last seen long ago, and were large then.
         ratio: float = exp(leader.value) / own.last_value
         hope /= (1.0 + ratio * ratio) * (1.0 + own.successes) * (1.0 + own.successes)
-    elif own.cost < leader.cost:  # A cheap operator is less likely to have them.
-        hope *= pow(own.cost / leader.cost, constants.cost_exponent)
+    else:  # Its cost hints at the size, and that counts the more, the fewer sizes are known.
+        hope *= pow(own.cost / leader.cost, constants.cost_exponent / max(seen, 1.0))
     # A first call may have compiled something. Only a second can tell.
     return min(max(doubt, hope, constants.unseen * own.slow_once), 1.0)
 

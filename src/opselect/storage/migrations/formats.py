@@ -14,12 +14,29 @@ from opselect.core.policy import Policy
 
 Saved = dict[str, Any]
 
-VERSION = 2
+VERSION = 3
 
 
 def _format_1_to_2(saved: Saved) -> Saved:
     """Version 2 gives the state a version, tickets room for more numbers, and `report` a state."""
     return saved | {"state_version": 1, "reports": None, "ledger": saved["ledger"] | {"extra": 0}}
+
+
+def _format_2_to_3(saved: Saved) -> Saved:
+    """In version 3, `report` also follows stalls, ties and the sizes of accepted losses."""
+    if (old := saved["reports"]) is None:
+        return saved
+    course = {k: v for k, v in old["course"].items() if k not in ("votes", "records", "repairs")}
+    votes = ("gains_made", "gains_taken", "losses_made", "losses_taken")
+    course |= dict(zip(votes, old["course"]["votes"], strict=True))
+    course |= {"size_keys": [0] * 1024, "accepted_sizes": [0] * 256}
+    course |= dict.fromkeys(("age", "all_gains", "late_gains", "last_size", "coincidence"), 0)
+    course["parent_tail"] = course["parent"]
+    gains, losses, log_sizes, count = np.reshape(np.array(old["balances"], float), (-1, 4)).T
+    table = np.stack([gains, losses, count, log_sizes, *np.zeros((2, len(gains)))], axis=1)
+    step, charged, variance = old["own"]
+    accounts = {"table": table, "makers": old["makers"], "variance": variance, "charged": charged}
+    return saved | {"reports": {"course": course, "accounts": accounts, "step": step}}
 
 
 def _auto_1_to_2(saved: Saved) -> Saved:
@@ -60,10 +77,20 @@ def _auto_1_to_2(saved: Saved) -> Saved:
     return {"gains": gains, "costs": costs, **derived}
 
 
-FORMAT_STEPS: dict[int, Callable[[Saved], Saved]] = {1: _format_1_to_2}
+def _auto_2_to_3(saved: Saved) -> Saved:
+    """The estimates gain each operator's share of ties, as their fifth number."""
+    old = saved["state"]["rule"]
+    rated = np.insert(np.reshape(np.array(old["rated"], float), (-1, 6)), 4, 0.0, axis=1)
+    return dict(old, rated=rated, stall=0)
+
+
+FORMAT_STEPS: dict[int, Callable[[Saved], Saved]] = {1: _format_1_to_2, 2: _format_2_to_3}
 # The name of a built-in policy and a version of its state → the step to the next version. A step
 # takes the whole snapshot and returns the new table. Users' policies have `migrate_state` instead.
-STATE_STEPS: dict[tuple[str, int], Callable[[Saved], Saved]] = {("Auto", 1): _auto_1_to_2}
+STATE_STEPS: dict[tuple[str, int], Callable[[Saved], Saved]] = {
+    ("Auto", 1): _auto_1_to_2,
+    ("Auto", 2): _auto_2_to_3,
+}
 
 
 class LaterVersion(ValueError):

@@ -1,0 +1,1 @@
+from opselect.rewards.accounts import *  # noqa: F403
