@@ -29,17 +29,20 @@ def play(seed, runs):
     """The scores of `Auto` and of the baselines."""
     world = lab.RandomWorld(seed)
     # In a long world, one run of a baseline earns all but exactly what another does.
-    fewer = runs if world.tick else int(np.clip(1e5 / worlds.calls(world), min(3, runs), runs))
-    scores = {name: worlds.score(policy, world, fewer) for name, policy in worlds.BASELINES.items()}
+    least = runs if world.tick else min(3, runs)
+    scores = {
+        name: worlds.sampled(policy, world, 1e5, least=least, most=runs)
+        for name, policy in worlds.BASELINES.items()
+    }
     return {"Auto": worlds.score(Auto(), world, runs), **scores}
 
 
 def shares_of_the_oracle(seed):
     """Those of `Auto` and of the baselines, each over 3 to 30 runs, as in `RELEASED`."""
     world = lab.RandomWorld(seed)
-    runs = int(np.clip(1e5 / worlds.calls(world), 3, 30))
     policies = Auto(), *worlds.BASELINES.values()
-    return [worlds.score(policy, world, runs) / world.best_total for policy in policies]
+    scores = [worlds.sampled(policy, world, 1e5, least=3, most=30) for policy in policies]
+    return np.array(scores) / world.best_total
 
 
 def draw(first, wanted):
@@ -62,8 +65,10 @@ def main():
     given = parser.parse_args()
     groups = draw(given.first, given.worlds)
     seeds = sorted(set().union(*groups.values()))
+    released = {int(row["seed"]): float(row["share"]) for row in csv.DictReader(RELEASED.open())}
     with Pool() as pool:
         results = pool.starmap(play, [(seed, given.runs) for seed in seeds], 5)
+        ours, uniform, even = np.mean(pool.map(shares_of_the_oracle, released, 5), axis=0)
     scores = dict(zip(seeds, results, strict=True))
 
     rows, worst, missed = [], [], False
@@ -85,9 +90,6 @@ def main():
     print()
     print_table(["against", "seed", "world", "ratio"], worst)
 
-    released = {int(row["seed"]): float(row["share"]) for row in csv.DictReader(RELEASED.open())}
-    with Pool() as pool:
-        ours, uniform, even = np.mean(pool.map(shares_of_the_oracle, released, 5), axis=0)
     old = np.mean(list(released.values()))
     print(f"\nMean share of the oracle's score, in {len(released)} worlds without accidents:")
     print(f"Auto {ours:.3f}, Uniform {uniform:.3f}, EqualBudget {even:.3f}, 0.1.0's Auto {old:.3f}")

@@ -15,6 +15,7 @@ import numpy as np
 import small_searches
 import worlds
 from auto_scenarios import founding_scores, published_best
+from worlds import sampled
 
 from opselect import Selector, lab
 from opselect.policies.auto.constants import Constants
@@ -51,11 +52,6 @@ def constants_at(point):
     """The search is over the logs of the constants, relative to the present ones."""
     factors = zip(FITTED, np.exp(point).tolist(), strict=True)
     return replace(Constants(), **{name: getattr(Constants, name) * by for name, by in factors})
-
-
-def sampled(policy, world, steps, seed):
-    """The score over as many runs as take about so many steps."""
-    return worlds.score(policy, world, int(np.clip(steps / worlds.calls(world), 1, 50)), seed)
 
 
 def first_look(index):

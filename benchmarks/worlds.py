@@ -28,6 +28,11 @@ def score(policy, world, runs, seed=0):
     return lab.simulate(policy, world, runs, seed, points=1).expected_reward.mean()
 
 
+def sampled(policy, world, steps, seed=0, least=1, most=50):
+    """The score over as many runs as take about so many steps."""
+    return score(policy, world, int(np.clip(steps / calls(world), least, most)), seed)
+
+
 def calls(world):
     """About the most calls that a sensible policy makes in a run."""
     return world.budget * (1 / world.costs).mean()

@@ -4,6 +4,11 @@ cimport cython
 cpdef size_t address(object array) except? 0
 
 
+cdef inline double flushed(double faded) noexcept:
+    """0 for a sum that has all but faded, before it reaches the subnormal numbers, which are slow."""
+    return faded if faded > 1e-12 else 0.0
+
+
 @cython.final
 cdef class Column:
     cdef double* data

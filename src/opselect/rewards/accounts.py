@@ -13,6 +13,7 @@ from typing import Any
 import cython
 import numpy as np
 from cython.cimports.libc.math import log, pow, sqrt
+from cython.cimports.opselect.core.table import flushed
 from cython.cimports.opselect.rewards.course import SLOTS, slot_of
 
 from opselect.core.table import Column
@@ -95,7 +96,7 @@ class Accounts:
         if outcome.gain > 0.0:
             return self.reward(own, outcome, course)
         own.worse += ((outcome.gain < 0.0) - own.worse) / TIE_MEMORY
-        own.worse = own.worse if own.worse > 1e-12 else 0.0
+        own.worse = flushed(own.worse)
         return 0.0
 
     def reward(self, own: Any, outcome: Any, course: Course) -> float:
@@ -117,10 +118,10 @@ class Accounts:
             worth = worth_of(course.beyond_record(outcome), damage, repeats, course)
 
         own.gains *= KEEP_BALANCE
-        own.losses = KEEP_BALANCE * own.losses if damage > 1e-12 else 0.0
+        own.losses = KEEP_BALANCE * own.losses if flushed(damage) else 0.0
         own.count *= KEEP_SIZES
         own.log_sizes *= KEEP_SIZES
-        own.repeats = KEEP_SIZES * own.repeats if own.repeats > 1e-12 else 0.0
+        own.repeats = KEEP_SIZES * flushed(own.repeats)
         return course.size_of(outcome, power) * worth / max(damage, 1.0)
 
 

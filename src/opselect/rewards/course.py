@@ -16,6 +16,7 @@ from typing import Any
 
 import cython
 from cython.cimports.libc.math import INFINITY, exp, fabs, frexp, log, pow, rint
+from cython.cimports.opselect.core.table import flushed
 from cython.cimports.opselect.rewards.outcome import is_better
 
 from opselect.core.table import Column, Table
@@ -202,6 +203,7 @@ class Course(Table):
     def file(self, outcome: Any) -> cython.void:
         """Remember a child that differs from its parent, and learn from it if it is a gain."""
         size: float = fabs(outcome.gain)
+        key: float = size_key(outcome)
         count: float = min(self.counts.data[outcome.level] + 1.0, SIZE_MEMORY)
         if size < INFINITY:
             self.change = size
@@ -212,10 +214,10 @@ class Course(Table):
         if outcome.gain > 0.0:
             self.successes = faded(self.successes) + 1.0
             self.worsenings = faded(self.worsenings)
-            same: float = size_key(outcome) == self.last_size
+            same: float = key == self.last_size
             self.coincidence += (same - self.coincidence) / min(self.successes, SIZE_MEMORY)
-            self.coincidence = self.coincidence if self.coincidence > 1e-12 else 0.0
-            self.last_size = size_key(outcome)
+            self.coincidence = flushed(self.coincidence)
+            self.last_size = key
             self.all_gains += 1.0
             self.late_gains += 1.0
         self.gains_made += outcome.gain > 0.0
@@ -230,7 +232,7 @@ class Course(Table):
         )
         self.keys.data[slot], self.steps.data[slot] = outcome.after_key, self.step
         self.losses.data[slot] = GAINED if outcome.gain > 0.0 else self.size_of(outcome, 1.0)
-        self.size_keys.data[slot] = size_key(outcome)
+        self.size_keys.data[slot] = key
         if overtaken:
             self.accept(slot)
 

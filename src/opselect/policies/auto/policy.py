@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, exp, log, pow, sqrt
-from cython.cimports.opselect.core.state import Advice, State
+from cython.cimports.opselect.core.state import State
 from cython.cimports.opselect.core.table import Column, Table
 from cython.cimports.opselect.policies.auto.constants import Numbers
 from cython.cimports.opselect.policies.auto.costs import Costs
@@ -154,8 +154,8 @@ class AutoState(State):
     @cython.cfunc
     def weigh_into(self, out: cython.p_double, allowed: cython.p_uchar) -> cython.void:
         estimates, constants = self.estimate(0), cython.address(self.constants)
-        advice = Advice(self.spread, self.stall, 0.0)
-        weigh(estimates, self.size, allowed, self.floor, advice, constants, out, self.work)
+        floor, spread, stall = self.floor, self.spread, self.stall
+        weigh(estimates, self.size, allowed, floor, spread, stall, constants, out, self.work)
 
     @cython.cfunc
     def _weights(self) -> cython.p_double:

@@ -1,4 +1,3 @@
-from opselect.core.state cimport Advice
 from opselect.policies.auto.constants cimport Numbers
 
 
@@ -17,7 +16,8 @@ cdef void weigh(
     Py_ssize_t size,
     unsigned char* allowed,
     double floor,
-    Advice advice,
+    double spread,
+    double stall,
     Numbers* constants,
     double* weights,
     double* work,

@@ -21,15 +21,16 @@ def weigh(
     size: cython.Py_ssize_t,
     allowed: cython.p_uchar,
     floor: float,
-    advice: Any,
+    spread: float,
+    stall: float,
     constants: Any,
     weights: cython.p_double,
     work: cython.p_double,
 ) -> cython.void:
     """Fill `weights` for the operators that are `allowed` (NULL for all). `work` is scratch room.
 
-    Each keeps the part `floor` of its starting share, and what the `advice` of `report` asks for.
-    Its spread also splits the freed budget more evenly.
+    Each keeps the part `floor` of its starting share, and what the `spread` and `stall` of `report`
+    ask for. The spread also splits the freed budget more evenly.
     """
     count: float = 0.0
     all_costs: float = 0.0
@@ -47,7 +48,7 @@ def weigh(
             top = max(top, work[row])
             if leader < 0 or own.value > estimates[leader].value:
                 leader = row
-    width: float = constants.softness * sqrt(estimates[leader].variance) + advice.spread
+    width: float = constants.softness * sqrt(estimates[leader].variance) + spread
     freed: float = 0.0
     mass: float = 0.0
     for row in range(size):
@@ -56,7 +57,7 @@ def weigh(
             start: float = (1.0 - constants.calls_weight) / count
             start += constants.calls_weight * own.cost / all_costs
             # A tie may be a step along a plateau, which in a stall is the only way on.
-            least: float = max(floor, advice.spread, advice.stall * own.ties * own.ties)
+            least: float = max(floor, spread, stall * own.ties * own.ties)
             weights[row] = start * max(least, kept(own, estimates[leader], start, seen, constants))
             freed += start - weights[row]
             work[row] = start * falloff((top - work[row]) / width)

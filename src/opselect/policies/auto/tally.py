@@ -4,11 +4,9 @@
 from __future__ import annotations
 
 import cython
+from cython.cimports.opselect.core.table import flushed
 
 from opselect.core.table import Column, Table
-
-# Less than this is dropped, before it fades to the subnormal numbers, which are slow.
-TRACE = cython.declare(cython.double, 1e-12)
 
 
 class Tally(Table):
@@ -25,8 +23,7 @@ class Tally(Table):
     def take(self, other: Tally, weight: float) -> cython.void:
         """Become `other`, which may be this tally itself, with each outcome counted `weight`."""
         for row in range(self.size):
-            failures: float = weight * other.failures.data[row]
-            successes: float = weight * other.successes.data[row]
-            self.failures.data[row] = failures if failures > TRACE else 0.0
-            self.successes.data[row] = successes if successes > TRACE else 0.0
-            self.gains.data[row] = weight * other.gains.data[row] if successes > TRACE else 0.0
+            successes: float = flushed(weight * other.successes.data[row])
+            self.failures.data[row] = flushed(weight * other.failures.data[row])
+            self.successes.data[row] = successes
+            self.gains.data[row] = weight * other.gains.data[row] if successes else 0.0

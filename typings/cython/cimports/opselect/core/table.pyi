@@ -1,1 +1,3 @@
 from opselect.core.table import *  # noqa: F403
+
+def flushed(faded: float) -> float: ...
