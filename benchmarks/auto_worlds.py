@@ -22,7 +22,7 @@ from opselect import Auto, lab
 # The share of the oracle's score that `Auto` earned in 0.1.0, in worlds without accidents.
 RELEASED = Path(__file__).with_name("auto_0.1.0.csv")
 # Far from those, and from any world whose failure has been looked into.
-FIRST_SEED = 2_000_000
+FIRST_SEED = 3_000_000
 
 
 def play(seed, runs):

@@ -23,7 +23,7 @@ from opselect.policies.auto.constants import Constants
 # These are promises, or trade quality for speed, or hardly matter.
 CHOSEN_BY_HAND = (
     *("floor", "calls_weight", "patience", "unseen", "prior_ticks"),
-    *("tails", "repeat", "least_noise", "memory", "news"),
+    *("tails", "jackpot", "least_noise", "memory", "news"),
 )
 FITTED = [name for name in vars(Constants()) if name not in CHOSEN_BY_HAND]
 CELLS = {lab.Scenario(kind, epoch): best for (epoch, kind), best in published_best().items()}

@@ -19,6 +19,7 @@ CHANGED = {
     ("checkpoints-v1", "Auto"),
     ("checkpoints-v2", "Auto"),
     ("checkpoints-v2", "AdaptivePursuit"),
+    ("checkpoints-v3", "Auto"),
 }
 
 

@@ -19,7 +19,7 @@ RECORDED = {
     for name, choices in json.loads(index.read_text()).items()
 }
 # These open, and go on under the policy as it is now.
-REPLACED = {"selector-v1/Auto", "selector-v2/Auto"}
+REPLACED = {"selector-v1/Auto", "selector-v2/Auto", "selector-v3/Auto"}
 COPIES = {
     "deepcopy": copy.deepcopy,
     "pickle": lambda selector: pickle.loads(pickle.dumps(selector)),

@@ -87,10 +87,6 @@ PARTS = {
         {"outlier": 1e30},
         TableScenario(rates=RATES, lengths=1500, accidents=[Accident(0, 1, cost=1e4)]),
     ),
-    "belief in a repeat": (
-        {"repeat": 0, "outlier": 1.5},
-        TableScenario([1e-6, 1], rates=[1, 0.01], lengths=4000),
-    ),
     "prior for a coarse clock": (
         {"prior_ticks": 1e-9},
         TableScenario(rates=RATES, lengths=5000, tick=1000),
@@ -114,6 +110,14 @@ def test_a_part_earns_its_place(part):
     assert score(without(**changes), world) < 0.975 * score(Auto(), world)
 
 
+def test_a_huge_gain_counts_in_full_once_it_has_happened_twice():
+    def value(huge_gains):
+        outcomes = [(1, 1), (2, 1)] * 20 + [(0, 1e6)] * huge_gains
+        return taught(Auto(), outcomes).summary().rows()[0]["value"]
+
+    assert value(1) < 100 < 1e4 < value(2)
+
+
 def test_a_rare_and_huge_gain_is_not_forgotten_beside_tiny_sure_ones():
     world = TableScenario(
         [1e-6, 1], rates=[1, 0.002], costs=[1, 20], lengths=2e5, noise="lognormal"
@@ -134,6 +138,100 @@ def test_one_huge_reward_after_many_failures_is_followed_up_only_briefly():
         choice = selector.select()
         selector.update(choice, choice.index * (step % 3 == 0))
     assert selector.summary().rows()[0]["uses"] - calls < 1000
+
+
+def mean_total(policy, outcome, operators, budget, runs):
+    """`outcome(generator, index, its calls so far)` gives a reward and a cost."""
+    total = 0
+    for seed in range(runs):
+        selector, generator = Selector(operators, policy, seed=seed), random.Random(seed)
+        calls, spent = [0] * operators, 0
+        while spent < budget:
+            choice = selector.select()
+            reward, cost = outcome(generator, choice.index, calls[choice.index])
+            selector.update(choice, reward, cost)
+            calls[choice.index] += 1
+            total, spent = total + reward, spent + cost
+    return total / runs
+
+
+@pytest.mark.parametrize("small", [0.01, 0.1])
+def test_an_operator_with_small_gains_and_jackpots_is_valued_at_their_mean(small):
+    def outcome(generator, index, calls):
+        if index:
+            return generator.random() < 0.5, 1
+        return 100 if generator.random() < 0.05 else small, 1
+
+    uniform = 5000 * (5 + 0.95 * small + 0.5 + 0.5) / 3
+    assert mean_total(Auto(), outcome, 3, 5000, 12) > 1.4 * uniform
+    assert mean_total(without(jackpot=1e99), outcome, 3, 5000, 12) < 0.5 * uniform
+
+
+def test_an_operator_with_only_tiny_gains_so_far_keeps_more_than_the_floor():
+    def probability(size):
+        return taught(Auto(), [(0, size), (1, 1), (2, 1)] * 5 + [(1, 1)] * 200).probabilities()["0"]
+
+    assert probability(0.01) > 3 * probability(0.5)
+
+
+@pytest.mark.parametrize("slow_calls", [1, 2, 4])
+def test_the_best_operator_is_not_barred_by_its_first_slow_calls(slow_calls):
+    def outcome(generator, index, calls):
+        slow = index == 0 and calls < slow_calls
+        return generator.random() < (0.05 if index else 0.3), 100 if slow else 1
+
+    uniform = (10_000 - 99 * slow_calls) * (0.3 + 3 * 0.05) / 4
+    assert mean_total(Auto(), outcome, 4, 10_000, 8) > 1.3 * uniform
+
+
+def test_a_cost_that_falls_far_replaces_the_old_ones_and_one_that_rises_needs_a_repeat():
+    def estimated_cost(costs):
+        selector = Selector(2, seed=0)
+        for cost in costs:  # With no success, the odds are those of the starting shares.
+            selector.observe(0, 0, cost)
+            selector.observe(1, 0, 1)
+        ratio = np.divide(*selector.probabilities().values())
+        candidates = np.geomspace(0.5, 200, 2000)
+        odds = (0.35 * (candidates + 1) / candidates + 0.3) / (0.35 * (candidates + 1) + 0.3)
+        return candidates[np.abs(np.log(odds / ratio)).argmin()]
+
+    assert estimated_cost([100] * 20 + [1]) == pytest.approx(1, rel=0.1)
+    assert estimated_cost([1] * 9 + [100]) == pytest.approx(1, rel=0.1)
+    assert estimated_cost([1] * 9 + [100] * 2) == pytest.approx(10, rel=0.15)
+
+
+def test_an_operator_of_unusual_cost_has_a_more_uncertain_size():
+    """What a cost buys is a guess, whose error grows with the cost."""
+
+    def relative_error(cost):
+        selector = Selector(2, seed=0)
+        for _ in range(2):
+            selector.observe(0, 1, 1)
+            selector.observe(1, 0, cost)
+        row = selector.summary().rows()[1]
+        return row["uncertainty"] / row["value"]
+
+    assert relative_error(10**6) > 1.5 * relative_error(1)
+
+
+def test_the_hazard_is_learned_from_the_changes_that_were_found():
+    world = lab.Scenario("uniform", 50)
+    unlikely = {"hazard": 1e-5, "prior_changes": 1e-3}
+    assert score(without(**unlikely), world) > 1.03 * score(without(hazard=1e-5), world)
+
+
+def test_the_variety_of_sizes_is_learned():
+    def uncertainty_of_the_untried(sizes):
+        selector = Selector(len(sizes) + 1, seed=0)
+        for _ in range(100):
+            for index, size in enumerate(sizes):
+                selector.observe(index, size)
+        selector.observe(len(sizes), 0)
+        row = selector.summary().rows()[-1]
+        return row["uncertainty"] / row["value"]
+
+    varied, alike = (uncertainty_of_the_untried(sizes) for sizes in ([1, 3, 9, 27], [9] * 4))
+    assert varied > 1.3 * alike
 
 
 def taught(policy, outcomes):

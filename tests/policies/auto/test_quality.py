@@ -68,8 +68,8 @@ def descend_a_sphere(policy, seed):
 
 
 def test_a_step_size_that_is_used_up_is_left_despite_its_large_old_gains():
-    auto, uniform = ([descend_a_sphere(p, seed) for seed in range(8)] for p in (Auto(), Uniform()))
-    assert sum(np.less(auto, uniform)) >= 7
+    auto, uniform = ([descend_a_sphere(p, seed) for seed in range(32)] for p in (Auto(), Uniform()))
+    assert sum(np.less(auto, uniform)) >= 28
     assert fmean(auto) < fmean(uniform) - 4
 
 

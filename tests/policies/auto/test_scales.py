@@ -43,6 +43,8 @@ def learned(selector):
 @given(st.lists(st.tuples(amounts, amounts), min_size=5, max_size=20), powers, powers)
 def test_powers_of_two_change_no_choice_and_scale_the_values_exactly(outcomes, gain, price):
     plain, scaled = Selector(4, seed=1), Selector(4, seed=1)
+    plain.observe(0, 0, 1)  # Costs that are all 0 have no unit to scale.
+    scaled.observe(0, 0, price)
     for t in range(100):
         for one, other in zip(plain.select_many(2), scaled.select_many(2), strict=True):
             assert one.index == other.index

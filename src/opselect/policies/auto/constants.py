@@ -25,12 +25,14 @@ class Constants:
     prior_successes: float = 0.66  # How many successes the usual rate of success counts for.
     size_variance: float = 0.15  # How much the log of the mean size differs between operators.
     cost_exponent: float = 0.34  # At c times the cost, both odds and size are c^this times as high.
-    tails: float = 4.0  # The degrees of freedom of the Student's t that sizes follow.
+    # The degrees of freedom of the Student's t that sizes follow, and so also how many outcomes
+    # an extreme one is remembered for.
+    tails: float = 4.0
 
     # Single outcomes
 
-    outlier: float = 11.0  # A gain or a cost counts at most this many times what was expected,
-    repeat: float = 0.5  # unless it repeats an earlier one, which fades by this with each success.
+    outlier: float = 11.0  # A gain or a cost counts at most this many times what was expected.
+    jackpot: float = 4.0  # A gain of this many times its operator's usual one is a jackpot.
     least_noise: float = 0.003  # The squared relative spread of sizes is taken to be at least this.
     memory: float = 50.0  # How many outcomes levels, spreads and costs are averaged over.
     prior_ticks: float = 0.08  # How many ticks of a coarse clock the usual cost counts for.

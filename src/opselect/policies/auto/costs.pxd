@@ -3,7 +3,7 @@ from opselect.policies.auto.constants cimport Numbers
 
 
 cdef class Costs(Table):
-    cdef public Column calls, spent, largest
+    cdef public Column calls, spent, least, largest
     cdef public double tick, coarse
     cdef Numbers constants
 

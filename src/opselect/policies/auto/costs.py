@@ -13,15 +13,17 @@ class Costs(Table):
     """Recent sums of calls and of costs, from which the means follow.
 
     Attributes:
-        largest: Each operator's largest recent cost, as it was reported.
+        least: Each operator's least recent cost above 0. It rises with each call that costs more.
+        largest: Its largest recent cost, as it was reported.
         tick: The least cost above 0 so far.
         coarse: 1 once a cost of 0 has shown that the clock is coarse.
     """
 
-    columns = ("calls", "spent", "largest")
+    columns = ("calls", "spent", "least", "largest")
     scalars = ("tick", "coarse")
     calls: Column
     spent: Column
+    least: Column
     largest: Column
     tick: float
 
@@ -39,13 +41,14 @@ class Costs(Table):
         elif not spent[row]:
             moved = self.coarse or (self.tick != 0.0 and cost != self.tick)
         else:
-            if calls[row] == 1.0 and spent[row] > self.constants.outlier * cost:
-                spent[row] = cost  # The slow call was the first, which had nothing to go by.
+            if self.least.data[row] > self.constants.outlier * cost:
+                # Far cheaper than any of late: it has warmed up, or changed.
+                moved, calls[row], spent[row] = 1.0, 1.0, cost
             mean: float = spent[row] / calls[row]
             # What has happened once may be an accident. The second time it counts in full.
             if cost > self.constants.outlier * mean:
                 counted = min(cost, max(mean, largest[row]))
-            moved = fabs(counted - mean) / (spent[row] + counted)
+            moved += fabs(counted - mean) / (spent[row] + counted)
             # Only a measured cost makes older ones fade, so that a coarse clock's ticks add up.
             keep: float = 1.0 - 1.0 / self.constants.memory
             calls[row] *= keep
@@ -53,6 +56,8 @@ class Costs(Table):
             largest[row] *= keep
         if cost:
             self.tick = min(self.tick or cost, cost)
+            risen: float = self.least.data[row] / (1.0 - 1.0 / self.constants.tails)
+            self.least.data[row] = min(risen or cost, cost)
         calls[row] += 1.0
         spent[row] += counted
         largest[row] = max(largest[row], cost)

@@ -1,5 +1,6 @@
 from opselect.core.table cimport Column, Table
 from opselect.policies.auto.constants cimport Numbers
+from opselect.policies.auto.jackpots cimport Jackpots
 from opselect.policies.auto.tally cimport Tally
 
 
@@ -15,6 +16,7 @@ cdef class Gains(Table):
     cdef public double unit, seen, usual_rate, all_successes, all_tries, noise, noise_weight, variety, level
     cdef public double odds, changes, clock
     cdef readonly Tally settled, recent
+    cdef readonly Jackpots jackpots
     cdef Numbers constants
 
     cdef void _clear(self)

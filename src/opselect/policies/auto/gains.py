@@ -15,12 +15,11 @@ import cython
 from cython.cimports.libc.math import exp, log, pow, sqrt
 
 from opselect.core.table import Column, Table
+from opselect.policies.auto.jackpots import Jackpots
 from opselect.policies.auto.tally import Tally
 
 # Sizes and odds stay within this factor of 1, so that no product of them overflows.
 EXTREME = cython.declare(cython.double, 1e30)
-# The log of their level stays this near 0, so that a jump to the end of that range is soon over.
-FARTHEST = cython.declare(cython.double, 16.0)
 
 
 class Gains(Table):
@@ -42,7 +41,7 @@ class Gains(Table):
         *("unit", "seen", "usual_rate", "all_successes", "all_tries", "noise", "noise_weight"),
         *("level", "variety", "odds", "changes", "clock"),
     )
-    parts = ("settled", "recent")
+    parts = ("settled", "recent", "jackpots")
     largest: Column
     latest: Column
     unit: float
@@ -58,6 +57,7 @@ class Gains(Table):
     def __init__(self, constants: Any) -> None:
         Table.__init__(self)
         self.constants, self.settled, self.recent = constants, Tally(), Tally()
+        self.jackpots = Jackpots(constants)
 
     def _clear(self) -> cython.void:
         Table._clear(self)
@@ -100,6 +100,7 @@ class Gains(Table):
         after_change: float = 1.0 - self.rate(self.recent, row, edge)
         self.odds = min(self.odds * after_change / max(1.0 - expected, 1.0 / EXTREME), EXTREME)
         self.all_tries += 1.0
+        self.jackpots.since.data[row] += 1.0
         self.settled.add(row, 0.0)
         self.recent.add(row, 0.0)
         return expected
@@ -113,6 +114,10 @@ class Gains(Table):
             self.unit = min(self.unit, constants.outlier * reward) if self.seen else reward
         reported: float = min(max(reward / self.unit, 1.0 / EXTREME), EXTREME)
         settled = self.belief(self.settled, row, edge)
+        self.jackpots.since.data[row] += 1.0
+        usual: float = max(exp(settled.log_size), self.latest.data[row])
+        jackpot: cython.bint = self.largest.data[row] > 0.0 and reported > constants.jackpot * usual
+        expected: cython.bint = jackpot and self.jackpots.add(row, reported, usual * settled.rate)
         # At the size `best / rate`, this operator would tie with the best. A few times that is
         # enough to have it tried again; and what happens a second time is no accident.
         # The fewer successes there are, the more one of them weighs, and so the lower the limit.
@@ -120,8 +125,13 @@ class Gains(Table):
         limit: float = constants.outlier * best / settled.rate * known / (known + constants.tails)
         limit = max(limit, self.largest.data[row])
         size: float = max(min(reported, limit), 1.0 / EXTREME) if self.seen else reported
-        self.largest.data[row] = max(constants.repeat * self.largest.data[row], reported)
-        self.latest.data[row] = reported if reported <= constants.outlier * size else 0.0
+        if expected:  # It is no sign of a change, unless the next success is as large.
+            size = usual
+        keep: float = 1.0 - 1.0 / constants.tails
+        self.largest.data[row] = max(keep * self.largest.data[row], reported)
+        self.latest.data[row] = (
+            reported if expected or reported <= constants.outlier * size else 0.0
+        )
 
         recent = self.belief(self.recent, row, edge)
         ratio: float = self.likelihood(recent, size) / self.likelihood(settled, size)
@@ -211,11 +221,14 @@ class Gains(Table):
             squares += 0.5 * self.constants.size_variance
             self.variety += step * (squares / (max(votes - 1.0, 0.0) + 0.5) - self.variety)
             usual: float = sizes / votes
-            self.level = within(self.level - log(usual), FARTHEST)
+            # The level stays this near, so that a jump to the end of the range is soon over.
+            farthest: float = self.constants.tails * self.constants.tails
+            self.level = within(self.level - log(usual), farthest)
             self.unit = min(max(self.unit * usual, 5e-324), 1e300)
             for row in range(self.size):
                 tally.gains.data[row] = rescaled(tally.gains.data[row], usual)
                 self.recent.gains.data[row] = rescaled(self.recent.gains.data[row], usual)
+                self.jackpots.sizes.data[row] = rescaled(self.jackpots.sizes.data[row], usual)
                 self.largest.data[row] = rescaled(self.largest.data[row], usual)
                 self.latest.data[row] = rescaled(self.latest.data[row], usual)
 

@@ -22,7 +22,7 @@ from opselect.policies.auto.constants import Constants
 class Auto(Policy):
     """The default. It starts by not learning, and departs from that as far as the evidence goes."""
 
-    state_version: ClassVar[int] = 3
+    state_version: ClassVar[int] = 4
 
     def start(self) -> State:
         return AutoState(self, Constants())
@@ -137,8 +137,10 @@ class AutoState(State):
             own.value += changed * (log(new.rate / own.cost) + new.log_size)
             own.variance = (1.0 - changed) * (old.rate_variance + old.size_variance)
             own.variance += changed * (new.rate_variance + new.size_variance)
-            slow = own.cost * own.cost > self.constants.outlier  # One cost is only half believed.
-            own.slow_once = slow and self.costs.calls.data[row] == 1.0
+            own.largest = gains.largest.data[row] / own.cost
+            calls: float = self.costs.calls.data[row]
+            measured: float = own.cost * own.cost if calls == 1.0 else own.cost  # See `Costs`.
+            own.warming = 1.0 / (calls * calls) if measured > self.constants.outlier else 0.0
             # Choices that are pending or discarded count as tries, so it cannot stay a promise.
             own.variance /= 1.0 + self.waiting[row] / (self.tries[row] + 1.0)
             successes += own.successes
@@ -146,10 +148,27 @@ class AutoState(State):
             if own.value > top:
                 top, self.pace = own.value, old.rate / own.cost
         self.best = exp(top)
+        self.add_jackpots()
         # The first few successes may be accidents; and once there are none left, nothing is known.
         patience: float = self.constants.patience
         self.floor = max(self.constants.floor, patience / (patience + gains.seen), 1.0 - successes)
         self.weigh_into(self.weight.data, cython.NULL)
+
+    @cython.cfunc
+    def add_jackpots(self) -> cython.void:
+        """Raise the values of the operators that have had any."""
+        jackpots = self.gains.jackpots
+        for row in range(self.size):
+            if count := jackpots.count.data[row]:
+                own = self.estimate(row)
+                extra: float = jackpots.gain_per_call(row, self.best * own.cost) / own.cost
+                # Where every operator's sizes have heavy tails, a large one is mere luck.
+                extra *= 1.0 - self.gains.noise / self.constants.tails
+                total: float = exp(own.value) + extra
+                part: float = extra / total
+                own.value = log(total)
+                own.variance *= (1.0 - part) * (1.0 - part)
+                own.variance += part * part / (count + self.constants.prior_successes)
 
     @cython.cfunc
     def weigh_into(self, out: cython.p_double, allowed: cython.p_uchar) -> cython.void:

@@ -8,7 +8,8 @@ cdef struct Estimate:
     double last_value  # Its gain per cost if its sizes were all like its last; 0 if it has had none.
     double ties  # What `report` last said of it: see `Advice`.
     double successes  # Of late.
-    double slow_once  # 1 if all that is known of its cost is one call, which was an outlier.
+    double warming  # If its cost is an outlier, 1 / the square of its calls. Otherwise 0.
+    double largest  # Its largest gain of late, for each unit of cost.
 
 
 cdef void weigh(

@@ -77,11 +77,14 @@ def kept(own: Any, leader: Any, start: float, seen: float, constants: Any) -> cy
     hope: float = constants.unseen / (seen + 1.0)
     if own.last_value:  # Much the same holds if they were last seen long ago, and were large then.
         ratio: float = exp(leader.value) / own.last_value
-        hope /= (1.0 + ratio * ratio) * (1.0 + own.successes) * (1.0 + own.successes)
+        faint: float = (1.0 + ratio * ratio) * (1.0 + own.successes) * (1.0 + own.successes)
+        # Gains that are far smaller than the leader's say little more than failures do, at first.
+        size: float = constants.jackpot * own.largest / (leader.largest or own.largest)
+        hope /= min(faint, 1.0 + size * size * size * size + own.successes / constants.memory)
     else:  # Its cost hints at the size, and that counts the more, the fewer sizes are known.
         hope *= pow(own.cost / leader.cost, constants.cost_exponent / max(seen, 1.0))
-    # A first call may have compiled something. Only a second can tell.
-    return min(max(doubt, hope, constants.unseen * own.slow_once), 1.0)
+    # Its first calls may have compiled something, each in another worker.
+    return min(max(doubt, hope, constants.unseen * own.warming), 1.0)
 
 
 @cython.cfunc

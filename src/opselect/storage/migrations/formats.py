@@ -84,12 +84,25 @@ def _auto_2_to_3(saved: Saved) -> Saved:
     return dict(old, rated=rated, stall=0)
 
 
+def _auto_3_to_4(saved: Saved) -> Saved:
+    """Jackpots get an account, and each operator's costs have a least."""
+    old = saved["state"]["rule"]
+    calls, spent = (np.array(old["costs"][name], float) for name in ("calls", "spent"))
+    jackpots = dict.fromkeys(("count", "sizes", "calls", "since"), np.zeros(len(calls)))
+    gains = old["gains"] | {"jackpots": jackpots}
+    costs = old["costs"] | {"least": spent / np.maximum(calls, 1)}
+    rated = np.insert(np.reshape(np.array(old["rated"], float), (-1, 7)), 7, 0.0, axis=1)
+    # With no usual cost, the state works out its estimates as it is restored.
+    return dict(old, gains=gains, costs=costs, rated=rated, usual_cost=0)
+
+
 FORMAT_STEPS: dict[int, Callable[[Saved], Saved]] = {1: _format_1_to_2, 2: _format_2_to_3}
 # The name of a built-in policy and a version of its state → the step to the next version. A step
 # takes the whole snapshot and returns the new table. Users' policies have `migrate_state` instead.
 STATE_STEPS: dict[tuple[str, int], Callable[[Saved], Saved]] = {
     ("Auto", 1): _auto_1_to_2,
     ("Auto", 2): _auto_2_to_3,
+    ("Auto", 3): _auto_3_to_4,
 }
 
 

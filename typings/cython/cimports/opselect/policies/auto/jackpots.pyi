@@ -1,0 +1,1 @@
+from opselect.policies.auto.jackpots import *  # noqa: F403
