@@ -39,7 +39,7 @@ def cell(function, instances, policy, measure, options):
     results = []
     for instance in range(1, instances + 1):
         problem = BBOB(function, 20, instance, **options)
-        selector = opselect.Selector(problem.operators, policy, seed=instance)
+        selector = opselect.Selector(problem.fixed_operators, policy, seed=instance)
         results.append(problem.solve(selector, instance, measure=measure))
     work, arrived = [result.work for result in results], sum(result.reached for result in results)
     if arrived < instances:

@@ -2,6 +2,7 @@
 
 No constant of a policy or a search was chosen on a reporting instance. The exception is OneMax
 with 10,000 bits, which has one instance only. Budgets are counted work, so costs are equal.
+They measure the choice among operators, so none is `tunable`.
 """
 
 import sys
@@ -73,7 +74,7 @@ def searches(split):
         problem = problems.load(str(INSTANCES / text) if "/" in text else text)
         instance = problem, problems.Budget(work, "work") if work else None
         cases[name] = lab.Case(
-            instance, problem.operators, problem.score_goal, Search(), problem.score_name
+            instance, problem.fixed_operators, problem.score_goal, Search(), problem.score_name
         )
     return cases
 

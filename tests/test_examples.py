@@ -13,6 +13,7 @@ POOL = EXAMPLES / "process_pool.py"
 # What each example prints, and a bound on the figure in it that a search without progress misses.
 RESULTS = {
     "alns_routing": (r"at first, (\d+) now", 950),
+    "cpsat_job_shop": (r"last makespan: (\d+)", 1200),
     "deap_symbolic_regression": (r"with the score ([\d.]+)", 0.2),
     "optuna_truss": (r"the lightest takes ([\d.]+)", 0.007),
     "plain_loop": (r"at first, ([\d.]+) now", 11),

@@ -36,6 +36,7 @@ def test_rows_hold_the_totals_worked_by_hand():
         "pending": [0, 2, 0],
         "probability": [0.25, 0.75, 0.0],
         "removed": [False, False, True],
+        "params": [{}] * 3,
     }
 
 

@@ -6,6 +6,8 @@ from opselect.core.policy import Policy
 from opselect.core.state import State
 from opselect.core.watcher import Watcher
 from opselect.credit import *  # noqa: F403
+from opselect.parameters.ranges import Categorical, Integer, Real
+from opselect.parameters.tunable import Tunable, tunable
 from opselect.policies import *  # noqa: F403
 from opselect.policies.base.page_hinkley import PageHinkley
 from opselect.rewards.population import Solutions, advance, dominated_share
@@ -18,13 +20,17 @@ __version__ = "0.1.0"
 
 __all__ = [
     "AbsentOperator",
+    "Categorical",
     "Choice",
+    "Integer",
     "PageHinkley",
     "Policy",
+    "Real",
     "Selector",
     "Solutions",
     "State",
     "Summary",
+    "Tunable",
     "UnknownChoice",
     "Watcher",
     "advance",
@@ -33,6 +39,7 @@ __all__ = [
     "improvement",
     "net_improvement",
     "relative_improvement",
+    "tunable",
 ]
 __all__ += credit.__all__
 __all__ += policies.__all__

@@ -25,6 +25,7 @@ from opselect.core.naming import (
 from opselect.core.policy import Policy
 from opselect.core.stream import derive_key
 from opselect.core.watcher import Watcher
+from opselect.parameters import operators as parameters
 from opselect.policies import Auto
 from opselect.rewards.reporting import ReportingSelector
 from opselect.storage import json_text, snapshots
@@ -46,7 +47,7 @@ class Selector(ReportingSelector):
             unique; or a count K, for the names "0" to "K-1".
         policy: How to choose: a policy, or a spec such as "ap:alpha=0.3". The default is `Auto()`.
         seed: Fixes all choices. It is salted, so your own generator can take the same one.
-        record: Keep every outcome in `history`, at 32 bytes each.
+        record: Keep every outcome in `history`, at 32 bytes each and 8 for each parameter.
 
     Examples:
         >>> selector = Selector(["swap", "insert"], seed=1)
@@ -73,7 +74,9 @@ class Selector(ReportingSelector):
         named = name_operators(operators)
         seed = secrets.randbits(64) if seed is None else seed
         policy = Auto() if policy is None else policy
-        self._set_up(Kernel(policy, named, seed), list(named.values()), operator.index(seed))
+        tuned = [parameters.start(item, policy) for item in named.values()]
+        kernel = Kernel(policy, named, seed, parameters=tuned)
+        self._set_up(kernel, list(named.values()), operator.index(seed))
         self._token = secrets.randbits(64)
         self._record = array.array("d") if record else None
 
@@ -119,7 +122,9 @@ class Selector(ReportingSelector):
                 raise ValueError(f"name {name!r} is in use: give another, or remove that operator")
             try:
                 check_count(len(self._positions) + (index is None))
-                self._add(operator, wanted)
+                if index is not None:
+                    parameters.check_same(wanted, operator, self._kernel.parameters_of(index))
+                self._add(operator, wanted, parameters.start(operator, self.policy))
             except BaseException:
                 self._numbering.clear()  # The number was not used after all.
                 raise
@@ -197,7 +202,7 @@ class Selector(ReportingSelector):
     def summary(self) -> Summary:
         """What each operator did, here and in spawned selectors. It prints as a table."""
         with self._guard:
-            rows = operator_rows(self._kernel, self.names)
+            rows = operator_rows(self._kernel, self.names, self._operators)
             for name, child in self._children.items():
                 for row in child.summary().rows():
                     rows.append(row | {"selector": f"{name}/{row['selector']}".removesuffix("/")})
@@ -207,7 +212,8 @@ class Selector(ReportingSelector):
     def history(self) -> dict[str, NDArray[Any]]:
         """Every outcome in order: the columns `id`, `index`, `name`, `reward` and `cost`.
 
-        An outcome given to `observe` has the id -1.
+        An outcome given to `observe` has the id -1. Each name of a parameter adds a column, such as
+        `params_size`, in which an outcome without it has NaN, or None for a `Categorical`.
         """
         if self._record is None:
             raise ValueError("this selector keeps no history: make it with record=True")
@@ -215,12 +221,14 @@ class Selector(ReportingSelector):
             ids, indices, rewards, costs = np.array(self._record).reshape(-1, 4).T
             index = indices.astype(np.int64)
             name = np.array(self.names, dtype=object)[index]
+            params = parameters.history_columns(self._kernel, self._operators, index, self._drawn)
         return {
             "id": ids.astype(np.int64),
             "index": index,
             "name": name,
             "reward": rewards,
             "cost": costs,
+            **params,
         }
 
     def to_json(self) -> str:
@@ -246,7 +254,11 @@ class Selector(ReportingSelector):
         return selector
 
     def _attach(self, operators: Operators) -> None:
-        self._operators[:] = match_operators(self.names, self._kernel.live(), operators)
+        matched = match_operators(self.names, self._kernel.live(), operators)
+        for index, (name, item) in enumerate(zip(self.names, matched, strict=True)):
+            if item is not None or self._kernel.is_live(index):
+                parameters.check_same(name, item, self._kernel.parameters_of(index))
+        self._operators[:] = matched
 
     def _tree(self) -> dict[str, Any]:
         with self._guard:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from opselect.core.kernel import Kernel
+from opselect.parameters.operators import outlook
 from opselect.support.text import printable, text_table
 
 # Key, heading and format of each column. The optional ones are shown if any row has them.
@@ -27,9 +28,13 @@ OPTIONAL = (
     ("discards", "discards", ","),
     ("pending", "pending", ","),
 )
+# How many of a `Categorical`'s values are printed, and how many letters of each.
+SHOWN_VALUES, LONGEST_VALUE = 3, 24
 
 
-def operator_rows(kernel: Kernel, names: Sequence[str]) -> list[dict[str, Any]]:
+def operator_rows(
+    kernel: Kernel, names: Sequence[str], operators: Sequence[Any]
+) -> list[dict[str, Any]]:
     """A row for each operator of one selector, removed ones included."""
     totals, estimates = kernel.all_totals(), kernel.estimates()
     all_uses, all_cost = sum(totals["uses"]), sum(totals["cost"])
@@ -61,6 +66,7 @@ def operator_rows(kernel: Kernel, names: Sequence[str]) -> list[dict[str, Any]]:
                 "pending": pending[index],
                 "probability": probability.get(index, 0.0),
                 "removed": index not in probability,
+                "params": outlook(kernel.parameters_of(index), operators[index]),
             }
         )
     return rows
@@ -80,26 +86,63 @@ class Summary:
         `value` is the policy's estimate of the reward per cost now, and `uncertainty` its standard
         error, where the policy has them. The others are `name`, `pending`, `probability` (of being
         chosen next) and `removed`.
+
+        `params` has a dict for each of the operator's parameters, with its present `value`. A
+        number also has `low` and `high`, between which about two draws in three fall. A
+        `Categorical` has the `probabilities` of its values, by their names.
         """
         return [dict(row) for row in self._rows]
+
+    def parameter_table(self) -> str:
+        """Each parameter's present value and spread, as text; empty if there are none."""
+        return text_table(self._parameter_cells(), right=(False, False, True, False))
 
     def _cells(self) -> list[list[str]]:
         shown = [*ALWAYS, *(c for c in OPTIONAL if any(row[c[0]] for row in self._rows))]
         lines = [["operator", *(heading for _, heading, _ in shown)]]
         for row in self._rows:
-            label = f"{row['selector']}: {row['name']}" if row["selector"] else row["name"]
             figures = (
                 "-" if row.get(key) is None else format(row[key], form) for key, _, form in shown
             )
-            lines.append([printable(label) + " (removed)" * row["removed"], *figures])
+            lines.append([_label(row), *figures])
         return lines
 
+    def _parameter_cells(self) -> list[list[str]]:
+        lines = [
+            [_label(row), printable(name), *_value_and_spread(parameter)]
+            for row in self._rows
+            for name, parameter in row.get("params", {}).items()
+        ]
+        return [["operator", "parameter", "value", "spread"], *lines] if lines else []
+
     def __repr__(self) -> str:
-        return text_table(self._cells())
+        return f"{text_table(self._cells())}\n\n{self.parameter_table()}".rstrip()
 
     def _repr_html_(self) -> str:
-        rows = []
-        for number, line in enumerate(self._cells()):
-            tag = "td" if number else "th"
-            rows.append("".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in line))
-        return "<table>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</table>"
+        return "".join(map(_html_table, filter(None, (self._cells(), self._parameter_cells()))))
+
+
+def _label(row: dict[str, Any]) -> str:
+    label = f"{row['selector']}: {row['name']}" if row["selector"] else row["name"]
+    return printable(label) + " (removed)" * int(row["removed"])
+
+
+def _value_and_spread(parameter: dict[str, Any]) -> tuple[str, str]:
+    if odds := parameter.get("probabilities"):
+        first = sorted(odds, key=odds.get, reverse=True)[:SHOWN_VALUES]
+        labels = [
+            printable(name[:LONGEST_VALUE] + "…" * (len(name) > LONGEST_VALUE)) for name in first
+        ]
+        shares = [f"{label} {odds[name]:.0%}" for label, name in zip(labels, first, strict=True)]
+        return labels[0], ", ".join(shares) + ", …" * (len(odds) > SHOWN_VALUES)
+    form = "," if isinstance(parameter["value"], int) else ".3g"
+    value, low, high = (format(parameter[key], form) for key in ("value", "low", "high"))
+    return value, f"{low} to {high}"
+
+
+def _html_table(lines: list[list[str]]) -> str:
+    rows = []
+    for number, line in enumerate(lines):
+        tag = "td" if number else "th"
+        rows.append("".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in line))
+    return "<table>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</table>"

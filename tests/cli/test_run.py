@@ -64,6 +64,14 @@ def test_the_plot_of_onemax_shows_the_optimal_operator(tmp_path, steps):
     assert all(label in picture for label in ("ones", "share of choices", "optimal", "5 bits"))
 
 
+@pytest.mark.parametrize("steps", [0, 3000])
+def test_the_table_and_the_plot_show_what_is_learned_unless_it_is_fixed(tmp_path, steps):
+    arguments = "bbob:dimension=3", "--steps", steps, "--plot", tmp_path / "run.svg"
+    for flags, shown in (([], True), (["--fixed-parameters"], False)):
+        assert (" CR " in run(*arguments, *flags).stdout) == shown
+        assert ("<!-- CR -->" in (tmp_path / "run.svg").read_text()) == shown
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

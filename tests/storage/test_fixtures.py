@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from checkpoints import CHECKPOINTS
 from sample_policies import play
+from selector_fixtures import TUNABLE, play_with_values
 
 from opselect import Selector, lab
 
@@ -68,6 +69,18 @@ def test_the_first_auto_opens_and_still_favours_what_it_had_learned(form):
     assert selector.summary().rows()[1]["uses"] > 1442 + 200
 
 
+@pytest.mark.parametrize("folder", sorted(FIXTURES.glob("parameters-v*")), ids=lambda p: p.name)
+@pytest.mark.parametrize("policy", ["Auto", "Uniform"])
+@pytest.mark.parametrize("form", ["json", "pickle"])
+def test_a_selector_with_parameters_goes_on_as_recorded(folder, policy, form):
+    data = (folder / f"{policy}.{form}").read_bytes()
+    selector = Selector.from_json(data, TUNABLE) if form == "json" else pickle.loads(data)
+    assert (selector.pending, selector.history["params_size"][0]) == (2, 7)
+    recorded = json.loads((folder / "later.json").read_text())[policy]
+    # The last digits of `exp` and `log` differ between C libraries.
+    assert play_with_values(selector, 20) == [pytest.approx(each) for each in recorded]
+
+
 def test_a_selector_that_was_pickled_inside_a_study_opens():
     selector = pickle.loads((FIXTURES / "checkpoints-v1" / "in-a-study.pickle").read_bytes())
     assert isinstance(selector, Selector)
@@ -94,3 +107,12 @@ def test_a_version_2_study_folder_opens():
     assert result.convergence.medians["uniform"][[0, -1]].tolist() == [10, 4]
     assert result.shares("=own, é").keys() == {"x", "y"}
     assert list(result.leave_one_out) == ["x", "y"]
+
+
+def test_a_version_3_study_folder_opens():
+    """Each run drew only the size 5 and the order "near", in 10 steps, and scored its steps."""
+    result = lab.load(FIXTURES / "studies-v3" / "compare")
+    assert result.scores["auto"].tolist() == [10, 10]
+    courses = result.parameters("auto")
+    assert courses["size"]["remove"] == pytest.approx([5] * 40, rel=1e-3)
+    assert courses["remove: share of order"]["near"].tolist() == [1] * 40

@@ -9,9 +9,9 @@ import pickle
 
 from checkpoints import CHECKPOINTS
 from sample_policies import exported
-from selector_fixtures import FIXTURES, go_on, in_mid_run
+from selector_fixtures import FIXTURES, go_on, in_mid_run, play_with_values, with_parameters
 
-from opselect import AdaptivePursuit, Auto
+from opselect import AdaptivePursuit, Auto, Uniform
 from opselect.storage.migrations.formats import VERSION
 
 
@@ -40,6 +40,16 @@ def add_selectors(folder):
         add(folder / f"later-choices-{len(list(folder.glob('later-*'))) + 1}.json", as_json(later))
 
 
+def add_parameters(folder):
+    later = {}
+    for policy in (Auto(), Uniform()):
+        name, selector = type(policy).__name__, with_parameters(policy)
+        add(folder / f"{name}.json", (selector.to_json() + "\n").encode())
+        add(folder / f"{name}.pickle", pickle.dumps(selector, protocol=4))
+        later[name] = play_with_values(selector, 20)
+    add(folder / "later.json", as_json(later))
+
+
 def add_checkpoints(folder):
     later = {}
     for name, (start, resume) in CHECKPOINTS.items():
@@ -55,3 +65,5 @@ if __name__ == "__main__":
     add_selectors(FIXTURES / f"selector-v{VERSION}")
     if not (checkpoints := FIXTURES / f"checkpoints-v{VERSION}").exists():
         add_checkpoints(checkpoints)
+    if not (parameters := FIXTURES / f"parameters-v{VERSION}").exists():
+        add_parameters(parameters)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sample_policies import answer, play
 
-from opselect import Selector
+from opselect import Categorical, Integer, Real, Selector, tunable
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 OPERATORS = ["swap", "insert", "reverse", "shuffle"]
@@ -27,3 +27,29 @@ def go_on(selector):
         answer(selector, choice)
     runs = (play(selector, 80), play(selector.children["repair"], 20))
     return " ".join("".join(map(str, picks)) for picks in runs)
+
+
+TUNABLE = [
+    tunable("remove", size=Integer(2, 60, log=True), order=Categorical(["near", "far", None])),
+    tunable("nudge", step=Real(-1, 1)),
+    "swap",
+]
+
+
+def play_with_values(selector, steps):
+    """Answers what is pending, and goes on. Returns the names and the values that were drawn."""
+    choices = []
+    for _ in range(steps):
+        for choice in selector.pending_choices():
+            size, step = choice.params.get("size", 0), choice.params.get("step", 0)
+            gains = size > 20 or step > 0.3 or choice.params.get("order") == "far"
+            selector.update(choice, gains * (choice.id % 3), 1 + size / 10)
+        choices += selector.select_many(2)
+    return [[choice.name, *choice.params.values()] for choice in choices]
+
+
+def with_parameters(policy):
+    selector = Selector(TUNABLE, policy, seed=1, record=True)
+    selector.observe("remove", 1, params={"size": 7})
+    play_with_values(selector, 40)
+    return selector

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from opselect import Policy, Selector, Solutions, Summary, advance
+from opselect.adapters.building import build, extremes
 from opselect.core.choice import AbsentOperator
 from opselect.core.naming import Operators, name_operators
 from opselect.rewards.population import Floats, in_order, ranking
@@ -68,10 +69,14 @@ class Adapter:
     def _selector_of(self, kind: str) -> Selector:
         return self._root if kind == self._kinds[0] else self._root.children[kind]
 
-    def _check_operators(self, kind: str, base: Any, wanted: str) -> None:
-        for operator in self._selector_of(kind).operators.values():
-            if not isinstance(operator, base):
-                raise TypeError(f"{kind} takes {wanted}, not {operator!r}")
+    def _check_objects(self, kind: str, base: type, wanted: str) -> list[Any]:
+        """Each operator as the framework will get it; a `tunable` one at the ends of its ranges."""
+        operators = self._selector_of(kind).operators.values()
+        objects = [build(each, params) for each in operators for params in extremes(each)]
+        for made in objects:
+            if not isinstance(made, base):
+                raise TypeError(f"{kind} takes {wanted}, not {made!r}")
+        return objects
 
     def _seed_from(self, draw: Callable[[], int]) -> None:
         """Without a seed of their own, the selectors take one from the framework, once."""

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from opselect import Choice, Policy, Selector
 from opselect.adapters.adapter import Adapter
 from opselect.core.naming import Operators, name_operators
+from opselect.parameters.tunable import drawn_for_calls, ranges_of, tunable
 from opselect.support.extras import require
 
 require("alns", "alns")
@@ -55,7 +56,8 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
 
     Args:
         num_destroy: How many destroy operators there are; or `alns.destroy_operators`, so that
-            the summary shows their names; or a `Selector` of them, in the same order.
+            the summary shows their names and `tunable` ones get their values; or a `Selector` of
+            them, in the same order.
         num_repair: How many repair operators there are, or `alns.repair_operators`.
         policy: How to choose. The default is `Auto()`.
         op_coupling: Entry (i, j) tells whether repair operator j may follow destroy operator i.
@@ -100,6 +102,7 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
         coupled = self.op_coupling[destroy.index]
         repair = self._selector_of("repair").select(None if coupled.all() else coupled)
         self._open["repair"] = repair
+        drawn_for_calls.set([choice.params for choice in (destroy, repair) if choice.params])
         self._began = self.clock() if self.clock else 0.0
         return destroy.index, repair.index
 
@@ -166,9 +169,11 @@ def _has_callbacks() -> bool:
 
 
 def _names(operators: Operators | Selector) -> Operators | Selector:
-    """The names alone: alns calls the operators, and they need not pickle."""
+    """The names and ranges alone: alns calls the operators, and they need not pickle."""
     if isinstance(operators, Selector):
         return operators
     if isinstance(operators, list) and all(isinstance(pair, tuple) for pair in operators):
         operators = dict(operators)
-    return list(name_operators(operators))
+    return {
+        name: tunable(name, **ranges_of(item)) for name, item in name_operators(operators).items()
+    }

@@ -9,13 +9,13 @@ so it may run anywhere.
 import random
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from opselect import Choice, Policy, Selector, Solutions
+from opselect import Choice, Policy, Selector, Solutions, Tunable
 from opselect.adapters.adapter import (
     Adapter,
     PopulationReward,
@@ -58,6 +58,7 @@ class AdaptiveVariation(Adapter):
 
     Args:
         mate: Crossovers, as a list or by name: functions of two individuals that return two.
+            Any operator may be `tunable`.
         mutate: Mutations: functions of an individual that return a tuple of one. The first of
             `mate` and `mutate` that is given may be a `Selector` of them.
         policy: How to choose. The default is `Auto()`.
@@ -79,7 +80,9 @@ class AdaptiveVariation(Adapter):
         kinds = given_kinds(mate=mate, mutate=mutate)
         super().__init__(kinds, policy, seed)
         for kind in kinds:
-            self._check_operators(kind, Callable, "functions")
+            for operator in self._selector_of(kind).operators.values():
+                if not callable(operator.operator if isinstance(operator, Tunable) else operator):
+                    raise TypeError(f"{kind} takes functions, not {operator!r}")
         self.reward = reward
         self._children: dict[int, _Child] = {}  # by the individual's id()
         self._open: list[tuple[str, Choice]] = []

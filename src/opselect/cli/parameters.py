@@ -21,3 +21,10 @@ def count_from(least: int) -> Callable[[str], int]:
         )
 
     return count
+
+
+FIXED_PARAMETERS = click.option(
+    "--fixed-parameters",
+    is_flag=True,
+    help="Use the papers' operators, which learn no size, F or CR.",
+)

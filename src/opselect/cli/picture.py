@@ -1,4 +1,4 @@
-"""The picture of `opselect run --plot`: the objective above the operators' shares."""
+"""The picture of `opselect run --plot`: the objective, the operators' shares and parameters."""
 
 import io
 import textwrap
@@ -34,6 +34,8 @@ class Picture:
         self.path, self.problem, self.selector = path, problem, selector
         self.points: dict[int, Point] = {}
         self.uses: dict[int, dict[tuple[str, str], int]] = {}
+        # The name of a parameter → its operator → step → its low, middle and high value.
+        self.values: dict[str, dict[str, dict[int, list[float]]]] = {}
         self.due = 0.0
 
     def sample(self, point: Point) -> None:
@@ -41,6 +43,10 @@ class Picture:
         if point.steps >= self.due:
             rows = self.selector.summary().rows()
             self.uses[point.steps] = {(row["selector"], row["name"]): row["uses"] for row in rows}
+            for row in rows:
+                for name, now in row["params"].items():
+                    course = self.values.setdefault(name, {}).setdefault(row["name"], {})
+                    course[point.steps] = [now["low"], now["value"], now["high"]]
             self.points[point.steps] = point
             self.due = 1.01 * point.steps
 
@@ -57,7 +63,7 @@ class Picture:
         groups = self._uses_by_period(edges)
         optimal = self.problem.optimal_operators(current.tolist())
 
-        panels = 1 + len(groups) + (optimal is not None)
+        panels = 1 + len(groups) + len(self.values) + (optimal is not None)
         figure = Figure((6.5, 0.4 + 2.6 * panels), layout="constrained")
         title = printable(f"{self.problem.name}: {self.selector.policy!r}")
         figure.suptitle(textwrap.fill(title, 70, max_lines=3), parse_math=False)
@@ -67,6 +73,8 @@ class Picture:
             plots.shares(series, middles, xlabel="", ax=ax)
             if group:
                 ax.set_ylabel(f"share of choices: {group}")
+        for ax, (name, courses) in zip(axes[1 + len(groups) :], self.values.items(), strict=False):
+            _parameter(ax, name, courses, edges)
         if optimal is not None:
             _against_optimal(axes[-1], steps, optimal, middles, groups[""])
         if logarithmic:
@@ -99,6 +107,18 @@ def _objective(ax: Axes, steps: Array, current: Array, best: Array, name: str) -
         series["current"] = current
     plots.curves(series, steps, xlabel="", ylabel=name, ax=ax)
     if best[0] > 1000 * best[-1] > 0:
+        ax.set_yscale("log")
+
+
+def _parameter(ax: Axes, name: str, courses: dict[str, dict[int, list[float]]], at: Array) -> None:
+    middles, bands = {}, {}
+    for operator, course in courses.items():
+        columns = np.transpose(list(course.values()))
+        low, middles[operator], high = (np.interp(at, list(course), each) for each in columns)
+        bands[operator] = low, high
+    plots.curves(middles, at, bands=bands, xlabel="", ylabel=name, ax=ax)
+    low, high = np.min(list(bands.values())), np.max(list(bands.values()))
+    if high > 20 * low > 0:
         ax.set_yscale("log")
 
 

@@ -10,7 +10,7 @@ import click
 
 from opselect import problems
 from opselect.cli.outputs import check_outputs
-from opselect.cli.parameters import FILE, count_from
+from opselect.cli.parameters import FILE, FIXED_PARAMETERS, count_from
 from opselect.lab.progress import progress_bar
 from opselect.problems import Budget, Problem, Result, Run
 from opselect.problems.control import UNITS, Unit
@@ -47,6 +47,7 @@ from opselect.support.text import printable, text_table
     type=click.Choice(UNITS, case_sensitive=False),
     help="What the selector is told that a step cost.  [default: the budget's unit]",
 )
+@FIXED_PARAMETERS
 @click.option("--solution", "--output", "-o", type=FILE, help="Write the format's solution file.")
 @click.option("--plot", type=FILE, help="Draw the run to a .png, .svg or .pdf file.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
@@ -59,6 +60,7 @@ def run(
     seconds: float | None,
     measure: str | None,
     cost: Unit | None,
+    fixed_parameters: bool,
     solution: Path | None,
     plot: Path | None,
     as_json: bool,
@@ -83,7 +85,8 @@ def run(
         raise click.UsageError("give only one of --steps, --work and --time")
     check_outputs([solution, plot], problems.source_file(source))
     problem = problems.load(source)
-    selector = Selector(problem.operators, policy, seed=seed)
+    operators = problem.fixed_operators if fixed_parameters else problem.operators
+    selector = Selector(operators, policy, seed=seed)
     picture = None
     if plot:
         require("lab", "matplotlib")
@@ -149,6 +152,7 @@ def _print_text(problem: Problem, selector: Selector, seed: int, result: Result)
     click.secho(f"{problem.objective_name}: {result.objective:.12g}{ending}", bold=True)
     effort = f"{result.steps:,} steps, {result.work:,.0f} {problem.work_unit}"
     click.echo(f"{effort}, {result.seconds:.2f} s\n")
+    summary = selector.summary()
     rows = [
         [
             f"{row['selector']}: {row['name']}" if row["selector"] else row["name"],
@@ -158,9 +162,11 @@ def _print_text(problem: Problem, selector: Selector, seed: int, result: Result)
             _number(row["gain"]),
             _number(row["cost"]),
         ]
-        for row in selector.summary().rows()
+        for row in summary.rows()
     ]
     click.echo(text_table([["operator", "uses", "share", "successes", "gain", "cost"], *rows]))
+    if parameters := summary.parameter_table():
+        click.echo(f"\n{parameters}")
 
 
 def _title(problem: Problem) -> str:

@@ -16,7 +16,7 @@ import numpy as np
 
 from opselect import problems
 from opselect.cli.outputs import check_outputs
-from opselect.cli.parameters import FILE, count_from
+from opselect.cli.parameters import FILE, FIXED_PARAMETERS, count_from
 from opselect.problems.control import UNITS
 from opselect.support.files import write_file
 from opselect.support.text import printable
@@ -71,6 +71,7 @@ _STUDY = [
         type=click.Choice(list(problems.MEASURES), case_sensitive=False),
         help="A reward to give update(), in place of report().  [default: report]",
     ),
+    FIXED_PARAMETERS,
     click.option(
         "--operators",
         metavar="NAME|K",
@@ -110,7 +111,12 @@ def conduct(study: Callable[..., Comparison | Tuning], options: dict[str, Any]) 
     protect(files, out, sources)
     try:
         cases = read_targets(
-            options["targets"], budget, options["measure"], options["operators"], options["goal"]
+            options["targets"],
+            budget,
+            options["measure"],
+            options["operators"],
+            options["goal"],
+            options["fixed_parameters"],
         )
         shared = {name: options[name] for name in ("runs", "seed", "workers", "out", "resume")}
         result = study(None, None, instances=cases, **shared)

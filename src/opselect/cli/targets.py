@@ -42,6 +42,7 @@ def read_targets(
     measure: str | None,
     operators: str | None,
     goal: str | None,
+    fixed_parameters: bool = False,
 ) -> dict[str, lab.Case]:
     """Name → case. A name does not depend on the other targets, since the seeds depend on it."""
     cases: dict[str, lab.Case] = {}
@@ -55,15 +56,17 @@ def read_targets(
             search = BuiltIn(budget or problem.budget, measure or problem.measure)
             file = problems.source_file(text)
             name = Path(text).name if file else text
-            case = lab.Case(
-                problem, problem.operators, problem.score_goal, search, problem.score_name
-            )
+            own = problem.fixed_operators if fixed_parameters else problem.operators
+            case = lab.Case(problem, own, problem.score_goal, search, problem.score_name)
         if name in cases:
             raise ValueError(f"two targets are called {name!r}: give each once, or rename a file")
         cases[name] = case
     searches = {type(case.search) for case in cases.values()}
-    if (budget or measure) and BuiltIn not in searches:
-        raise ValueError("--steps, --work, --time and --measure are for built-in problems only")
+    if (budget or measure or fixed_parameters) and BuiltIn not in searches:
+        raise ValueError(
+            "--steps, --work, --time, --measure and --fixed-parameters "
+            "are for built-in problems only"
+        )
     if (operators or goal) and OwnFunction not in searches:
         raise ValueError("--operators and --goal are for a function of your own only")
     return cases

@@ -10,6 +10,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, NAN
 from cython.cimports.opselect.core.state import plain_answer
+from cython.cimports.opselect.core.table import Column
 
 from opselect.core.kernel import Kernel
 from opselect.support.text import closest
@@ -80,6 +81,21 @@ def as_position(key: Any, positions: dict[str, int], argument: str) -> int:
     if not 0 <= operator.index(key) < len(positions):
         raise ValueError(f"{argument}: an index must be from 0 to {len(positions) - 1}, not {key}")
     return operator.index(key)
+
+
+def as_positions(params: Any, members: Any, item: Any) -> Column:
+    """The position of each of an operator's parameters in `params`; NaN for one left out."""
+    given = {} if params is None else params
+    if not isinstance(given, Mapping):
+        raise TypeError(f"params must map the names of parameters to values, not {params!r}")
+    names = [member.name for member in members]
+    if unknown := [name for name in given if name not in names]:
+        raise ValueError(f"params: the operator's ranges are {names}, so leave out {unknown}")
+    positions: Column = Column(len(names))
+    positions.values[:] = [
+        each.position(given[each.name], item) if each.name in given else NAN for each in members
+    ]
+    return positions
 
 
 def as_mask(allowed: Any, positions: Any, kernel: Kernel) -> Any:

@@ -3,7 +3,8 @@ cimport cython
 
 @cython.final
 cdef class Choice:
-    cdef readonly object operator
+    cdef object given, bound
+    cdef dict drawn
     cdef readonly str name
     cdef readonly Py_ssize_t index
     cdef readonly long long id

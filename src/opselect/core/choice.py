@@ -3,6 +3,7 @@
 import io
 import pickle
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NoReturn, Self
 
 import cython
@@ -29,11 +30,12 @@ class Choice:
     """One pick of an operator. A copy, or the `id` alone, answers as well as the original.
 
     Attributes:
-        operator: The operator, as it was given to the selector.
-        name: Its name.
+        name: The operator's name.
         index: Its position, which adding and removing other operators never changes.
         id: The number of this pick, below 2**53.
     """
+
+    bound: Any
 
     def __init__(self, *pickled: Any) -> None:
         if len(pickled) != 4:
@@ -41,8 +43,25 @@ class Choice:
         fields: tuple[str, int, int, int] = pickled  # This gives the attributes their types.
         self.name, self.index, self.id, self.token = fields
 
+    @property
+    def operator(self) -> Any:
+        """The operator as it was given or, if it is `tunable`, with all its arguments bound."""
+        if self.drawn is None or self.given is None or type(self.given) is AbsentOperator:
+            return self.given
+        if self.bound is None:
+            operator, fixed = self.given.operator, self.given.fixed
+            arguments = fixed | self.drawn if fixed else self.drawn
+            self.bound = partial(operator, **arguments) if callable(operator) else operator
+        return self.bound
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """The value that was drawn for each of a `tunable` operator's ranges."""
+        return {} if self.drawn is None else self.drawn
+
     def __repr__(self) -> str:
-        return f"Choice(name={self.name!r}, index={self.index}, id={self.id})"
+        params = f", params={self.drawn}" if self.drawn else ""
+        return f"Choice(name={self.name!r}, index={self.index}, id={self.id}{params})"
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Choice):
@@ -60,19 +79,18 @@ class Choice:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        operator = self.operator
-        try:
-            _Trial(io.BytesIO()).dump(operator)
-        except Exception:
-            operator = AbsentOperator(
-                f"operator {self.name!r} does not pickle, so it stayed behind: "
-                "look it up by choice.name or choice.index"
-            )
+        cure = "stayed behind: look it up by choice.name or choice.index"
+        operator = _or_absent(self.given, f"operator {self.name!r} does not pickle, so it {cure}")
+        drawn = self.drawn and {
+            name: _or_absent(value, f"the value of {name} does not pickle, so it stayed behind")
+            for name, value in self.drawn.items()
+        }
+        state = (operator,) if drawn is None else (operator, drawn)
         # The operator comes second, since it may hold a dict with this choice as a key.
-        return Choice, (self.name, self.index, self.id, self.token), (operator,)
+        return Choice, (self.name, self.index, self.id, self.token), state
 
-    def __setstate__(self, state: tuple[Any]) -> None:
-        (self.operator,) = state
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.given, self.drawn = state if len(state) == 2 else (*state, None)
 
 
 # A pickle names a class as the class names itself, and a compiled one has no `__module__` to set.
@@ -86,6 +104,14 @@ class _Trial(pickle.Pickler):
         return "choice" if isinstance(value, Choice) else None
 
 
+def _or_absent(value: object, reason: str) -> object:
+    try:
+        _Trial(io.BytesIO()).dump(value)
+    except Exception:
+        return AbsentOperator(reason)
+    return value
+
+
 def make_choice(
     operator: object,
     name: str,
@@ -95,6 +121,6 @@ def make_choice(
 ) -> Choice:
     """The quick way to make one. Version 1 pickles call it by this name."""
     choice: Choice = Choice.__new__(Choice)
-    choice.operator, choice.name, choice.index = operator, name, index
+    choice.given, choice.name, choice.index = operator, name, index
     choice.id, choice.token = id, token
     return choice

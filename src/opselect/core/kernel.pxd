@@ -1,6 +1,7 @@
 cimport cython
 
 from opselect.core.ledger cimport Ledger, Ticket
+from opselect.core.parameter cimport Parameter, Parameters
 from opselect.core.state cimport Answer, State
 from opselect.core.stream cimport Stream
 from opselect.core.table cimport Column, address
@@ -16,23 +17,27 @@ cdef class Kernel:
     cdef readonly State state
     cdef Stream stream
     cdef Ledger ledger
-    cdef list names
+    cdef list names, parameters, taught
     cdef Column totals_table
     cdef object row_table, index_table
     cdef Totals* totals
     cdef Py_ssize_t* rows
     cdef Py_ssize_t* indices
-    cdef bint idle
+    cdef bint idle, holds_trials
 
     cdef Ticket* issue(self, unsigned char* allowed) except NULL
+    cdef Py_ssize_t on_trial(self, unsigned char* allowed) noexcept
+    cdef double trial_chance(self, Py_ssize_t row) noexcept
+    cdef double* positions_of(self, long long id) noexcept
     cdef Py_ssize_t operator_of(self, long long id) noexcept
     cdef Py_ssize_t settle(self, long long id, Answer answer) except -2
-    cdef void observe(self, Py_ssize_t index, Answer answer, double chance)
+    cdef void observe(self, Py_ssize_t index, Answer answer, double chance, double* positions)
     cdef void conclude(self)
     cdef void discard(self, long long id)
     cdef void rerun(self, object seed)
     cdef void withdraw(self, long long id) noexcept
-    cdef void add(self, Py_ssize_t index, str name)
+    cdef void add(self, Py_ssize_t index, str name, Parameters parameters)
+    cdef void prepare(self, Parameters parameters)
     cdef void remove(self, Py_ssize_t index)
     cdef bint check_idle(self) except False
     cdef State open(self, object live)

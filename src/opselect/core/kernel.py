@@ -13,6 +13,7 @@ import numpy as np
 from cython.cimports.libc.math import INFINITY
 
 from opselect.core.ledger import Ledger
+from opselect.core.parameter import Parameter, Parameters
 from opselect.core.policy import Policy
 from opselect.core.state import State
 from opselect.core.stream import Stream, derive_key
@@ -30,8 +31,10 @@ class Kernel:
         names: The operators' names by index.
         seed: Fixes all choices.
         saved: A `snapshot` to go on from. Nothing in it is taken on trust.
+        parameters: Each operator's, by index, or None where it has none. They must be new.
 
     Attributes:
+        taught: The parameters that have had an outcome since the last generation ended.
         idle: No rule is running. A rule that changed its own selector would free the memory that
             it is working in, so nothing may start unless this holds.
     """
@@ -39,7 +42,9 @@ class Kernel:
     stream: Stream
     state: State
 
-    def __init__(self, policy: Policy, names: Any, seed: object, saved: Any = None) -> None:
+    def __init__(
+        self, policy: Policy, names: Any, seed: object, saved: Any = None, parameters: Any = None
+    ) -> None:
         if self.stream:
             raise RuntimeError("a kernel is set up once: make a new one")
         self.stream = Stream(seed, "selector")
@@ -61,6 +66,12 @@ class Kernel:
             if not ((totals >= 0).all() and np.isfinite(totals[[0, 1, 4]]).all()):
                 raise ValueError("the totals are not all numbers of at least 0")
             self.totals_table.values[...] = totals.T
+        self.parameters = list(parameters or [None] * count)
+        self.taught: list[Any] = []
+        if len(self.parameters) != count:
+            raise ValueError("parameters must have an entry for each operator")
+        for each in self.parameters:
+            self.prepare(each)
         self.install(state, live)
         self.idle = True
 
@@ -69,12 +80,46 @@ class Kernel:
     def issue(self, allowed: cython.p_uchar) -> Any:
         """Choose among the rows that are `allowed` (NULL for all), and return the new ticket."""
         self.check_idle()
-        self.idle = False
-        try:
-            row = self.state.choose(allowed)
-        finally:
-            self.idle = True
-        return self.ledger.issue(self.indices[row], self.state.chance)
+        row = self.on_trial(allowed) if self.holds_trials else -1
+        if row >= 0:
+            ticket = self.ledger.issue(self.indices[row], 1.0 / self.state.size)
+        else:
+            self.idle = False
+            try:
+                row = self.state.choose(allowed)
+            finally:
+                self.idle = True
+            ticket = self.ledger.issue(self.indices[row], self.state.chance)
+        if self.ledger.extra and self.parameters[ticket.index] is not None:
+            parameters: Parameters = self.parameters[ticket.index]
+            parameters.draw(self.ledger.extras(self.ledger.length - 1))
+        return ticket
+
+    def on_trial(self, allowed: cython.p_uchar) -> cython.Py_ssize_t:
+        """A row that is chosen over the rule's head, or -1.
+
+        A rule would judge an operator by its first, poor values, and leave it no calls in which to
+        find better ones. So while it is on trial, it has at least half of an even share.
+        """
+        point: float = self.stream.uniform() * self.state.size
+        row = cython.cast(cython.Py_ssize_t, point)
+        return row if point - row < self.trial_chance(row) and (not allowed or allowed[row]) else -1
+
+    def trial_chance(self, row: cython.Py_ssize_t) -> float:
+        """As a part of an even share of the calls; or of the budget, if that is less."""
+        parameters: Parameters = self.parameters[self.indices[row]]
+        if parameters is None or not parameters.trial:
+            return 0.0
+        scale = self.state.scale
+        return (
+            0.5 * scale.mean_cost / scale.costs.data[row]
+            if scale.costs.data[row] > scale.mean_cost
+            else 0.5
+        )
+
+    def positions_of(self, id: cython.longlong) -> cython.p_double:
+        """Those that were drawn for the parameters of a ticket, which must be pending."""
+        return self.ledger.extras(self.ledger.find(id))
 
     def operator_of(self, id: cython.longlong) -> cython.Py_ssize_t:
         """The index of a pending ticket's operator, or -1."""
@@ -88,11 +133,14 @@ class Kernel:
             return -1
         ticket = self.ledger.at(place)
         index: cython.Py_ssize_t = ticket.index
-        self.observe(index, answer, ticket.chance if id >= self.ledger.restarted else -1.0)
+        chance: float = ticket.chance if id >= self.ledger.restarted else -1.0
+        self.observe(index, answer, chance, self.ledger.extras(place))
         self.ledger.close(place, False)
         return index
 
-    def observe(self, index: cython.Py_ssize_t, answer: Any, chance: float) -> cython.void:
+    def observe(
+        self, index: cython.Py_ssize_t, answer: Any, chance: float, positions: cython.p_double
+    ) -> cython.void:
         """Count an outcome, and learn from it unless `chance` is negative."""
         self.check_idle()
         if self.rows[index] >= 0 and not chance < 0.0:
@@ -101,6 +149,12 @@ class Kernel:
                 self.state.take_outcome(self.rows[index], answer, chance)
             finally:
                 self.idle = True
+            if self.ledger.extra and self.parameters[index] is not None:
+                parameters: Parameters = self.parameters[index]
+                parameters.learn(positions, cython.address(answer))
+                if not parameters.taught:
+                    self.taught.append(parameters)
+                    parameters.taught = True
         totals = self.totals + index
         totals.uses += 1.0
         totals.successes += answer.gain > 0.0
@@ -109,6 +163,10 @@ class Kernel:
 
     def conclude(self) -> cython.void:
         """End a generation. It follows one or more outcomes."""
+        while self.taught:
+            parameters: Parameters = self.taught.pop()
+            parameters.taught = False
+            parameters.conclude()
         if not self.state.concludes:
             return
         self.check_idle()
@@ -140,9 +198,12 @@ class Kernel:
 
     # Changes between steps. Each builds a new state first, so that a failure changes nothing.
 
-    def add(self, index: cython.Py_ssize_t, name: str) -> cython.void:
+    def add(
+        self, index: cython.Py_ssize_t, name: str, parameters: Parameters | None
+    ) -> cython.void:
         """Bring back a removed operator, or add one at the next free index."""
         self.check_idle()
+        self.prepare(parameters)
         count = len(self.names)
         if index >= len(self.row_table):  # Doubling the room makes a long series of these cheap.
             totals: Column = Column((2 * index, 5))
@@ -155,6 +216,18 @@ class Kernel:
         except BaseException:
             del self.names[count:]
             raise
+        if index == count:  # One that comes back keeps the parameters that its tickets name.
+            self.parameters.append(parameters)
+
+    def prepare(self, parameters: Parameters | None) -> cython.void:
+        member: Parameter
+        if parameters is not None:
+            self.ledger.widen(len(parameters.members))
+            self.holds_trials = self.policy.adapts and self.policy.learns_parameters
+            parameters.trial = 1.0
+            for member in parameters.members:
+                member.open(self.stream)
+                member.clear()
 
     def remove(self, index: cython.Py_ssize_t) -> cython.void:
         kept = np.flatnonzero(self.index_table != index)
@@ -163,6 +236,8 @@ class Kernel:
     def reset(self) -> None:
         """Forget what was learned. Pending tickets stop counting, and will teach nothing."""
         self.change(self.index_table, None)
+        for each in self.parameters:
+            self.prepare(each)
         self.ledger.age(INFINITY)
         self.ledger.restarted = self.ledger.next_id
 
@@ -223,6 +298,13 @@ class Kernel:
     def is_live(self, index: cython.Py_ssize_t) -> bool:
         return bool(index < len(self.row_table) and self.row_table[index] >= 0)
 
+    def parameters_of(self, index: int) -> tuple[Any, ...]:
+        """The `Parameter` for each of an operator's ranges."""
+        return () if self.parameters[index] is None else self.parameters[index].members
+
+    def trial_of(self, index: int) -> float:
+        return 0.0 if self.parameters[index] is None else float(self.parameters[index].trial)
+
     def live(self) -> list[int]:
         """The index of the operator in each row."""
         return list(self.index_table.tolist())
@@ -232,9 +314,13 @@ class Kernel:
         self.check_idle()
         self.idle = False
         try:
-            return self.state.probabilities()
+            odds = self.state.probabilities()
         finally:
             self.idle = True
+        if not self.holds_trials:
+            return odds
+        trials = np.array([self.trial_chance(row) for row in range(len(odds))]) / len(odds)
+        return trials + (1.0 - trials.sum()) * odds
 
     def estimates(self) -> Any:
         """Each row's reward per cost and its standard error, if the policy has them."""

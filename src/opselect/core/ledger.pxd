@@ -28,5 +28,6 @@ cdef class Ledger:
     cdef void withdraw(self, Py_ssize_t place) noexcept
     cdef void age(self, double before) noexcept
     cdef void make_room(self, Py_ssize_t more)
+    cdef void widen(self, Py_ssize_t extra)
     cdef dict snapshot(self)
     cdef void restore(self, object saved, Py_ssize_t operators)

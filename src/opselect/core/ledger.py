@@ -11,7 +11,7 @@ from typing import Any
 
 import cython
 from cython.cimports.cpython.mem import PyMem_Free, PyMem_Realloc
-from cython.cimports.libc.string import memmove
+from cython.cimports.libc.string import memmove, memset
 
 MAX_PENDING = 100_000
 CAP = cython.declare(cython.Py_ssize_t, MAX_PENDING)
@@ -143,6 +143,22 @@ class Ledger:
         if not memory:
             raise MemoryError
         self.tickets, self.capacity = cython.cast(cython.typeof(self.tickets), memory), capacity
+
+    def widen(self, extra: cython.Py_ssize_t) -> cython.void:
+        """Give every ticket room for at least `extra` floats."""
+        if extra <= self.extra:
+            return
+        added: cython.Py_ssize_t = (extra - self.extra) * cython.sizeof(cython.double)
+        memory = PyMem_Realloc(self.tickets, self.capacity * (self.stride + added))
+        if not memory:
+            raise MemoryError
+        start = cython.cast(cython.p_char, memory)
+        for place in range(self.length - 1, -1, -1):
+            moved = start + place * (self.stride + added)
+            memmove(moved, start + place * self.stride, self.stride)
+            memset(moved + self.stride, 0, added)
+        self.tickets = cython.cast(cython.typeof(self.tickets), memory)
+        self.extra, self.stride = extra, self.stride + added
 
     def snapshot(self) -> dict[str, Any]:
         tickets, stale = [], 0

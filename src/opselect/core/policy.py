@@ -14,11 +14,13 @@ class Policy(ABC):
     Attributes:
         adapts: The policy claims to favour the better operators.
         follows_change: It also claims to find an operator that becomes the best in mid-run.
+        learns_parameters: A `tunable` operator's values are learned, and not drawn evenly.
         state_version: Raise it when the state's columns, or what they mean, change.
     """
 
     adapts: ClassVar[bool] = True
     follows_change: ClassVar[bool] = True
+    learns_parameters: ClassVar[bool] = True
     state_version: ClassVar[int] = 1
 
     @abstractmethod

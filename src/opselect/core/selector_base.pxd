@@ -2,6 +2,7 @@ cimport cython
 
 from opselect.core.choice cimport Choice, make_choice
 from opselect.core.kernel cimport Kernel
+from opselect.core.parameter cimport Parameters
 from opselect.core.state cimport Answer
 
 
@@ -16,7 +17,7 @@ cdef class SelectorBase:
     cdef readonly Guard _guard
     cdef readonly list _operators
     cdef dict positions
-    cdef public object _record, _watcher
+    cdef public object _record, _drawn, _watcher
     cdef public unsigned long long _token
 
     cdef object _mask(self, object allowed)

@@ -6,6 +6,7 @@ interpreter's lock makes them atomic. They take the selector's own lock only if 
 Python, or if another thread is in the middle of something longer.
 """
 
+import array
 import operator
 import threading
 import warnings
@@ -17,11 +18,15 @@ import cython
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.opselect.core.arguments import as_amount, as_answer, as_fitness, as_mask
 from cython.cimports.opselect.core.state import plain_answer
+from cython.cimports.opselect.core.table import Column
 
-from opselect.core.arguments import Allowed, as_batch, as_costs, as_position
+from opselect.core.arguments import Allowed, as_batch, as_costs, as_position, as_positions
 from opselect.core.choice import Choice, UnknownChoice, make_choice
 from opselect.core.kernel import Kernel
 from opselect.core.ledger import MAX_PENDING
+from opselect.core.parameter import Parameters
+
+NO_POSITIONS = Column(0)
 
 
 class Guard:
@@ -50,6 +55,7 @@ class SelectorBase:
         self._operators, self._guard = operators, Guard()
         self.positions = {name: index for index, name in enumerate(kernel.names)}
         self._record: Any = None
+        self._drawn = array.array("d")  # The positions of the recorded outcomes' parameters.
         self._watcher: Any = None
         self._token = 0
 
@@ -165,18 +171,28 @@ class SelectorBase:
         cost: SupportsFloat = 1.0,
         *,
         fitness: SupportsFloat | None = None,
+        params: Mapping[str, Any] | None = None,
     ) -> None:
-        """Learn from an outcome that was not chosen here, such as one from a log or a pilot run."""
+        """Learn from an outcome that was not chosen here, such as one from a log or a pilot run.
+
+        `params` has the values that a `tunable` operator was given, as far as they are known.
+        """
         kernel: Kernel = self._kernel
         answer = as_answer(reward, cost, fitness, kernel.state.needs_fitness)
         with self._guard:
             index: cython.Py_ssize_t = as_position(name, self.positions, "name")
+            positions: Column = NO_POSITIONS
+            if params is not None or kernel.parameters[index] is not None:
+                positions = as_positions(
+                    params, kernel.parameters_of(index), self._operators[index]
+                )
             # Nothing is known of how it was picked, so any operator was as likely.
-            kernel.observe(index, answer, 1.0 / kernel.state.size)
+            kernel.observe(index, answer, 1.0 / kernel.state.size, positions.data)
             if kernel.is_live(index):
                 kernel.conclude()
             if self._record is not None:
                 self._record.fromlist([-1, index, answer.reward, answer.cost])
+                self._drawn.fromlist(positions.values.tolist())
 
     def remove(self, name: str | int) -> None:
         """Stop choosing an operator. Its totals stay, and late rewards for it are accepted."""
@@ -188,10 +204,10 @@ class SelectorBase:
                 raise ValueError(f"name: {name!r} is the last operator; add another first")
             self._kernel.remove(index)
 
-    def _add(self, item: Any, name: str) -> None:
+    def _add(self, item: Any, name: str, parameters: Parameters | None) -> None:
         """This is compiled so that Ctrl-C cannot come between its three changes."""
         index = self.positions.get(name, len(self.positions))
-        self._kernel.add(index, name)
+        self._kernel.add(index, name, parameters)
         self.positions[name] = index
         self._operators[index : index + 1] = [item]
 
@@ -200,7 +216,12 @@ class SelectorBase:
 
     def _choice(self, id: cython.longlong, index: cython.Py_ssize_t) -> Choice:
         name = self._kernel.names[index]
-        return make_choice(self._operators[index], name, index, id, self._token)
+        item = self._operators[index]
+        choice = make_choice(item, name, index, id, self._token)
+        parameters: Parameters = self._kernel.parameters[index]
+        if parameters is not None:
+            choice.drawn = parameters.values(self._kernel.positions_of(id), item)
+        return choice
 
     def _issue(self, mask: Any) -> Choice:
         kernel: Kernel = self._kernel
@@ -256,9 +277,15 @@ class SelectorBase:
 
     def _settle(self, id: cython.longlong, answer: Any, alone: cython.bint) -> cython.void:
         """Answer a ticket. One that comes `alone` is a generation of its own."""
-        index = self._kernel.settle(id, answer)
+        kernel: Kernel = self._kernel
+        drawn = None
+        if self._record is not None and kernel.ledger.extra and kernel.operator_of(id) >= 0:
+            count: cython.Py_ssize_t = len(kernel.parameters_of(kernel.operator_of(id)))
+            drawn = [kernel.positions_of(id)[place] for place in range(count)]
+        index = kernel.settle(id, answer)
         if index >= 0:
             if self._record is not None:
                 self._record.fromlist([id, index, answer.reward, answer.cost])
-            if alone and self._kernel.state.concludes:
-                self._kernel.conclude()
+                self._drawn.fromlist(drawn or [])
+            if alone:
+                kernel.conclude()

@@ -12,11 +12,12 @@ cdef struct Advice:  # What `report` knows of the search besides the reward. `up
 cdef struct Answer:
     double reward, cost, fitness
     double gain  # For the totals. It is the reward, unless `report` derived that.
+    double whole  # For parameters. It is the reward, before `report` evened out its size.
     Advice advice
 
 
 cdef inline Answer plain_answer(double reward, double cost, double fitness) noexcept:
-    return Answer(reward, cost, fitness, reward, Advice(0.0, 0.0, 0.0))
+    return Answer(reward, cost, fitness, reward, reward, Advice(0.0, 0.0, 0.0))
 
 
 cdef class State(Table):

@@ -14,10 +14,11 @@ from opselect.core.policy import Policy
 
 @dataclass(frozen=True)
 class Uniform(Policy):
-    """Every operator is equally likely."""
+    """Every operator is equally likely, and so is every value of a parameter."""
 
     adapts: ClassVar[bool] = False
     follows_change: ClassVar[bool] = False
+    learns_parameters: ClassVar[bool] = False
 
     def start(self) -> State:
         return FixedState(self)

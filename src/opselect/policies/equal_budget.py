@@ -14,11 +14,13 @@ from opselect.core.policy import Policy
 class EqualBudget(Policy):
     """Every operator gets the same share of the budget, so a cheap one is called more often.
 
-    Where costs are equal, the operators take turns, in a new random order each round.
+    Where costs are equal, the operators take turns, in a new random order each round. Values of
+    parameters are drawn evenly.
     """
 
     adapts: ClassVar[bool] = False
     follows_change: ClassVar[bool] = False
+    learns_parameters: ClassVar[bool] = False
 
     def start(self) -> State:
         return EqualBudgetState(self)

@@ -64,6 +64,11 @@ class Problem(ABC):
         """What to build the selector from. A second decision is spawned inside `search`."""
 
     @property
+    def fixed_operators(self) -> Mapping[str, Any]:
+        """The papers' set-up, in which nothing is `tunable`. `search` takes these as well."""
+        return self.operators
+
+    @property
     @abstractmethod
     def budget(self) -> Budget:
         """The default budget, in steps or in work, so that one seed gives one result."""

@@ -1,5 +1,6 @@
 cimport cython
 
+from opselect.core.state cimport Answer
 from opselect.core.table cimport Column
 from opselect.rewards.course cimport Course
 from opselect.rewards.outcome cimport Outcome
@@ -24,6 +25,6 @@ cdef class Accounts:
     cdef Account* of(self, Py_ssize_t index) except NULL
     cdef Maker* maker(self, Py_ssize_t slot) noexcept
     cdef void charge(self, Course course) noexcept
-    cdef double enter(self, Py_ssize_t index, Outcome* outcome, Course course) except? -1
-    cdef double reward(self, Account* own, Outcome* outcome, Course course) noexcept
+    cdef void enter(self, Py_ssize_t index, Outcome* outcome, Course course, Answer* answer)
+    cdef void pay(self, Account* own, Outcome* outcome, Course course, Answer* answer) noexcept
     cdef dict snapshot(self)

@@ -87,19 +87,21 @@ class Accounts:
                 self.of(cython.cast(cython.Py_ssize_t, maker.index)).losses += accepted.loss
             self.charged += 1.0
 
-    def enter(self, index: cython.Py_ssize_t, outcome: Any, course: Course) -> float:
-        """Take in an operator's outcome from the course's latest step, and return its reward."""
+    def enter(
+        self, index: cython.Py_ssize_t, outcome: Any, course: Course, answer: Any
+    ) -> cython.void:
+        """Take in an operator's outcome from the course's latest step, and fill in its `Answer`."""
         own = self.of(index)
         if outcome.gain:
             maker = self.maker(slot_of(outcome.after_key))
             maker.step, maker.index = course.step, index
         if outcome.gain > 0.0:
-            return self.reward(own, outcome, course)
-        own.worse += ((outcome.gain < 0.0) - own.worse) / TIE_MEMORY
-        own.worse = flushed(own.worse)
-        return 0.0
+            self.pay(own, outcome, course, answer)
+        else:
+            own.worse = flushed(own.worse + ((outcome.gain < 0.0) - own.worse) / TIE_MEMORY)
+        answer.advice.ties = 1.0 - own.worse
 
-    def reward(self, own: Any, outcome: Any, course: Course) -> float:
+    def pay(self, own: Any, outcome: Any, course: Course, answer: Any) -> cython.void:
         size: float = max(course.size_of(outcome, 1.0), 1e-200)
         if own.count:
             error: float = min((log(size) - own.log_sizes / own.count) ** 2, 25.0)
@@ -122,7 +124,8 @@ class Accounts:
         own.count *= KEEP_SIZES
         own.log_sizes *= KEEP_SIZES
         own.repeats = KEEP_SIZES * flushed(own.repeats)
-        return course.size_of(outcome, power) * worth / max(damage, 1.0)
+        answer.reward = course.size_of(outcome, power) * worth / max(damage, 1.0)
+        answer.whole = size * worth / max(damage, 1.0)
 
 
 @cython.cfunc

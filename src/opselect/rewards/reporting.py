@@ -11,7 +11,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.opselect.core.arguments import as_amount
-from cython.cimports.opselect.core.state import Advice, Answer
+from cython.cimports.opselect.core.state import plain_answer
 from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.rewards.accounts import Accounts
 from cython.cimports.opselect.rewards.course import Course
@@ -158,17 +158,15 @@ class ReportingSelector(SelectorBase):
         self, id: cython.longlong, outcome: cython.pointer[Outcome], cost: float, alone: cython.bint
     ) -> cython.void:
         index = self._kernel.operator_of(id)
-        reward: float = 0.0
-        advice = Advice(self.course.spread(), self.course.stall(), 0.0)
-        if index >= 0 and id >= self._kernel.ledger.restarted:
-            reward = self.accounts.enter(index, outcome, self.course)
-            advice.ties = 1.0 - self.accounts.of(index).worse
         fitness: float = 0.0
         for level in range(outcome.levels):  # One number in the order of the tuples, or nearly.
             fitness = 1e9 * fitness + outcome.after[level]
-        gain: float = max(outcome.gain, 0.0) if outcome.gain < INFINITY else 1.0
-        fitness = fitness if fitness == fitness else INFINITY
-        self._settle(id, Answer(reward, cost, fitness, gain, advice), alone)
+        answer = plain_answer(0.0, cost, fitness if fitness == fitness else INFINITY)
+        answer.gain = max(outcome.gain, 0.0) if outcome.gain < INFINITY else 1.0
+        answer.advice.spread, answer.advice.stall = self.course.spread(), self.course.stall()
+        if index >= 0 and id >= self._kernel.ledger.restarted:
+            self.accounts.enter(index, outcome, self.course, cython.address(answer))
+        self._settle(id, answer, alone)
 
     @cython.cfunc
     def _check_goal(self, goal: Any) -> cython.void:

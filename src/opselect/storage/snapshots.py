@@ -7,7 +7,10 @@ import numpy as np
 
 from opselect.core.kernel import Kernel
 from opselect.core.naming import name_operators
+from opselect.core.parameter import Parameter
 from opselect.core.policy import Policy
+from opselect.parameters.operators import with_ranges
+from opselect.parameters.ranges import describe, rebuild
 from opselect.storage.migrations.formats import migrate
 
 
@@ -22,6 +25,12 @@ def take(selector: Any) -> dict[str, Any]:
         **selector._kernel.snapshot(),
         "reports": selector._reports(),
         "history": None if selector._record is None else selector._record.tolist(),
+        "drawn": selector._drawn.tolist(),
+        "parameters": [
+            {"index": index, "trial": selector._kernel.trial_of(index), "members": members}
+            for index in range(len(selector._operators))
+            if (members := list(map(_member, selector._kernel.parameters_of(index))))
+        ],
     }
 
 
@@ -32,10 +41,36 @@ def restore(selector: Any, saved: Any, version: int, operators: list[Any], polic
     if len(named) != len(operators):
         raise ValueError("the operators' names are not distinct")
     seed = int(saved["seed"])
-    selector._set_up(Kernel(policy, named, seed, saved), operators, seed, saved["reports"])
+    selector._set_up(_kernel(saved, named, seed, policy), operators, seed, saved["reports"])
     selector._token = int(saved["token"])
     if saved["history"] is not None:
         selector._record = array.array("d", saved["history"])
         ids, indices, _, _ = np.array(selector._record).reshape(-1, 4).T
         if not ((ids >= -1) & (ids < 2**53) & (indices >= 0) & (indices < len(named))).all():
             raise ValueError("the history names a choice or an operator that cannot be")
+        selector._drawn = array.array("d", map(float, saved["drawn"]))
+        counts = [len(selector._kernel.parameters_of(index)) for index in range(len(named))]
+        if np.take(counts, indices.astype(int)).sum() != len(selector._drawn):
+            raise ValueError("the history lacks the values of some parameters")
+
+
+def _member(parameter: Parameter) -> dict[str, Any]:
+    return {
+        "name": parameter.name,
+        "range": describe(parameter.range),
+        "state": parameter.snapshot(),
+    }
+
+
+def _kernel(saved: Any, names: Any, seed: int, policy: Policy) -> Kernel:
+    tuned: list[Any] = [None] * len(names)
+    for entry in saved["parameters"]:
+        ranges = {member["name"]: rebuild(member["range"]) for member in entry["members"]}
+        tuned[entry["index"]] = with_ranges(ranges, policy)
+    kernel = Kernel(policy, names, seed, saved, tuned)
+    for entry in saved["parameters"]:
+        parameters = tuned[entry["index"]]
+        parameters.trial = entry["trial"]
+        for parameter, member in zip(parameters.members, entry["members"], strict=True):
+            parameter.restore(member["state"])
+    return kernel

@@ -27,6 +27,16 @@ def test_strategies_weigh_distinct_members_as_published(name, parent, best, othe
             assert sorted(w for w in np.delete(row, member) if w) == others
 
 
+def test_a_trial_has_its_own_scale_and_crossover_rate_and_may_head_for_the_elite():
+    stream = Stream(1, "test")
+    (row,) = mutants(np.eye(7), 0, 2, [4], stream, [{"F": 0.25}], elite=[2])
+    assert (row[2], sorted(w for w in np.delete(row, 2) if w)) == (1, [-0.25, 0.25])
+    members = np.random.default_rng(1).random((400, 11))
+    for rate in (0, 0.3):
+        trials = mutants(members, 0, 0, [0] * 400, stream, [{"CR": rate}] * 400)
+        assert (trials != members).sum(axis=1).mean() == pytest.approx(1 + 10 * rate, rel=0.05)
+
+
 def test_parents_must_be_members():
     with pytest.raises(ValueError, match="parents among them"):
         mutants(np.eye(7), 0, 6, [0, 0], Stream(0, "test"))
@@ -47,7 +57,7 @@ def test_the_solution_reaches_the_target_and_every_trial_is_answered(batch):
 def test_batches_change_nothing_but_when_the_selector_learns():
     def run(batch, seed=1, **options):
         problem = BBOB(dimension=3, batch=batch, **options)
-        selector = Selector(problem.operators, Fixed([0, 0, 1, 0]), seed=seed)
+        selector = Selector(problem.fixed_operators, Fixed([0, 0, 1, 0]), seed=seed)
         return problem.solve(selector, seed, budget=problems.Budget(500))
 
     assert run(0).steps == 500
@@ -58,7 +68,7 @@ def test_batches_change_nothing_but_when_the_selector_learns():
 def test_pm_adapss_needs_about_the_published_evaluations_on_the_sphere():
     def evaluations(instance):
         problem, policy = BBOB(instance=instance), pm_adapss(p_min=0, alpha=0.6, initial=0)
-        selector = Selector(problem.operators, policy, seed=instance)
+        selector = Selector(problem.fixed_operators, policy, seed=instance)
         return problem.solve(selector, instance, measure="adapss").work
 
     assert np.mean([evaluations(i) for i in range(1, 6)]) == pytest.approx(39493, rel=0.05)

@@ -3,6 +3,7 @@
 import warnings
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from optuna.exceptions import ExperimentalWarning
@@ -10,6 +11,7 @@ from optuna.samplers import nsgaii
 from optuna.study import Study
 
 from opselect import Choice, Selector
+from opselect.adapters.building import build
 from opselect.rewards.population import Floats
 
 _MOST_TRIES = 20  # Optuna would retry a child that is out of bounds for ever
@@ -21,6 +23,7 @@ class Breeding:
 
     selector: Selector
     choice: Choice | None = None
+    crossover: Any = None  # the choice's, with the values that were drawn
     tries: int = 0
     parents: Floats | None = None  # those of the latest try, as a crossover sees them
 
@@ -37,8 +40,10 @@ class ChosenCrossover(nsgaii.BaseCrossover):
         breeding = current_breeding.get()
         if breeding is None:
             return 2  # as for categorical parameters, which Optuna crosses itself
-        breeding.choice = breeding.choice or breeding.selector.select()
-        return int(breeding.choice.operator.n_parents)
+        if breeding.choice is None:
+            breeding.choice = choice = breeding.selector.select()
+            breeding.crossover = build(breeding.selector.operators[choice.name], choice.params)
+        return int(breeding.crossover.n_parents)
 
     def crossover(
         self,
@@ -52,7 +57,7 @@ class ChosenCrossover(nsgaii.BaseCrossover):
             raise RuntimeError("this crossover works only inside AdaptiveNSGAIISampler")
         breeding.tries += 1
         breeding.parents = parents_params.copy()
-        operator: nsgaii.BaseCrossover = breeding.choice.operator
+        operator: nsgaii.BaseCrossover = breeding.crossover
         child = operator.crossover(parents_params, rng, study, search_space_bounds)
         if breeding.tries < _MOST_TRIES:
             return child

@@ -39,7 +39,8 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
     trials that they bred from the population that all of them share.
 
     Args:
-        crossovers: As a list, by name, or as a `Selector`. The default is Optuna's six.
+        crossovers: As a list, by name, or as a `Selector`. The default is Optuna's six. To learn
+            a parameter, give one such as `tunable(SBXCrossover, eta=Real(1, 50, log=True))`.
         policy: How to choose. The default is `Auto()`.
         seed: Fixes the sampler and the selector.
         reward: A function of a trial and the population that bred it, both `Solutions`. By
@@ -64,9 +65,9 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
             crossovers = stock_crossovers(options.get("swapping_prob", 0.5))
         own_seed = None if isinstance(crossovers, Selector) else seed
         Adapter.__init__(self, {"crossover": crossovers}, policy, own_seed)
-        self._check_operators("crossover", nsgaii.BaseCrossover, "instances of BaseCrossover")
+        made = self._check_objects("crossover", nsgaii.BaseCrossover, "instances of BaseCrossover")
         NSGAIISampler.__init__(self, crossover=ChosenCrossover(), seed=seed, **options)
-        parents = max(crossover.n_parents for crossover in self._root.operators.values())
+        parents = max(crossover.n_parents for crossover in made)
         if self._population_size < parents:
             raise ValueError(f"a crossover takes {parents} parents: raise population_size to that")
         self.reward = reward

@@ -19,6 +19,7 @@ from pymoo.core.population import Population
 
 from opselect import Policy, Selector
 from opselect.adapters.adapter import PopulationReward, Standing, given_kinds
+from opselect.adapters.building import build
 from opselect.adapters.pymoo.generations import Choices, Generation, OffspringAdapter, standings
 from opselect.core.naming import Operators
 
@@ -40,7 +41,8 @@ class AdaptiveMating(OffspringAdapter):
     is the algorithm's default.
 
     Args:
-        crossover: Crossovers, as a list or by name, or a single one.
+        crossover: Crossovers, as a list or by name, or a single one. To learn a parameter, give
+            one such as `tunable(SBX, eta=Real(2, 50, log=True))`.
         mutation: Mutations, likewise. The first of the two that is given may be a `Selector`.
         policy: How to choose. The default is `Auto()`.
         selection: How parents are picked.
@@ -62,7 +64,7 @@ class AdaptiveMating(OffspringAdapter):
     ) -> None:
         super().__init__(given_kinds(crossover=crossover, mutation=mutation), policy, seed)
         for kind in self._kinds:
-            self._check_operators(kind, _KINDS[kind], f"instances of pymoo's {kind.title()}")
+            self._check_objects(kind, _KINDS[kind], f"instances of pymoo's {kind.title()}")
         self.selection, self.reward = selection, reward
 
     @property
@@ -172,8 +174,13 @@ class AdaptiveMating(OffspringAdapter):
             return [(_default(self._algorithm, kind), list(range(len(chosen))))]
         groups = defaultdict(list)
         for place, each in enumerate(chosen):
-            groups[each[kind].index].append(place)
-        return [(chosen[places[0]][kind].operator, places) for places in groups.values()]
+            choice = each[kind]
+            groups[choice.name, choice.id if choice.params else None].append(place)
+        operators = self._selector_of(kind).operators
+        return [
+            (build(operators[name], chosen[places[0]][kind].params), places)
+            for (name, _), places in groups.items()
+        ]
 
 
 def _default(algorithm: Any, name: str) -> Any:

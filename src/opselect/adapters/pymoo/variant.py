@@ -1,15 +1,16 @@
 """A `variant=` for differential evolution that chooses a strategy for each trial vector."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from pymoo.algorithms.soo.nonconvex.de import DE, Variant
 from pymoo.operators.control import NoParameterControl
 
-from opselect import Policy, Selector
+from opselect import Policy, Real, Selector, Tunable, tunable
 from opselect.adapters.adapter import PopulationReward
+from opselect.adapters.building import extremes
 from opselect.adapters.pymoo.generations import OffspringAdapter
 from opselect.core.naming import Operators
 from opselect.rewards.population import in_order
@@ -46,11 +47,10 @@ class Strategy:
         return f"{self.variant} F={self.F:g} CR={self.CR:g}"
 
 
-# Greedy and exploring bases, each for separable (low CR) and for coupled (high CR) variables.
+# Greedy and exploring bases. A lower F gains sooner, and lets the population collapse.
 STRATEGIES = tuple(
-    Strategy(f"DE/{base}/bin", CR=rate)
+    tunable(f"DE/{base}/bin", F=Real(0.4, 1), CR=Real(0, 1))
     for base in ("rand/1", "best/1", "target-to-best/2")
-    for rate in (0.2, 0.9)
 )
 
 
@@ -59,8 +59,8 @@ class AdaptiveVariant(OffspringAdapter):
 
     Args:
         strategies: Each a `Strategy` or a string such as "DE/rand/1/bin"; as a list, by name, or
-            as a `Selector`. The default is rand/1, best/1 and target-to-best/2, each with
-            binomial crossover at CR = 0.2 and at 0.9.
+            as a `Selector`. Either may be `tunable` in F and CR. The default is rand/1, best/1
+            and target-to-best/2 with binomial crossover, each of which learns both.
         policy: How to choose. The default is `Auto()`.
         seed: By default it is drawn from the algorithm's `random_state`.
         reward: A function of the trials and the population that bred them, both `Solutions`.
@@ -82,7 +82,8 @@ class AdaptiveVariant(OffspringAdapter):
         super().__init__({"strategy": strategies}, policy, seed)
         self.reward = reward
         for operator in self._root.operators.values():
-            _strategy(operator)
+            for params in extremes(operator):
+                _strategy(operator, params)
         self._variant = Variant(jitter=jitter, prob_mut=prob_mut, control=NoParameterControl)
 
     def do(
@@ -92,7 +93,8 @@ class AdaptiveVariant(OffspringAdapter):
         generation = self._begin(algorithm, pop)
         chosen = self._choose(n_offsprings)
         try:
-            self._configure([_strategy(each["strategy"].operator) for each in chosen])
+            operators, choices = self._root.operators, [each["strategy"] for each in chosen]
+            self._configure([_strategy(operators[each.name], each.params) for each in choices])
             self._variant.repair = algorithm.repair
             trials = self._variant.do(problem, pop, n_offsprings, algorithm=algorithm, **kwargs)
         except BaseException:
@@ -117,5 +119,8 @@ class AdaptiveVariant(OffspringAdapter):
         self._variant.CR.set(np.array([strategy.CR for strategy in strategies], dtype=float))
 
 
-def _strategy(operator: Any) -> Strategy:
+def _strategy(operator: Any, params: dict[str, Any]) -> Strategy:
+    if isinstance(operator, Tunable):
+        source = Strategy() if operator.operator is Strategy else _strategy(operator.operator, {})
+        return replace(source, **operator.fixed, **params)
     return operator if isinstance(operator, Strategy) else Strategy(operator)

@@ -122,6 +122,19 @@ class ComparisonFindings:
         label = inputs.check_label("label", label, self.scores)
         return self.record.shares(label, self.instances[0], selector)
 
+    def parameters(self, label: str) -> dict[str, dict[str, Floats]]:
+        """Parameter → operator → its mean value in each of 40 parts of a run, for `plots.curves`.
+
+        On a log scale the mean is geometric. A `Categorical` has the shares of its values instead.
+        """
+        if len(self.instances) > 1:
+            raise ValueError("parameters belong to one instance: use by_instance[name].parameters")
+        label = inputs.check_label("label", label, self.scores)
+        found: dict[str, dict[str, Floats]] = {}
+        for (name, _), series in self.record.parameters(label, self.instances[0]).items():
+            found.setdefault(name, {}).update(series)
+        return found
+
     def _oriented(
         self, label: str, names: list[str], without: str = "", runs: int | None = None
     ) -> Floats:

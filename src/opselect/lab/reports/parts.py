@@ -15,6 +15,7 @@ from opselect.lab.reports.tables import Table
 from opselect.lab.statistics.differences import LEVEL, UNDECIDED, Difference, Floats, mean
 from opselect.lab.studies.record import OperatorUse, Plan, Record, Run, figure_names, operator_path
 
+MAX_PARAMETER_CHARTS, MAX_PARAMETER_SERIES = 4, 13  # for each policy
 MAX_SHARE_CHARTS = 24
 
 METHOD = (
@@ -167,7 +168,7 @@ def score_axis(plan: Plan, instance: str) -> str:
 def operator_blocks(
     record: Record, labels: Mapping[str, str], instance: str, charted: int, stage: str = "main"
 ) -> list[Table | Chart]:
-    """Shares over time for the first `charted` policies, then each operator's totals.
+    """Shares and parameters over time for the first `charted` policies, then the totals.
 
     `labels` maps the name to show to the policy's label.
     """
@@ -183,10 +184,23 @@ def operator_blocks(
                 axes = plots.shares(shares, percent, xlabel="% of the run's choices")
                 whose = f"{shown}, selector {selector}" if selector else shown
                 charts.append(Chart(axes, f"{whose}: mean of {counted(len(runs), 'run')}."))
+        if place < charted:
+            charts += _parameter_charts(record.parameters(label, instance, stage), shown)
         rows += [{"policy": shown, **row} for row in _operator_rows(uses, answered)]
     formats = {"share": ".1%", "cost share": ".1%", "success rate": ".1%"}
     table = Table.from_records(rows, "What each operator did, over the same runs.", formats)
     return [*charts, table] if rows else [*charts]
+
+
+def _parameter_charts(
+    courses: Mapping[tuple[str, bool], Mapping[str, Floats]], policy: str
+) -> Iterator[Chart]:
+    for (name, log), series in list(courses.items())[:MAX_PARAMETER_CHARTS]:
+        shown = dict(list(series.items())[:MAX_PARAMETER_SERIES])
+        percent = np.linspace(0, 100, len(next(iter(shown.values()))))
+        axes = plots.curves(shown, percent, xlabel="% of the run's choices", ylabel=name)
+        axes.set_yscale("log" if log else "linear")
+        yield Chart(axes, f"{policy}: {name}, as the {'geometric ' * log}mean of what was drawn.")
 
 
 def _operator_rows(uses: list[OperatorUse], selectors: set[str]) -> Iterator[dict[str, Any]]:

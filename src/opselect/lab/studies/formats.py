@@ -19,7 +19,7 @@ from opselect.lab.studies import migrations
 from opselect.lab.studies.record import Key, Plan, Record, Run
 from opselect.support.text import spreadsheet_safe
 
-FORMAT, VERSION = "opselect-study", 2
+FORMAT, VERSION = "opselect-study", 3
 MANIFEST, RUNS, TABLE, PAGE = "study.json", "runs.jsonl", "runs.csv", "report.html"
 FILES = (MANIFEST, RUNS, TABLE, PAGE, migrations.USAGE)
 _COLUMNS = [*Key._fields, "seed", "score", "seconds"]
@@ -57,7 +57,7 @@ def read(folder: Path) -> Record:
         if content.pop("format") != FORMAT:
             raise ValueError("it has another format")
         version = int(content.pop("version"))
-        if version in (1, VERSION):
+        if 1 <= version <= VERSION:  # Version 2 only lacks the runs' `parameters`.
             labels = migrations.upgrade_plan(content) if version == 1 else None
             plan = _validated(Plan(**content))
     except (
@@ -69,7 +69,7 @@ def read(folder: Path) -> Record:
         RecursionError,
     ) as error:
         raise ValueError(f"{path} is damaged, or not opselect's ({error})") from None
-    if version not in (1, VERSION):
+    if not 1 <= version <= VERSION:
         raise ValueError(f"{path} has format version {version!r}, not {VERSION}: update opselect")
     runs = _read_runs(folder / RUNS) if labels is None else migrations.read_runs(folder, labels)
     return Record(plan, runs)

@@ -55,6 +55,20 @@ class OperatorUse(TypedDict):
     periods: list[float]
 
 
+class ParameterUse(TypedDict):
+    """One parameter's course in one run, in the `periods` of its operator, whose path is given.
+
+    Each of the `means` is that of the values drawn in a period, or of their logs; NaN if there were
+    none. A `Categorical` has an entry for each `label`, with the share of the draws that it had.
+    """
+
+    operator: str
+    name: str
+    label: str
+    log: bool
+    means: list[float]
+
+
 def operator_path(use: OperatorUse) -> str:
     """An operator's name in a study: "greedy", or "repair/greedy" in a spawned selector."""
     return f"{use['selector']}/{use['name']}" if use["selector"] else use["name"]
@@ -79,6 +93,7 @@ class Run:
         operators: What each operator did, if the run was followed.
         curve: Its progress, if it was followed and used `Selector.report`.
         sources: Digests of what it was made with; see `sources.py`.
+        parameters: The course of each parameter, if it was followed.
         rounding: How far a spreadsheet may have moved the score of a version 1 study.
     """
 
@@ -89,6 +104,7 @@ class Run:
     curve: Curve | None = None
     sources: dict[str, str] = field(default_factory=dict, compare=False)
     rounding: float = 0.0
+    parameters: list[ParameterUse] = field(default_factory=list, compare=False)
 
 
 def figure_names(runs: Iterable[Run]) -> list[str]:
@@ -234,3 +250,26 @@ class Record:
                 sums[name] = sums.get(name, 0) + np.array(counts) / steps
         total = np.sum(list(sums.values()), axis=0)
         return {name: counts / np.where(total > 0, total, 1) for name, counts in sums.items()}
+
+    def parameters(
+        self, policy: str, instance: str, stage: str = "main"
+    ) -> dict[tuple[str, bool], dict[str, NDArray[np.float64]]]:
+        """A parameter's name and whether its scale is log → a series' label → its mean course.
+
+        The series of a number are its operators. Those of a `Categorical` are its values.
+        """
+        runs: dict[tuple[str, bool], dict[str, list[list[float]]]] = {}
+        for run in self.series(policy, instance, "", stage):
+            for use in run.parameters:
+                name = f"{use['operator']}: share of {use['name']}" if use["label"] else use["name"]
+                series = runs.setdefault((name, use["log"]), {})
+                series.setdefault(use["label"] or use["operator"], []).append(use["means"])
+        return {
+            (name, log): {label: _mean_course(rows, log) for label, rows in series.items()}
+            for (name, log), series in runs.items()
+        }
+
+
+def _mean_course(runs: list[list[float]], log: bool) -> NDArray[np.float64]:
+    mean: NDArray[np.float64] = np.ma.masked_invalid(runs).mean(axis=0).filled(np.nan)
+    return np.exp(mean) if log else mean

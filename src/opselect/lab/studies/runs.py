@@ -76,6 +76,7 @@ def attempt(task: Task, setup: Setup | bytes) -> Outcome:
         return task.key, task.failure(f"returned {reprlib.repr(value)}: {rule}")
     if task.followed:
         run.operators, run.curve = usage.usage(), usage.best.curve()
+        run.parameters = usage.parameters()
     return task.key, run
 
 

@@ -1,17 +1,23 @@
-"""Notes which operators a selector chose when, in memory that does not grow with a run."""
+"""Notes which operators and values a selector chose when, in memory of a bounded size."""
 
+import math
 from collections import defaultdict
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from opselect import Choice, Selector, Watcher
+from opselect import Categorical, Choice, Selector, Watcher
 from opselect.lab.studies.curve import BestSoFar
-from opselect.lab.studies.record import OperatorUse
+from opselect.lab.studies.record import OperatorUse, ParameterUse
+from opselect.parameters.ranges import Range
+from opselect.parameters.tunable import ranges_of
 
 PERIODS = 40
 _MARKS = 256
+MOST_LABELS = 12  # of a `Categorical`; its later values are counted together
+
+Series = tuple[int, str, str]  # an operator's index, a parameter's name, and any label
 
 
 class Usage(Watcher):
@@ -28,21 +34,42 @@ class Usage(Watcher):
         self._selector, self._without, self._prefix = selector, without, prefix
         self._chosen: defaultdict[int, int] = defaultdict(int)
         self._marks: list[dict[int, int]] = [{}]
+        self._ranges: dict[str, dict[str, Range]] = {}
+        # Running sums of the values or their logs, or counts of a category; and their marks.
+        self._drawn: defaultdict[Series, float] = defaultdict(float)
+        self._drawn_marks: list[dict[Series, float]] = [{}]
         self._children: list[Usage] = []
         self._spacing = self._to_mark = 1
         selector.watch(self)
-        for name in selector.operators:
-            self.added(selector, name)
+        for name, operator in selector.operators.items():
+            self._meet(name, operator)
 
     def chose(self, choice: Choice) -> None:
         self._chosen[choice.index] += 1
+        if self._ranges and choice.name in self._ranges:
+            self._note_values(choice)
         self._to_mark -= 1
         if self._to_mark <= 0:
             self._mark()
 
     def added(self, selector: Selector, name: str) -> None:
+        self._meet(name, selector.operators[name])
+
+    def _meet(self, name: str, operator: Any) -> None:
+        if ranges := ranges_of(operator):
+            self._ranges[name] = ranges
         if self._without and self._prefix + name == self._without:
-            selector.remove(name)
+            self._selector.remove(name)
+
+    def _note_values(self, choice: Choice) -> None:
+        for name, given in self._ranges[choice.name].items():
+            value = choice.params[name]
+            if isinstance(given, Categorical):
+                shown = zip(given.labels[:MOST_LABELS], given.values, strict=False)
+                label = next((label for label, each in shown if each is value), "others")
+                self._drawn[choice.index, name, label] += 1
+            else:
+                self._drawn[choice.index, name, ""] += math.log(value) if given.log else value
 
     def spawned(self, child: Selector, name: str) -> None:
         self._children.append(Usage(child, self._without, f"{self._prefix}{name}/", self.best))
@@ -52,8 +79,9 @@ class Usage(Watcher):
 
     def _mark(self) -> None:
         self._marks.append(dict(self._chosen))
+        self._drawn_marks.append(dict(self._drawn))
         if len(self._marks) > _MARKS:
-            del self._marks[1::2]
+            del self._marks[1::2], self._drawn_marks[1::2]
             self._spacing *= 2
         self._to_mark = self._spacing
 
@@ -76,11 +104,35 @@ class Usage(Watcher):
         ]
         return uses + [use for child in self._children for use in child.usage()]
 
+    def parameters(self) -> list[ParameterUse]:
+        """The course of each parameter, here and in spawned selectors."""
+        marks, sums = [*self._marks, self._chosen], [*self._drawn_marks, self._drawn]
+        times, names = [sum(mark.values()) for mark in marks], self._selector.names
+        uses = []
+        for series in sorted(self._drawn):
+            index, name, label = series
+            draws = _by_period(times, [mark.get(index, 0) for mark in marks])
+            totals = _by_period(times, [mark.get(series, 0) for mark in sums])
+            means = (totals / np.where(draws > 0, draws, np.nan)).tolist()
+            uses.append(
+                ParameterUse(
+                    operator=self._prefix + names[index],
+                    name=name,
+                    label=label,
+                    log=getattr(self._ranges[names[index]][name], "log", False),
+                    means=[float(f"{mean:.4g}") for mean in means],
+                )
+            )
+        return uses + [use for child in self._children for use in child.parameters()]
+
 
 def periods(times: ArrayLike, counts: ArrayLike) -> list[float]:
     """From a running count to the count in each of `PERIODS` equal parts of the time."""
+    found = _by_period(times, counts).tolist()
+    return [round(count, 2) if count < 100 else round(count) for count in found]
+
+
+def _by_period(times: ArrayLike, sums: ArrayLike) -> NDArray[np.float64]:
     clock = np.asarray(times, dtype=float)
-    at_edges = np.interp(np.linspace(0, clock[-1], PERIODS + 1), clock, np.asarray(counts, float))
-    return [
-        round(count, 2) if count < 100 else round(count) for count in np.diff(at_edges).tolist()
-    ]
+    edges = np.linspace(0, clock[-1], PERIODS + 1)
+    return np.diff(np.asarray(np.interp(edges, clock, np.asarray(sums, float)), np.float64))

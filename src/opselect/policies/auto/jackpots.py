@@ -61,4 +61,5 @@ class Jackpots(Table):
         limit: float = constants.outlier * best * count / (count + constants.tails)
         mean: float = min(self.sizes.data[row] * count / (calls + since), limit)
         # The odds that they have ceased grow by e for each one that was due and did not come.
-        return mean / (1.0 + constants.hazard * exp(min(since * count / calls, 100.0)))
+        odds: float = constants.hazard * exp(min(since * count / calls, 100.0))
+        return mean / (1.0 + odds)

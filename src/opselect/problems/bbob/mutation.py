@@ -1,5 +1,5 @@
 # cython: infer_types=True
-"""The four strategies of differential evolution, with F = 0.5 and CR = 1 (trial = mutant).
+"""The strategies of differential evolution, with binomial crossover.
 
 For the parent x, the `best` member, and distinct random members a to e other than x:
 
@@ -7,11 +7,14 @@ For the parent x, the `best` member, and distinct random members a to e other th
     rand/2               a + F (b - c) + F (d - e)
     rand-to-best/2       a + F (best - a) + F (b - c) + F (d - e)
     current-to-rand/1    x + F (a - x) + F (b - c)
+    current-to-pbest/1   x + F (p - x) + F (b - c)      for a random p of the `elite`
 
-Gong, Fialho and Cai 2010, "Adaptive Strategy Selection in Differential Evolution".
+The trial takes each coordinate from that mutant with probability CR, and one for certain. Gong,
+Fialho and Cai 2010, "Adaptive Strategy Selection in Differential Evolution", have the first four,
+with F = 0.5 and CR = 1. The last is from Zhang and Sanderson 2009, "JADE".
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import cython
 import numpy as np
@@ -19,6 +22,7 @@ from cython.cimports.opselect.core.stream import Stream
 from numpy.typing import NDArray
 
 STRATEGIES = {"rand/1": 0, "rand/2": 1, "rand-to-best/2": 2, "current-to-rand/1": 3}
+WITH_ELITE = {"current-to-pbest/1": 4}
 
 
 def mutants(
@@ -27,8 +31,13 @@ def mutants(
     first: cython.Py_ssize_t,
     strategies: Sequence[int],
     stream: Stream,
+    params: Sequence[Mapping[str, float]] = (),
+    elite: Sequence[int] = (),
 ) -> NDArray[np.float64]:
-    """One mutant for each of `strategies`, whose parents are the members from `first` on."""
+    """One trial for each of `strategies`, whose parents are the members from `first` on.
+
+    `params` has each one's F and CR, where they are not the paper's.
+    """
     population = np.ascontiguousarray(population, dtype=np.float64)
     if population.ndim != 2 or not population.size:
         raise ValueError(f"population needs a row for each member, not shape {population.shape}")
@@ -41,8 +50,10 @@ def mutants(
     members: cython.p_double = _data(population)
     top: cython.p_double = members + best * width
     out: cython.p_double = _data(result)
-    scale: cython.double = 0.5
     for index in range(count):
+        own = params[index] if params else {}
+        scale: cython.double = own.get("F", 0.5)
+        rate: cython.double = own.get("CR", 1.0)
         strategy: cython.int = strategies[index]
         x: cython.p_double = members + (first + index) * width
         a: cython.p_double = _other(stream, members, size, width, x, x, x, x, x)
@@ -50,6 +61,11 @@ def mutants(
         c: cython.p_double = _other(stream, members, size, width, x, a, b, b, b)
         d: cython.p_double = _other(stream, members, size, width, x, a, b, c, c)
         e: cython.p_double = _other(stream, members, size, width, x, a, b, c, d)
+        if strategy == 4:
+            leader: cython.Py_ssize_t = elite[stream.below(len(elite))] if len(elite) else best
+            if not 0 <= leader < size:
+                raise ValueError(f"elite must hold rows of the population, not {leader}")
+            a = members + leader * width
         for i in range(width):
             if strategy == 0:
                 out[i] = a[i] + scale * (b[i] - c[i])
@@ -59,6 +75,10 @@ def mutants(
                 out[i] = a[i] + scale * (top[i] - a[i] + b[i] - c[i] + d[i] - e[i])
             else:
                 out[i] = x[i] + scale * (a[i] - x[i] + b[i] - c[i])
+        if rate < 1.0:
+            certain: cython.Py_ssize_t = stream.below(width)
+            for i in range(width):
+                out[i] = out[i] if stream.uniform() < rate or i == certain else x[i]
         out = out + width
     return result
 

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from opselect import Real, tunable
 from opselect.core.stream import Stream, derive_key
 from opselect.problems.base import Problem
-from opselect.problems.bbob.mutation import STRATEGIES, mutants
+from opselect.problems.bbob.mutation import STRATEGIES, WITH_ELITE, mutants
 from opselect.problems.control import Budget, Run
 from opselect.support.extras import require
 
@@ -28,6 +29,7 @@ RANGES = {
     "population": (0, 100_000),
     "batch": (0, 100_000),
 }
+RANGES_OF_DE = {"F": Real(0.4, 1), "CR": Real(0, 1)}
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,14 @@ class BBOB(Problem):
         return f"BBOB f{self.f}, {self.dimension}-D, instance {self.instance}"
 
     @property
-    def operators(self) -> Mapping[str, int]:
+    def operators(self) -> Mapping[str, Any]:
+        return {
+            name: tunable(number, **RANGES_OF_DE)
+            for name, number in (STRATEGIES | WITH_ELITE).items()
+        }
+
+    @property
+    def fixed_operators(self) -> Mapping[str, int]:
         return STRATEGIES
 
     @property
@@ -96,8 +105,10 @@ class BBOB(Problem):
             first %= size
             if first == 0 or self.replacement == "batch":
                 parents, best = members.copy(), int(values.argmin())
+                elite = np.argsort(values, kind="stable")[: max(size // 10, 2)].tolist()
             choices = selector.select_many(run.batch(min(self.batch or size, size - first)))
-            trials = mutants(parents, best, first, [c.operator for c in choices], stream)
+            strategies, params = [c.operator for c in choices], [c.params for c in choices]
+            trials = mutants(parents, best, first, strategies, stream, params, elite)
             after = np.asarray(function(trials)) - optimum
             rows = slice(first, first := first + len(choices))
             run.generation(selector, choices, values[rows].tolist(), fitness := after.tolist())

@@ -10,11 +10,13 @@ import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from opselect import Choice, Integer, tunable
 from opselect.problems.base import Problem
 from opselect.problems.bits import theory
 from opselect.problems.bits.parent import Parent
@@ -37,7 +39,7 @@ class BitProblem(Problem):
         selection: "comma" (the best child always replaces the parent) or "plus" (if no worse).
         choice: Whether a mutation is chosen for each "offspring" or once a "generation".
         mutations: Numbers of bits to flip, and "1/n", joined by "+". By default "1/n+5" for comma
-            and "1/n+1+3+5" for plus.
+            and "1/n+1+3+5" for plus. A range such as "1..64" is one that learns how many.
     """
 
     size: int
@@ -68,8 +70,11 @@ class BitProblem(Problem):
         return f"{type(self).__name__}, {self.size:,} bits, (1{sign}{self.offspring})"
 
     @property
-    def operators(self) -> dict[str, int]:
-        """The number of bits that each mutation flips; 0 stands for each with probability 1/N."""
+    def operators(self) -> dict[str, Any]:
+        """The number of bits that each mutation flips; 0 stands for each with probability 1/N.
+
+        A range is `tunable`, with the parameter `flips`.
+        """
         default = "1/n+5" if self.selection == "comma" else "1/n+1+3+5"
         return _mutations(self.mutations or default, self.size)
 
@@ -88,16 +93,17 @@ class BitProblem(Problem):
     def search(self, selector: Selector, run: Run) -> None:
         parent = Parent(self.size, self.leading, run.seed)
         run.keep(parent.value, parent.copy())
+        flips = _flips if ".." in self.mutations else attrgetter("operator")
         while run.continues():
             before = parent.value
             if self.choice == "generation":
                 choice = selector.select()
-                after = parent.breed(choice.operator, self.offspring)
+                after = parent.breed(flips(choice), self.offspring)
                 accepted = self._accepts(before, after)
                 run.step([(selector, choice)], before, after, self.offspring, accepted)
             else:
                 choices = selector.select_many(run.batch(self.offspring))
-                values = [parent.breed(choice.operator) for choice in choices]
+                values = [parent.breed(flips(choice)) for choice in choices]
                 run.generation(selector, choices, [before] * len(values), [*values])
             parent.settle(self._accepts(before, parent.best_child))
             run.current = parent.value
@@ -114,7 +120,9 @@ class BitProblem(Problem):
     def schedule(self) -> NDArray[np.intp]:
         """For each value below the optimum, the index of the best mutation for (1 + λ)."""
 
-    def optimal_operators(self, objectives: Sequence[float]) -> list[str]:
+    def optimal_operators(self, objectives: Sequence[float]) -> list[str] | None:
+        if ".." in self.mutations:
+            return None
         names, schedule = list(self.operators), self.schedule()
         return [names[schedule[min(int(value), self.size - 1)]] for value in objectives]
 
@@ -153,14 +161,24 @@ class LeadingOnes(BitProblem):
         return np.asarray(chances.argmax(axis=0))
 
 
-def _mutations(text: str, size: int) -> dict[str, int]:
+def _flips(choice: Choice) -> Any:
+    return choice.params.get("flips", choice.operator)
+
+
+def _mutations(text: str, size: int) -> dict[str, Any]:
     most = min(size, theory.MOST_FLIPS)
-    known = {"1/n": ("1/N", 0), "1": ("1 bit", 1)}
-    known |= {str(flips): (f"{flips} bits", flips) for flips in range(2, most + 1)}
-    parts = [part.strip() for part in text.lower().split("+")] if text else []
-    if not known.keys() >= set(parts):
-        raise ValueError(
-            f"mutations must be 1/n or numbers from 1 to {most}, joined by + as in 1/n+1+3, "
-            f"not {text!r}"
-        )
-    return dict(known[part] for part in parts)
+    mutations: dict[str, Any] = {}
+    for part in text.lower().replace(" ", "").split("+") if text else []:
+        low, _, high = (int(word) if word.isdecimal() else 0 for word in part.partition(".."))
+        if part == "1/n":
+            mutations["1/N"] = 0
+        elif part.isdecimal() and 0 < low <= most:
+            mutations[f"{low} bit{'s' * (low > 1)}"] = low
+        elif 0 < low < high <= size:
+            mutations[f"{low} to {high} bits"] = tunable(0, flips=Integer(low, high, log=True))
+        else:
+            raise ValueError(
+                f"mutations must be 1/n or numbers from 1 to {most}, joined by + as in 1/n+1+3, "
+                f"or a range within 1..{size}, not {text!r}"
+            )
+    return mutations

@@ -13,16 +13,16 @@ from cython.cimports.opselect.problems.cvrp.routes import Routes
 MOST_REMOVED = cython.declare(cython.Py_ssize_t, 40)
 
 
-def random(routes: Routes) -> None:
+def random(routes: Routes, size: cython.Py_ssize_t = 0) -> None:
     """Any customers."""
-    count = _how_many(routes)
+    count = _how_many(routes, size)
     while routes.waiting < count:
         routes.remove(_any_customer(routes))
 
 
-def worst(routes: Routes) -> None:
+def worst(routes: Routes, size: cython.Py_ssize_t = 0) -> None:
     """One by one, customers whose visit is a long detour (p = 3)."""
-    count = _how_many(routes)
+    count = _how_many(routes, size)
     while routes.waiting < count:
         left = _list_served(routes)
         for index in range(left):
@@ -33,9 +33,9 @@ def worst(routes: Routes) -> None:
         routes.remove(_biased_pick(routes, left, 3))
 
 
-def related(routes: Routes) -> None:
+def related(routes: Routes, size: cython.Py_ssize_t = 0) -> None:
     """Shaw's: customers like one already removed, in place (weight 9) and demand (2); p = 6."""
-    count = _how_many(routes)
+    count = _how_many(routes, size)
     per_demand: cython.double = 2.0 * 2 * routes.reach / max(routes.capacity, 1)
     routes.remove(_any_customer(routes))
     while routes.waiting < count:
@@ -49,9 +49,9 @@ def related(routes: Routes) -> None:
         routes.remove(_biased_pick(routes, left, 6))
 
 
-def radial(routes: Routes) -> None:
+def radial(routes: Routes, size: cython.Py_ssize_t = 0) -> None:
     """The customers nearest to a random one."""
-    count, centre = _how_many(routes), _any_customer(routes)
+    count, centre = _how_many(routes, size), _any_customer(routes)
     left = _list_served(routes)
     for index in range(left):
         routes.keys[index] = routes.distance(centre, routes.items[index])
@@ -92,8 +92,10 @@ def strings(routes: Routes) -> None:
 
 
 @cython.cfunc
-def _how_many(routes: Routes) -> cython.Py_ssize_t:
-    """From 4 up to two fifths of the customers, within `MOST_REMOVED`."""
+def _how_many(routes: Routes, size: cython.Py_ssize_t) -> cython.Py_ssize_t:
+    """Without a `size`, from 4 up to two fifths of the customers, within `MOST_REMOVED`."""
+    if size > 0:
+        return min(size, routes.most_waiting)
     most = min(max(4, min(MOST_REMOVED, 2 * (routes.size - 1) // 5)), routes.most_waiting)
     least = min(4, most)
     return least + routes.stream.below(most - least + 1)

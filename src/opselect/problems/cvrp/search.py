@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from opselect import Integer, tunable
 from opselect.core.stream import Stream
 from opselect.problems.base import Problem, Result
 from opselect.problems.control import Budget, Run
@@ -25,7 +26,7 @@ from opselect.problems.cvrp.routes import Routes
 if TYPE_CHECKING:
     from opselect.selector import Selector
 
-REMOVALS = {
+REMOVALS: dict[str, Callable[..., None]] = {
     "random": removals.random,
     "worst": removals.worst,
     "related": removals.related,
@@ -33,6 +34,8 @@ REMOVALS = {
     "route": removals.route,
     "strings": removals.strings,
 }
+# These take out as many customers as they are told.
+SIZED, LARGEST_REMOVAL = ("random", "worst", "related", "radial"), 60
 INSERTIONS = {
     "greedy": insertions.greedy,
     "noisy greedy": insertions.noisy_greedy,
@@ -67,6 +70,12 @@ class CVRP(Problem):
 
     @property
     def operators(self) -> Mapping[str, Callable[[Routes], None]]:
+        most = min(LARGEST_REMOVAL, len(self.demands) - 1)
+        size = Integer(min(4, most), most, log=True)
+        return REMOVALS | {name: tunable(REMOVALS[name], size=size) for name in SIZED}
+
+    @property
+    def fixed_operators(self) -> Mapping[str, Callable[[Routes], None]]:
         return REMOVALS
 
     @property

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from opselect import Integer, tunable
 from opselect.core.stream import Stream
 from opselect.problems.base import Problem
 from opselect.problems.control import Budget, Run
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 # What the loop itself takes, in units of work. Without it the cheap moves would look free.
 STEP_WORK = 2000
+LARGEST_REMOVAL = 16
 LARGEST_TOTAL = 10**12  # keeps every makespan exact as a float
 
 
@@ -35,8 +37,10 @@ class Perturbation:
     arguments: tuple[int, ...] = ()
     descent: bool = False
 
-    def __call__(self, schedule: Schedule) -> None:
-        getattr(schedule, self.move)(*self.arguments)
+    def __call__(self, schedule: Schedule, size: int = 0) -> None:
+        """A `size` takes the place of the first argument."""
+        arguments = (size, *self.arguments[1:]) if size else self.arguments
+        getattr(schedule, self.move)(*arguments)
         if self.descent:
             schedule.descend()
 
@@ -87,6 +91,20 @@ class FlowShop(Problem):
 
     @property
     def operators(self) -> Mapping[str, Callable[[Schedule], None]]:
+        most = min(LARGEST_REMOVAL, len(self.times))
+        size = Integer(min(2, most), most, log=True)
+        fixed = PERTURBATIONS
+        return {
+            "shift": fixed["shift"],
+            "swap": fixed["swap"],
+            "rebuild": tunable(fixed["rebuild 4"], size=size),
+            "rebuild + descent": tunable(fixed["rebuild 4 + descent"], size=size),
+            "rebuild block + descent": tunable(fixed["rebuild block + descent"], size=size),
+            "swap 3 + descent": fixed["swap 3 + descent"],
+        }
+
+    @property
+    def fixed_operators(self) -> Mapping[str, Callable[[Schedule], None]]:
         return PERTURBATIONS
 
     @property

@@ -2,7 +2,8 @@
 
 Two things have a version. The *format* is all that a snapshot holds around the policy's table, and
 the *state* is that table: see `Policy.state_version`. To change either, raise its version and add a
-step here. Steps work on plain data, so none depends on code that a later release may change.
+step here. A `Categorical` parameter holds a table of `Auto`'s, which a step of the format migrates.
+Steps work on plain data, so none depends on code that a later release may change.
 """
 
 from collections.abc import Callable
@@ -14,7 +15,7 @@ from opselect.core.policy import Policy
 
 Saved = dict[str, Any]
 
-VERSION = 3
+VERSION = 4
 
 
 def _format_1_to_2(saved: Saved) -> Saved:
@@ -37,6 +38,11 @@ def _format_2_to_3(saved: Saved) -> Saved:
     step, charged, variance = old["own"]
     accounts = {"table": table, "makers": old["makers"], "variance": variance, "charged": charged}
     return saved | {"reports": {"course": course, "accounts": accounts, "step": step}}
+
+
+def _format_3_to_4(saved: Saved) -> Saved:
+    """In version 4, operators have parameters, and the history has their values."""
+    return saved | {"parameters": [], "drawn": []}
 
 
 def _auto_1_to_2(saved: Saved) -> Saved:
@@ -96,7 +102,11 @@ def _auto_3_to_4(saved: Saved) -> Saved:
     return dict(old, gains=gains, costs=costs, rated=rated, usual_cost=0)
 
 
-FORMAT_STEPS: dict[int, Callable[[Saved], Saved]] = {1: _format_1_to_2, 2: _format_2_to_3}
+FORMAT_STEPS: dict[int, Callable[[Saved], Saved]] = {
+    1: _format_1_to_2,
+    2: _format_2_to_3,
+    3: _format_3_to_4,
+}
 # The name of a built-in policy and a version of its state → the step to the next version. A step
 # takes the whole snapshot and returns the new table. Users' policies have `migrate_state` instead.
 STATE_STEPS: dict[tuple[str, int], Callable[[Saved], Saved]] = {

@@ -1,0 +1,157 @@
+# cython: infer_types=True
+"""What the kernel knows of an operator's parameters.
+
+A value is drawn, kept on its ticket and learned from as a *position*: 0 at the low end of its range
+and 1 at the high end, on the range's own scale. A position beyond an end stands for that end. Whole
+numbers and categories each own an equal stretch.
+"""
+
+import reprlib
+from typing import Any
+
+import cython
+from cython.cimports.libc.math import exp, floor, log
+
+from opselect.core.stream import Stream
+
+# An operator's trial ends after so many calls or successes, or a mixture of the two.
+TRIAL_CALLS = cython.declare(cython.double, 600.0)
+TRIAL_SUCCESSES = cython.declare(cython.double, 60.0)
+
+
+class Parameter:
+    """Draws evenly from a `Real`, an `Integer` or a `Categorical`. A subclass learns.
+
+    Attributes:
+        start: The number at position 0, or its log; and `end` that at position 1.
+        labels: Those of a `Categorical`, whose number is an index into them.
+    """
+
+    name: str
+    range: Any
+    labels: tuple[str, ...]
+    low: float
+    high: float
+    start: float
+    end: float
+    logarithmic: cython.bint
+    whole: cython.bint
+
+    def __init__(self, name: str, range: Any) -> None:
+        if self.name is not None:
+            raise RuntimeError("a parameter is set up once: make a new one")
+        self.name, self.range = name, range
+        self.labels = getattr(range, "labels", ())
+        low, high = (0, len(self.labels) - 1) if self.labels else (range.low, range.high)
+        self.low, self.high, self.whole = low, high, isinstance(low, int)
+        self.logarithmic = not self.labels and range.log
+        self.start, self.end = self.low - 0.5 * self.whole, self.high + 0.5 * self.whole
+        if self.logarithmic:
+            self.start, self.end = log(self.start), log(self.end)
+
+    def open(self, random: Stream) -> cython.void:
+        """The kernel calls this before any other method."""
+        self.random = random
+
+    def clear(self) -> cython.void:
+        """Forget what was learned."""
+
+    def draw(self) -> float:
+        return self.random.uniform()
+
+    def learn(self, position: float, answer: Any) -> cython.void:
+        """Take in the struct `Answer` of a call at this position."""
+
+    def conclude(self) -> cython.void:
+        """A generation has ended, in which `learn` was called."""
+
+    def number(self, position: float) -> float:
+        if not position > 0.0:
+            return self.low
+        if position >= 1.0:
+            return self.high
+        number: float = (1.0 - position) * self.start + position * self.end
+        number = exp(number) if self.logarithmic else number
+        number = floor(number + 0.5) if self.whole else number
+        return min(max(number, self.low), self.high)
+
+    def value(self, position: float, operator: Any) -> Any:
+        """A category's value comes from the `Tunable`. Its label stands in if that is absent."""
+        number: float = self.number(position)
+        if not self.whole:
+            return number
+        whole: cython.longlong = cython.cast(cython.longlong, number)
+        if not self.labels:
+            return whole
+        ranges = getattr(operator, "ranges", None)
+        return (ranges[self.name].values if ranges else self.labels)[whole]
+
+    def position(self, value: Any, operator: Any) -> float:
+        """That of a value which the user gives."""
+        number: float
+        if self.labels:
+            values = getattr(operator, "ranges", {self.name: self.range})[self.name].values
+            if value not in values:
+                raise ValueError(f"params: {self.name} must be one of {reprlib.repr(values)}")
+            number = values.index(value)
+        else:
+            if not hasattr(value, "__float__"):
+                raise TypeError(f"params: {self.name} must be a number, not {value!r}")
+            if not self.low <= value <= self.high or (self.whole and value % 1):
+                raise ValueError(f"params: {self.name} must be in {self.range}, not {value!r}")
+            number = log(value) if self.logarithmic else value
+        # Halved, since the length of the widest range is beyond a float.
+        return (0.5 * number - 0.5 * self.start) / (0.5 * self.end - 0.5 * self.start)
+
+    def outlook(self) -> Any:
+        """Of the next draw: each category's probability, or the middle position and a spread."""
+        return [1.0 / len(self.labels)] * len(self.labels) if self.labels else [0.5, 0.34]
+
+    def snapshot(self) -> Any:
+        """What was learned, as plain data."""
+        return None
+
+    def restore(self, saved: Any) -> None:
+        """Go on from a `snapshot`."""
+
+
+class Parameters:
+    """Those of one operator. Each is drawn and learned by itself, as a factor.
+
+    Attributes:
+        trial: What is left, from 1 to 0, of the time in which its values may still be poor ones.
+        taught: It has had an outcome since the last generation ended.
+    """
+
+    members: tuple[Any, ...]
+    trial: float
+    taught: cython.bint
+
+    def __init__(self, members: Any) -> None:
+        given = tuple(members)
+        if self.members is not None or not all(isinstance(each, Parameter) for each in given):
+            raise TypeError("parameters are set up once, each from a Parameter")
+        self.members = given
+
+    def draw(self, positions: cython.p_double) -> cython.void:
+        self.trial = max(self.trial - 1.0 / TRIAL_CALLS, 0.0)
+        for place in range(len(self.members)):
+            positions[place] = cython.cast(Parameter, self.members[place]).draw()
+
+    def learn(self, positions: cython.p_double, answer: Any) -> cython.void:
+        """A position of NaN is unknown."""
+        self.trial = max(self.trial - (answer.reward > 0.0) / TRIAL_SUCCESSES, 0.0)
+        for place in range(len(self.members)):
+            if positions[place] == positions[place]:
+                cython.cast(Parameter, self.members[place]).learn(positions[place], answer)
+
+    def conclude(self) -> cython.void:
+        for member in self.members:
+            cython.cast(Parameter, member).conclude()
+
+    def values(self, positions: cython.p_double, operator: Any) -> dict[str, Any]:
+        found = {}
+        for place in range(len(self.members)):
+            member = cython.cast(Parameter, self.members[place])
+            found[member.name] = member.value(positions[place], operator)
+        return found

@@ -1,0 +1,56 @@
+# cython: infer_types=True
+"""Learns a `Categorical`: its values are to it what operators are to `Auto`."""
+
+from dataclasses import replace
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.opselect.core.parameter import Parameter
+from cython.cimports.opselect.core.state import Answer, State
+
+from opselect.policies.auto.constants import Constants
+from opselect.policies.auto.policy import Auto, AutoState
+
+# Its odds are worked out less often than the operators' are, so that it adds little to a step.
+CONSTANTS = replace(Constants(), news=0.4)
+
+
+@cython.final
+@cython.cclass
+class LearnedCategory(Parameter):
+    state: State
+
+    @cython.cfunc
+    def clear(self) -> cython.void:
+        state: State = AutoState(Auto(), CONSTANTS)
+        state.open(self.random, self.labels, np.arange(len(self.labels)))
+        # It is not told what is pending, so it would go on offering a value that is never answered.
+        state.opening = False
+        state._restart()
+        self.state = state
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def draw(self) -> float:
+        return (self.state.choose(cython.NULL) + 0.5) / self.state.size
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def learn(self, position: float, answer: cython.pointer[Answer]) -> cython.void:
+        row = cython.cast(cython.Py_ssize_t, self.number(position))
+        self.state.take_outcome(row, answer[0], 1.0)
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def conclude(self) -> cython.void:
+        self.state._conclude()
+
+    def outlook(self) -> Any:
+        return self.state.probabilities().tolist()
+
+    def snapshot(self) -> Any:
+        return self.state.snapshot()
+
+    def restore(self, saved: Any) -> None:
+        self.state._restore(saved)

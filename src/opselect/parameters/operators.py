@@ -1,0 +1,93 @@
+"""Sets up an operator's parameters, and passes between them and what users give and see."""
+
+import math
+import reprlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from opselect.core.kernel import Kernel
+from opselect.core.parameter import Parameter, Parameters
+from opselect.core.policy import Policy
+from opselect.parameters.category import LearnedCategory
+from opselect.parameters.number import LearnedNumber
+from opselect.parameters.ranges import Categorical, Range, describe, rebuild
+from opselect.parameters.tunable import ranges_of
+
+
+def start(operator: Any, policy: Policy) -> Parameters | None:
+    """New parameters for an operator, or None if it has no ranges."""
+    return with_ranges(_plain_ranges(operator), policy) if ranges_of(operator) else None
+
+
+def with_ranges(ranges: Mapping[str, Range], policy: Policy) -> Parameters:
+    members: list[Parameter] = []
+    for name, given in ranges.items():
+        learner = LearnedCategory if isinstance(given, Categorical) else LearnedNumber
+        members.append((learner if policy.learns_parameters else Parameter)(name, given))
+    return Parameters(members)
+
+
+def _plain_ranges(operator: Any) -> dict[str, Range]:
+    """With labels in the place of the user's objects."""
+    return {name: rebuild(describe(given)) for name, given in ranges_of(operator).items()}
+
+
+def check_same(name: str, operator: Any, members: Sequence[Parameter]) -> None:
+    """Raise unless an operator's ranges are those with which its name was used before."""
+    before = {member.name: member.range for member in members}
+    now = _plain_ranges(operator)
+    shown = reprlib.Repr()
+    shown.maxother = 200
+    differences = [
+        f"{argument} was {shown.repr(before[argument]) if argument in before else 'no range'}, "
+        f"and is now {shown.repr(now[argument]) if argument in now else 'no range'}"
+        for argument in before | now
+        if before.get(argument) != now.get(argument)
+    ]
+    if differences:
+        raise ValueError(
+            f"operator {name!r} has other ranges than before: {'; '.join(differences)}. "
+            "Give it the old ranges, or add() it under a new name"
+        )
+
+
+def outlook(members: Sequence[Parameter], operator: Any) -> dict[str, dict[str, Any]]:
+    """What a summary says of each parameter."""
+    found = {}
+    for member in members:
+        if isinstance(member.range, Categorical):
+            odds = member.outlook()
+            value = member.value((np.argmax(odds) + 0.5) / len(odds), operator)
+            labels = member.range.labels
+            found[member.name] = {
+                "value": value,
+                "probabilities": dict(zip(labels, odds, strict=True)),
+            }
+        else:
+            centre, spread = member.outlook()
+            positions = {"value": centre, "low": centre - spread, "high": centre + spread}
+            found[member.name] = {key: member.value(at, None) for key, at in positions.items()}
+    return found
+
+
+def history_columns(
+    kernel: Kernel, operators: Sequence[Any], indices: NDArray[Any], positions: Sequence[float]
+) -> dict[str, NDArray[Any]]:
+    """A column for each parameter's name. `positions` has those of each outcome in turn."""
+    members = [kernel.parameters_of(index) for index in range(len(operators))]
+    columns = {
+        member.name: np.full(len(indices), None, object) for own in members for member in own
+    }
+    remaining = iter(positions)
+    for row, index in enumerate(indices.tolist() if columns else ()):
+        for member in members[index]:
+            if not math.isnan(position := next(remaining)):
+                columns[member.name][row] = member.value(position, operators[index])
+    labelled = {m.name for own in members for m in own if isinstance(m.range, Categorical)}
+    return {
+        f"params_{name}": column if name in labelled else column.astype(float)
+        for name, column in columns.items()
+    }

@@ -1,0 +1,1 @@
+from opselect.core.parameter import *  # noqa: F403
