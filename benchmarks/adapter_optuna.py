@@ -9,7 +9,7 @@ from adapter_report import options, report
 from pymoo.indicators.igd_plus import IGDPlus
 from pymoo.problems import get_problem
 
-from opselect.adapters.optuna import AdaptiveNSGAIISampler, stock_crossovers
+from opselect.adapters.optuna import AdaptiveNSGAIISampler, default_crossovers
 
 SIZE, TRIALS = 20, 300
 PROBLEMS = {
@@ -51,4 +51,4 @@ def default(selector, seed, problem):
 if __name__ == "__main__":
     caption = f"Best value, or IGD+ with two objectives, after {TRIALS} trials"
     rivals = {"Optuna's default": default}
-    report(caption, adaptive, stock_crossovers(), rivals, PROBLEMS, options(__doc__))
+    report(caption, adaptive, default_crossovers(), rivals, PROBLEMS, options(__doc__))

@@ -130,14 +130,23 @@ def _label(row: dict[str, Any]) -> str:
 def _value_and_spread(parameter: dict[str, Any]) -> tuple[str, str]:
     if odds := parameter.get("probabilities"):
         first = sorted(odds, key=odds.get, reverse=True)[:SHOWN_VALUES]
-        labels = [
-            printable(name[:LONGEST_VALUE] + "…" * (len(name) > LONGEST_VALUE)) for name in first
-        ]
+        labels = [printable(_shortened(name)) for name in first]
         shares = [f"{label} {odds[name]:.0%}" for label, name in zip(labels, first, strict=True)]
         return labels[0], ", ".join(shares) + ", …" * (len(odds) > SHOWN_VALUES)
-    form = "," if isinstance(parameter["value"], int) else ".3g"
-    value, low, high = (format(parameter[key], form) for key in ("value", "low", "high"))
+    numbers = [parameter[key] for key in ("value", "low", "high")]
+    if isinstance(numbers[0], int):
+        return f"{numbers[0]:,}", f"{numbers[1]:,} to {numbers[2]:,}"
+    # With as many digits as it takes to tell them apart.
+    for digits in range(3, 18):
+        value, low, high = (f"{number:.{digits}g}" for number in numbers)
+        if len({value, low, high}) == len(set(numbers)):
+            break
     return value, f"{low} to {high}"
+
+
+def _shortened(name: str) -> str:
+    half = LONGEST_VALUE // 2
+    return name if len(name) <= LONGEST_VALUE else f"{name[:half]}…{name[-half:]}"
 
 
 def _html_table(lines: list[list[str]]) -> str:

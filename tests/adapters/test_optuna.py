@@ -10,7 +10,7 @@ from optuna.storages import InMemoryStorage
 from optuna.trial import TrialState
 
 from opselect import Uniform
-from opselect.adapters.optuna import AdaptiveNSGAIISampler
+from opselect.adapters.optuna import AdaptiveNSGAIISampler, stock_crossovers
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
 KEY = "opselect:crossover"
@@ -210,7 +210,7 @@ def test_refusals():
     with pytest.raises(TypeError, match="instances of BaseCrossover"):
         sampler(["SBX"])
     with pytest.raises(ValueError, match="takes 3 parents"):
-        sampler(population_size=2)
+        sampler(stock_crossovers(), population_size=2)
 
 
 def conditional(trial):

@@ -63,6 +63,16 @@ def test_alns_given_only_counts_says_what_it_needs():
         alns_with([]).iterate(Number(0), AdaptiveSelection(1, 1), HillClimbing(), MaxIterations(1))
 
 
+def test_alns_refuses_to_credit_a_value_that_was_not_used():
+    alns = alns_with([])
+    select = AdaptiveSelection(alns.destroy_operators, alns.repair_operators)
+    with pytest.raises(TypeError, match="destroy learns size, but is also called with a value"):
+        alns.iterate(Number(0), select, HillClimbing(), MaxIterations(1), size=7)
+    alns.add_repair_operator(lambda state, rng: state, "repair")
+    with pytest.raises(ValueError, match="add the tunable operator itself"):
+        alns.iterate(Number(0), select, HillClimbing(), MaxIterations(1))
+
+
 class Fitness(base.Fitness):
     weights = (-1.0,)
 
@@ -84,6 +94,8 @@ def test_deap_learns_a_step_size():
         for (child,) in [variation.mutate(Individual([1e-3])) for _ in range(10)]:
             child.fitness.values = (abs(child[0]),)
     assert 2e-4 < variation.summary().rows()[0]["params"]["step"]["value"] < 5e-3
+    with pytest.raises(TypeError, match="mutate learns step, but is also called with a value"):
+        variation.mutate(Individual([1]), step=0.05)
 
 
 class Shift(Mutation):
@@ -139,11 +151,11 @@ class Blend(nsgaii.BaseCrossover):
         return self._weight * parents[0] + (1 - self._weight) * parents[1]
 
 
-def test_optuna_builds_each_trials_crossover_with_its_value():
-    selector = Selector([tunable(Blend, weight=Real(0.2, 0.8))], seed=1, record=True)
+@pytest.mark.parametrize("source", [Blend, Blend(0.5)])
+def test_optuna_builds_each_trials_crossover_with_its_value(source):
+    Blend.used.clear()
+    selector = Selector([tunable(source, weight=Real(0.2, 0.8))], seed=1, record=True)
     sampler = AdaptiveNSGAIISampler(selector, population_size=5, seed=1)
     optuna.create_study(sampler=sampler).optimize(lambda t: t.suggest_float("x", 0, 1), 25)
     assert len(set(Blend.used)) > 10
     assert set(sampler.selector.history["params_weight"]) == set(Blend.used)
-    with pytest.raises(TypeError, match=r"tunable\(Blend, weight="):
-        AdaptiveNSGAIISampler([tunable(Blend(0.5), weight=Real(0, 1))])

@@ -35,7 +35,8 @@ def test_one_step_of_the_rule_by_hand():
     selector.observe(0, 123, params={"x": 62})  # Half a width from the centre.
     now = selector.summary().rows()[0]["params"]["x"]
     assert now["value"] == pytest.approx(50 + 6 / 7 * 0.6 * 0.5 * 24)
-    assert now["high"] - now["value"] == pytest.approx(24 * math.exp(0.31 * 6 / 7 * 0.6 * -0.75))
+    stretch = 0.6 * (0.5**2 - 1) + 0.1 * 0.6 * math.log(0.2 / 0.24)
+    assert now["high"] - now["value"] == pytest.approx(24 * math.exp(0.35 * 6 / 7 * stretch))
 
 
 @pytest.mark.parametrize("width", [0.01, 0.1])
@@ -65,6 +66,35 @@ def test_it_finds_a_best_value_that_jumps_to_the_other_end():
         return generator.random() < 0.3 * bump(x, 0.02 if passed < 0.5 else 0.98, 0.03), 1
 
     assert np.mean(late_values(Real(0, 1), outcome) > 0.9) > 0.8
+
+
+def test_a_slight_slope_is_climbed_where_every_call_earns_something():
+    assert np.quantile(late_values(Real(0, 1), lambda x, t, g: (0.7 + 0.2 * x, 1)), 0.1) > 0.7
+
+
+def test_it_leaves_an_old_best_value_that_still_succeeds_now_and_then():
+    def outcome(x, passed, generator):
+        return generator.random() < 0.1 + 0.4 * bump(x, 0.2 if passed < 0.2 else 0.8, 0.1), 1
+
+    values = late_values(Real(0, 1), outcome, 6000, 10)
+    assert fmean(bump(x, 0.8, 0.1) for x in values) > 2 * 0.245  # 0.245 at random
+
+
+def test_far_draws_get_a_descent_off_a_ridge_on_which_only_tiny_steps_succeed():
+    """The one-fifth rule stalls on the largest coordinate, at about 1."""
+    results = []
+    for seed in range(7):
+        selector = Selector([tunable("mutate", step=Real(1e-6, 10, log=True))], seed=seed)
+        generator = np.random.default_rng(seed)
+        point = generator.uniform(-5, 5, 10)
+        value = np.abs(point).max()
+        for direction in generator.standard_normal((20_000, 10)):
+            choice = selector.select()
+            child = point + choice.params["step"] * direction
+            selector.report(choice, value, after := np.abs(child).max())
+            point, value = (child, after) if after < value else (point, value)
+        results.append(value)
+    assert np.median(results) < 0.1
 
 
 @pytest.mark.parametrize("accident", [(1e9, 1), (0, 1e6)])

@@ -118,6 +118,21 @@ def test_loading_with_other_ranges_says_what_differs(other, words):
         Selector.from_json(with_parameters(Auto()).to_json(), [TUNABLE[0], other, "swap"])
 
 
+@pytest.mark.parametrize("wrap", [lambda x: {"rate": x}, lambda x: [x], lambda x: np.array([x, 1])])
+def test_categories_of_plain_data_are_known_by_their_content(wrap):
+    selector = Selector([tunable("fit", setting=Categorical([wrap(0.1), wrap(0.5)]))], record=True)
+    selector.observe(0, 1, params={"setting": wrap(0.5)})
+    np.testing.assert_equal(selector.history["params_setting"][0], wrap(0.5))
+    swapped = [tunable("fit", setting=Categorical([wrap(0.5), wrap(0.1)]))]
+    with pytest.raises(ValueError, match=r"value 1 of setting was .*0\.1.*, and is now .*0\.5"):
+        Selector.from_json(selector.to_json(), swapped)
+
+
+def test_the_summary_has_the_digits_that_a_narrow_range_needs():
+    table = Selector([tunable("move", x=Real(1000, 1001))]).summary().parameter_table()
+    assert table.split()[-4:] == ["1000.5", "1000.3", "to", "1000.7"]
+
+
 def test_a_spawned_selector_gets_its_values_back_after_loading():
     selector, operators = Selector(2, seed=1), [tunable("pick", f=Categorical([min, max]))]
     drawn = selector.spawn(operators, "second").select().params
@@ -182,7 +197,7 @@ def test_the_summary_shows_each_value_and_its_spread_as_text():
     summary = Selector([tunable("move", x=Real(0, 100), kind=kinds)]).summary()
     assert [line.split() for line in summary.parameter_table().splitlines()[1:]] == [
         ["move", "x", "50", "26", "to", "74"],
-        ["move", "kind", r"<b>\x1b", r"<b>\x1b", "50%,", "y" * 24 + "…", "50%"],
+        ["move", "kind", r"<b>\x1b", r"<b>\x1b", "50%,", "y" * 12 + "…" + "y" * 12, "50%"],
     ]
     assert summary.parameter_table() in repr(summary)
     assert "&lt;b&gt;" in summary._repr_html_()

@@ -113,6 +113,11 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
                 f"operators ({d_idx}, {r_idx}) are not the pair that awaits an outcome: "
                 "call the scheme for a pair, then update it once with that pair"
             )
+        if unused := drawn_for_calls.get([]):
+            raise ValueError(
+                f"no operator took the values {unused[0]} that were drawn for it: "
+                "add the tunable operator itself to ALNS"
+            )
         cost = self.clock() - self._began if self.clock else 1.0
         objective = candidate.objective()
         # After a callback, the objective that the operators reached is lost. The outcome is not.

@@ -18,13 +18,14 @@ def build(operator: Any, params: Mapping[str, Any]) -> Any:
         return source(**arguments)
     made = copy.copy(source)
     for name, value in arguments.items():
-        if not hasattr(made, name):
+        attribute = f"_{name}" if f"_{name}" in dir(made) else name  # Optuna's are private.
+        if not hasattr(made, attribute):
             kind = type(made).__name__
             raise TypeError(
                 f"a {kind} has no attribute {name!r}: if that is an argument of its class, "
                 f"write tunable({kind}, {name}=...)"
             )
-        setattr(made, name, value)
+        setattr(made, attribute, value)
     return made
 
 

@@ -25,6 +25,7 @@ from opselect.adapters.adapter import (
     rewards_and_fitness,
 )
 from opselect.core.naming import Operators
+from opselect.parameters.tunable import refuse_overriding
 from opselect.rewards.population import in_order
 from opselect.support.extras import require
 
@@ -213,6 +214,7 @@ class AdaptiveVariation(Adapter):
 
 
 def _apply(choice: Choice, parents: Sequence[Any], args: Any, kwargs: Any) -> tuple[Any, ...]:
+    refuse_overriding(choice.name, choice.params, kwargs)
     result = choice.operator(*parents, *args, **kwargs)
     children = tuple(result) if isinstance(result, tuple | list) else ()
     if len(children) != len(parents) or not all(hasattr(child, "fitness") for child in children):

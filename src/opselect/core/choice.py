@@ -3,11 +3,11 @@
 import io
 import pickle
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NoReturn, Self
 
 import cython
 from cython.cimports.cpython.object import PyTypeObject
+from cython.cimports.opselect.core.bound import bind
 
 
 class UnknownChoice(ValueError):
@@ -35,6 +35,7 @@ class Choice:
         id: The number of this pick, below 2**53.
     """
 
+    given: Any
     bound: Any
 
     def __init__(self, *pickled: Any) -> None:
@@ -46,12 +47,15 @@ class Choice:
     @property
     def operator(self) -> Any:
         """The operator as it was given or, if it is `tunable`, with all its arguments bound."""
-        if self.drawn is None or self.given is None or type(self.given) is AbsentOperator:
+        if self.drawn is None:
             return self.given
         if self.bound is None:
-            operator, fixed = self.given.operator, self.given.fixed
-            arguments = fixed | self.drawn if fixed else self.drawn
-            self.bound = partial(operator, **arguments) if callable(operator) else operator
+            # A selector that was loaded from JSON may have something else in a `Tunable`'s place.
+            operator = getattr(self.given, "operator", self.given)
+            if operator is not self.given and callable(operator):
+                fixed = self.given.fixed
+                operator = bind(operator, fixed | self.drawn if fixed else self.drawn)
+            self.bound = operator
         return self.bound
 
     @property

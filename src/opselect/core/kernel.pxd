@@ -17,7 +17,8 @@ cdef class Kernel:
     cdef readonly State state
     cdef Stream stream
     cdef Ledger ledger
-    cdef list names, parameters, taught
+    cdef list names, parameters
+    cdef Parameters taught
     cdef Column totals_table
     cdef object row_table, index_table
     cdef Totals* totals

@@ -34,13 +34,14 @@ class Kernel:
         parameters: Each operator's, by index, or None where it has none. They must be new.
 
     Attributes:
-        taught: The parameters that have had an outcome since the last generation ended.
+        taught: The last of a chain of the parameters that have had an outcome in this generation.
         idle: No rule is running. A rule that changed its own selector would free the memory that
             it is working in, so nothing may start unless this holds.
     """
 
     stream: Stream
     state: State
+    taught: Any
 
     def __init__(
         self, policy: Policy, names: Any, seed: object, saved: Any = None, parameters: Any = None
@@ -67,7 +68,6 @@ class Kernel:
                 raise ValueError("the totals are not all numbers of at least 0")
             self.totals_table.values[...] = totals.T
         self.parameters = list(parameters or [None] * count)
-        self.taught: list[Any] = []
         if len(self.parameters) != count:
             raise ValueError("parameters must have an entry for each operator")
         for each in self.parameters:
@@ -153,8 +153,8 @@ class Kernel:
                 parameters: Parameters = self.parameters[index]
                 parameters.learn(positions, cython.address(answer))
                 if not parameters.taught:
-                    self.taught.append(parameters)
-                    parameters.taught = True
+                    parameters.taught, parameters.taught_before = True, self.taught
+                    self.taught = parameters
         totals = self.totals + index
         totals.uses += 1.0
         totals.successes += answer.gain > 0.0
@@ -163,9 +163,10 @@ class Kernel:
 
     def conclude(self) -> cython.void:
         """End a generation. It follows one or more outcomes."""
-        while self.taught:
-            parameters: Parameters = self.taught.pop()
-            parameters.taught = False
+        while self.taught is not None:
+            parameters: Parameters = self.taught
+            self.taught = parameters.taught_before
+            parameters.taught, parameters.taught_before = False, None
             parameters.conclude()
         if not self.state.concludes:
             return

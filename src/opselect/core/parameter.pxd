@@ -26,6 +26,7 @@ cdef class Parameters:
     cdef readonly tuple members
     cdef public double trial
     cdef bint taught
+    cdef Parameters taught_before
 
     cdef void draw(self, double* positions) noexcept
     cdef void learn(self, double* positions, Answer* answer) noexcept

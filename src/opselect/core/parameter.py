@@ -1,4 +1,4 @@
-# cython: infer_types=True
+# cython: infer_types=True, wraparound=False
 """What the kernel knows of an operator's parameters.
 
 A value is drawn, kept on its ticket and learned from as a *position*: 0 at the low end of its range
@@ -10,6 +10,7 @@ import reprlib
 from typing import Any
 
 import cython
+import numpy as np
 from cython.cimports.libc.math import exp, floor, log
 
 from opselect.core.stream import Stream
@@ -91,9 +92,12 @@ class Parameter:
         number: float
         if self.labels:
             values = getattr(operator, "ranges", {self.name: self.range})[self.name].values
-            if value not in values:
+            places = [place for place, each in enumerate(values) if each is value] or [
+                place for place, each in enumerate(values) if np.all(each == value)
+            ]
+            if not places:
                 raise ValueError(f"params: {self.name} must be one of {reprlib.repr(values)}")
-            number = values.index(value)
+            number = places[0]
         else:
             if not hasattr(value, "__float__"):
                 raise TypeError(f"params: {self.name} must be a number, not {value!r}")
@@ -121,11 +125,13 @@ class Parameters:
     Attributes:
         trial: What is left, from 1 to 0, of the time in which its values may still be poor ones.
         taught: It has had an outcome since the last generation ended.
+        taught_before: Those that had one before it, if it has.
     """
 
     members: tuple[Any, ...]
     trial: float
     taught: cython.bint
+    taught_before: Any
 
     def __init__(self, members: Any) -> None:
         given = tuple(members)

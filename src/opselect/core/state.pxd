@@ -12,7 +12,7 @@ cdef struct Advice:  # What `report` knows of the search besides the reward. `up
 cdef struct Answer:
     double reward, cost, fitness
     double gain  # For the totals. It is the reward, unless `report` derived that.
-    double whole  # For parameters. It is the reward, before `report` evened out its size.
+    double whole  # For parameters. It is the reward, but with the size that the gain had.
     Advice advice
 
 

@@ -1,8 +1,8 @@
 """Sets up an operator's parameters, and passes between them and what users give and see."""
 
 import math
-import reprlib
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -39,11 +39,8 @@ def check_same(name: str, operator: Any, members: Sequence[Parameter]) -> None:
     """Raise unless an operator's ranges are those with which its name was used before."""
     before = {member.name: member.range for member in members}
     now = _plain_ranges(operator)
-    shown = reprlib.Repr()
-    shown.maxother = 200
     differences = [
-        f"{argument} was {shown.repr(before[argument]) if argument in before else 'no range'}, "
-        f"and is now {shown.repr(now[argument]) if argument in now else 'no range'}"
+        _difference(argument, before.get(argument), now.get(argument))
         for argument in before | now
         if before.get(argument) != now.get(argument)
     ]
@@ -52,6 +49,14 @@ def check_same(name: str, operator: Any, members: Sequence[Parameter]) -> None:
             f"operator {name!r} has other ranges than before: {'; '.join(differences)}. "
             "Give it the old ranges, or add() it under a new name"
         )
+
+
+def _difference(argument: str, before: Range | None, now: Range | None) -> str:
+    if isinstance(before, Categorical) and isinstance(now, Categorical):
+        pairs = enumerate(zip_longest(before.labels, now.labels, fillvalue="missing"), 1)
+        place, (old, new) = next((place, pair) for place, pair in pairs if pair[0] != pair[1])
+        return f"value {place} of {argument} was {old}, and is now {new}"
+    return f"{argument} was {before or 'no range'}, and is now {now or 'no range'}"
 
 
 def outlook(members: Sequence[Parameter], operator: Any) -> dict[str, dict[str, Any]]:

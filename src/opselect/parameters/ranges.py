@@ -4,12 +4,14 @@ import math
 import numbers
 import reprlib
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cached_property
 from itertools import islice
 from typing import Any, TypeAlias
 
-from opselect.core.naming import name_operators
+import numpy as np
+
+from opselect.core.naming import derive_name, name_operators
 
 MOST_VALUES = 10_000
 LARGEST_WHOLE = 2**52  # Up to here a float holds every whole number, and the halves between them.
@@ -67,11 +69,28 @@ class Categorical:
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
-        """A distinct name for each value, derived as an operator's is."""
-        return tuple(name_operators(["None" if each is None else each for each in self.values]))
+        """A distinct name for each value."""
+        return tuple(name_operators([_label(each) for each in self.values]))
 
 
 Range: TypeAlias = Real | Integer | Categorical
+
+
+def _label(value: Any) -> str:
+    """Plain data is named by its content, so that a saved selector can tell if that has changed."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if isinstance(value, list):
+        return f"[{', '.join(map(_label, value))}]"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_label, value))})"
+    if isinstance(value, Set):
+        return f"{{{', '.join(sorted(map(_label, value)))}}}"
+    if is_dataclass(value) and not isinstance(value, type):
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, Mapping):
+        return f"{{{', '.join(f'{_label(key)}: {_label(value[key])}' for key in value)}}}"
+    return repr(value) if value is None or isinstance(value, bytes) else derive_name(value) or "''"
 
 
 def _check_bounds(given: Real | Integer, kind: type) -> None:
@@ -80,7 +99,7 @@ def _check_bounds(given: Real | Integer, kind: type) -> None:
         bound = getattr(given, name)
         if isinstance(bound, bool) or not issubclass(type(bound), numbers.Real):
             raise TypeError(f"{given}: {name} must be a number")
-        if not -1.7e308 < bound < 1.7e308:
+        if not abs(int(bound) if isinstance(bound, numbers.Integral) else float(bound)) < 1.7e308:
             raise ValueError(f"{given}: {name} must be finite; give the widest value worth trying")
         if kind is int and (bound != math.floor(bound) or abs(float(bound)) >= LARGEST_WHOLE):
             raise ValueError(f"{given}: {name} must be a whole number within ±2**52, or use Real")
@@ -103,7 +122,7 @@ def describe(given: Range) -> dict[str, Any]:
 
 def rebuild(description: Mapping[str, Any]) -> Range:
     """The range that `describe` described, with labels in the place of a `Categorical`'s values."""
-    fields = dict(description)
+    arguments = dict(description)
     kinds: dict[str, Any] = {"Real": Real, "Integer": Integer, "Categorical": Categorical}
-    rebuilt: Range = kinds[fields.pop("kind")](**fields)
+    rebuilt: Range = kinds[arguments.pop("kind")](**arguments)
     return rebuilt

@@ -60,7 +60,9 @@ class Tunable:
         """Call the operator with a value for each range. A `Choice.operator` has them already."""
         waiting = drawn_for_calls.get([])
         if waiting and waiting[0].keys() == self.ranges.keys():
-            kwargs = waiting.pop(0) | kwargs
+            drawn = waiting.pop(0)
+            refuse_overriding(self.__name__, drawn, kwargs)
+            kwargs = drawn | kwargs
         if missing := [name for name in self.ranges if name not in kwargs]:
             raise TypeError(
                 f"{self.__name__} has no value for {', '.join(missing)}: call choice.operator, "
@@ -87,6 +89,15 @@ def tunable(operator: Any, /, **arguments: Any) -> Any:
     """
     made = Tunable(operator, arguments)
     return made if arguments else operator
+
+
+def refuse_overriding(name: str, drawn: Mapping[str, Any], given: Mapping[str, Any]) -> None:
+    """For a framework that passes keywords on: a value that is not used must get no credit."""
+    if both := sorted(drawn.keys() & given.keys()):
+        raise TypeError(
+            f"{name} learns {', '.join(both)}, but is also called with a value for that: "
+            "leave out either the value or the range"
+        )
 
 
 def ranges_of(operator: Any) -> dict[str, Range]:

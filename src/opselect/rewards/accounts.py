@@ -12,7 +12,7 @@ from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import log, pow, sqrt
+from cython.cimports.libc.math import exp, log, pow, sqrt
 from cython.cimports.opselect.core.table import flushed
 from cython.cimports.opselect.rewards.course import SLOTS, slot_of
 
@@ -125,7 +125,9 @@ class Accounts:
         own.log_sizes *= KEEP_SIZES
         own.repeats = KEEP_SIZES * flushed(own.repeats)
         answer.reward = course.size_of(outcome, power) * worth / max(damage, 1.0)
-        answer.whole = size * worth / max(damage, 1.0)
+        # In the objective's own unit, so that parameters can tell how far the gains have shrunk.
+        unit: float = exp(course.log_sizes.data[outcome.levels - 1])
+        answer.whole = min(size * unit, 1e290) * worth / max(damage, 1.0)
 
 
 @cython.cfunc

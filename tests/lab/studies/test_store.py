@@ -98,7 +98,7 @@ def test_a_damaged_line_is_named_and_the_advice_works(tmp_path, damage):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "update opselect"),
+        ({"version": 4}, "update opselect"),
         ({"baseline": "x"}, "damaged"),
         ({"runs": "3"}, "damaged"),
         ({"policies": {"uniform": 1}}, "damaged"),

@@ -10,7 +10,7 @@ from optuna.exceptions import ExperimentalWarning
 from optuna.samplers import nsgaii
 from optuna.study import Study
 
-from opselect import Choice, Selector
+from opselect import Choice, Real, Selector, tunable
 from opselect.adapters.building import build
 from opselect.rewards.population import Floats
 
@@ -78,3 +78,13 @@ def stock_crossovers(swapping_prob: float = 0.5) -> dict[str, nsgaii.BaseCrossov
             "SPX": nsgaii.SPXCrossover(),
             "UNDX": nsgaii.UNDXCrossover(),
         }
+
+
+def default_crossovers(swapping_prob: float = 0.5) -> dict[str, Any]:
+    """Optuna's own default, and its two simulated binary crossovers, which learn their `eta`.
+
+    The other three can be far worse than Optuna's default, and a short study cannot tell when.
+    """
+    stock, eta = stock_crossovers(swapping_prob), Real(1, 50, log=True)
+    learning = {name: tunable(stock[name], eta=eta) for name in ("SBX", "vSBX")}
+    return {"uniform": stock["uniform"], **learning}

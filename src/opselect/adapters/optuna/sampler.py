@@ -26,7 +26,7 @@ from opselect.adapters.optuna.crossovers import (
     Breeding,
     ChosenCrossover,
     current_breeding,
-    stock_crossovers,
+    default_crossovers,
 )
 from opselect.core.naming import Operators
 from opselect.rewards.population import Floats
@@ -39,8 +39,8 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
     trials that they bred from the population that all of them share.
 
     Args:
-        crossovers: As a list, by name, or as a `Selector`. The default is Optuna's six. To learn
-            a parameter, give one such as `tunable(SBXCrossover, eta=Real(1, 50, log=True))`.
+        crossovers: As a list, by name, or as a `Selector`. Any may be `tunable`. The default is
+            `default_crossovers()`.
         policy: How to choose. The default is `Auto()`.
         seed: Fixes the sampler and the selector.
         reward: A function of a trial and the population that bred it, both `Solutions`. By
@@ -62,7 +62,7 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
             if options.pop(option, None) is not None:
                 raise ValueError(f"{option}= leaves nothing to choose: give crossovers=[...]")
         if crossovers is None:
-            crossovers = stock_crossovers(options.get("swapping_prob", 0.5))
+            crossovers = default_crossovers(options.get("swapping_prob", 0.5))
         own_seed = None if isinstance(crossovers, Selector) else seed
         Adapter.__init__(self, {"crossover": crossovers}, policy, own_seed)
         made = self._check_objects("crossover", nsgaii.BaseCrossover, "instances of BaseCrossover")

@@ -1,0 +1,1 @@
+from opselect.core.bound import *  # noqa: F403
