@@ -38,6 +38,7 @@ nav:
   - Getting started: index.md
   - Using it:
       - Reporting outcomes: reporting.md
+      - Parameters: parameters.md
       - Batches, costs and saving: selector.md
       - The default policy: auto.md
       - Which policy?: league.md

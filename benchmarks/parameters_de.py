@@ -78,7 +78,7 @@ METHODS = {
     "learned": lambda problem, seed: Selector(problem.operators, seed=seed),
     "SHADE's rule": Shade,
     "four strategies, F = 0.5, CR = 1": lambda p, seed: Selector(p.fixed_operators, seed=seed),
-    "best fixed": lambda problem, seed: Constant(problem, seed, (0.5, 0.9)),
+    "fixed at F = 0.5, CR = 0.9": lambda problem, seed: Constant(problem, seed, (0.5, 0.9)),
     "at random": lambda problem, seed: Selector(problem.operators, Uniform(), seed=seed),
 }
 

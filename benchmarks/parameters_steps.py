@@ -2,8 +2,8 @@
 
     python benchmarks/parameters_steps.py [--runs N]
 
-The constants were fitted on spheres of 4, 10 and 30 dimensions and on LeadingOnes with 170 bits,
-with other seeds. Exits 1 if a target is missed.
+The constants were chosen with other seeds, mostly on spheres of other dimensions and with other
+numbers of bits. Exits 1 if a target is missed.
 """
 
 import argparse

@@ -47,9 +47,9 @@ class Strategy:
         return f"{self.variant} F={self.F:g} CR={self.CR:g}"
 
 
-# Greedy and exploring bases. A lower F gains sooner, and lets the population collapse.
+# Greedy and exploring bases. The range of F suits short runs: a higher one converges more slowly.
 STRATEGIES = tuple(
-    tunable(f"DE/{base}/bin", F=Real(0.4, 1), CR=Real(0, 1))
+    tunable(f"DE/{base}/bin", F=Real(0.2, 0.7), CR=Real(0, 1))
     for base in ("rand/1", "best/1", "target-to-best/2")
 )
 
