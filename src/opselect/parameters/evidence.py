@@ -104,9 +104,7 @@ def follow_level(usual: cython.pointer[Usual], size: float) -> cython.void:  # t
     usual.log_level = max(usual.log_level - SINKING, min(size, usual.log_last))
     usual.log_last, usual.log_peak = size, max(usual.log_peak, usual.log_level)
     usual.stagnation += 1.0
-    if usual.log_level > usual.log_peak - SHRUNK:
-        usual.log_low, usual.stagnation = usual.log_level, 0.0
-    elif usual.log_level < usual.log_low - 1.0:
+    if usual.log_level > usual.log_peak - SHRUNK or usual.log_level < usual.log_low - 1.0:
         usual.log_low, usual.stagnation = usual.log_level, 0.0
 
 
