@@ -9,6 +9,7 @@ target is missed.
 
 import argparse
 import sys
+from functools import partial
 from itertools import product
 from multiprocessing import Pool
 from types import SimpleNamespace
@@ -78,14 +79,18 @@ METHODS = {
     "learned": lambda problem, seed: Selector(problem.operators, seed=seed),
     "SHADE's rule": Shade,
     "four strategies, F = 0.5, CR = 1": lambda p, seed: Selector(p.fixed_operators, seed=seed),
-    "fixed at F = 0.5, CR = 0.9": lambda problem, seed: Constant(problem, seed, (0.5, 0.9)),
     "at random": lambda problem, seed: Selector(problem.operators, Uniform(), seed=seed),
+}
+# Only the one of these that ranks best among them is ranked with the others.
+FIXED = {
+    f"best fixed: F = {values[0]}, CR = {values[1]}": partial(Constant, values=values)
+    for values in ((0.5, 0.1), (0.5, 0.9), (0.5, 1.0), (0.7, 0.9), (0.7, 1.0))
 }
 
 
 def score(method, function, instance):
     problem = BBOB(function, 10, instance)
-    selector = METHODS[method](problem, instance)
+    selector = (METHODS | FIXED)[method](problem, instance)
     return problem.score(problem.solve(selector, instance, budget=Budget(100_000, "work")))
 
 
@@ -96,8 +101,10 @@ def main():
     given = parser.parse_args()
     instances = range(given.first_instance, given.first_instance + given.runs)
     with Pool() as pool:
-        scores = pool.starmap(score, product(METHODS, range(1, 25), instances), 1)
-    scores = np.reshape(scores, (len(METHODS), 24, given.runs))
+        scores = pool.starmap(score, product(METHODS | FIXED, range(1, 25), instances), 1)
+    scores, fixed = np.split(np.reshape(scores, (-1, 24, given.runs)), [len(METHODS)])
+    best = rankdata(fixed, axis=0).mean(axis=(1, 2)).argmin()
+    scores, methods = np.array([*scores, fixed[best]]), [*METHODS, list(FIXED)[best]]
     ranks = rankdata(scores, axis=0).mean(axis=2)
     rows = [
         [
@@ -106,7 +113,7 @@ def main():
             f"{np.mean(runs <= 100_000):.0%}",
             " ".join(f"f{f + 1}" for f in np.flatnonzero(own < ranks[0])),
         ]
-        for method, own, runs in zip(METHODS, ranks, scores, strict=True)
+        for method, own, runs in zip(methods, ranks, scores, strict=True)
     ]
     print_table(["F and CR", "mean rank", "reach 1e-8", "ahead of learned on"], rows)
     learned, shade, four = ranks.mean(axis=1)[:3]

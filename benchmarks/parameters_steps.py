@@ -49,6 +49,18 @@ def sphere(selector, dimension, seed):
     return evaluations
 
 
+def best_fixed_step(dimension, evaluations, seeds):
+    """How far the best fixed step shrinks the distance in so many evaluations."""
+
+    def factor(step, seed):
+        point, generator = np.ones(dimension), np.random.default_rng(seed)
+        for move in step * generator.standard_normal((evaluations, dimension)):
+            point = min(point, point + move, key=lambda each: each @ each)
+        return math.sqrt(dimension / (point @ point))
+
+    return max(np.median([factor(step, seed) for seed in seeds]) for step in 0.5 ** np.arange(10))
+
+
 def cell(figures, form):
     return f"{np.mean(figures):{form}} ± {sem(figures):{form}}"
 
@@ -61,7 +73,9 @@ def spheres(seeds):
         rule = [sphere(OneFifth(n), n, seed) for seed in seeds]
         ratios.append(np.mean(learned) / np.mean(rule))
         rows.append([n, *(cell(x, ",.0f") for x in (even, rule, learned)), f"{ratios[-1]:.2f}"])
-    print_table(["dimensions", "at random", "one-fifth rule", "learned", "ratio"], rows)
+        rows[-1].append(f"{best_fixed_step(n, round(np.mean(learned)), seeds[:5]):.0f}")
+    header = ["dimensions", "at random", "one-fifth rule", "learned", "ratio"]
+    print_table([*header, "best fixed step shrinks by"], rows)
     return max(ratios)
 
 
