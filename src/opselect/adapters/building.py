@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from opselect import Categorical, Tunable
+from opselect.parameters.tunable import ranges_of
 
 
 def build(operator: Any, params: Mapping[str, Any]) -> Any:
@@ -31,10 +32,9 @@ def build(operator: Any, params: Mapping[str, Any]) -> Any:
 
 def extremes(operator: Any) -> list[dict[str, Any]]:
     """Values to try an operator with before a run: both ends of each range, and each category."""
-    ranges = operator.ranges if isinstance(operator, Tunable) else {}
     options = {
         name: tuple(given.values) if isinstance(given, Categorical) else (given.low, given.high)
-        for name, given in ranges.items()
+        for name, given in ranges_of(operator).items()
     }
     count = max(map(len, options.values()), default=1)
     return [{name: own[i % len(own)] for name, own in options.items()} for i in range(count)]

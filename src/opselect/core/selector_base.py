@@ -281,7 +281,8 @@ class SelectorBase:
         drawn = None
         if self._record is not None and kernel.ledger.extra and kernel.operator_of(id) >= 0:
             count: cython.Py_ssize_t = len(kernel.parameters_of(kernel.operator_of(id)))
-            drawn = [kernel.positions_of(id)[place] for place in range(count)]
+            positions: cython.p_double = kernel.positions_of(id)
+            drawn = [positions[place] for place in range(count)]
         index = kernel.settle(id, answer)
         if index >= 0:
             if self._record is not None:
