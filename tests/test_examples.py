@@ -18,6 +18,7 @@ RESULTS = {
     "optuna_truss": (r"the lightest takes ([\d.]+)", 0.007),
     "plain_loop": (r"at first, ([\d.]+) now", 11),
     "process_pool": (r"(?s)killed the search.*choices pending.*an error of ([\d.]+)", 1),
+    "week_of_rosters": (r"After the first day: (\d+)", 300),
     "pymoo_engineering": (r"vessel found costs (\d+)", 7000),
 }
 

@@ -4,14 +4,16 @@ import array
 import copyreg
 import operator
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import count
-from typing import Any, Self, SupportsIndex
+from typing import Any, Self, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from opselect import prior as priors
 from opselect.core.choice import AbsentOperator
+from opselect.core.context import Context
 from opselect.core.kernel import Kernel
 from opselect.core.naming import (
     Operators,
@@ -23,6 +25,7 @@ from opselect.core.naming import (
     unused_name,
 )
 from opselect.core.policy import Policy
+from opselect.core.selector_base import warn_of_unused
 from opselect.core.stream import derive_key
 from opselect.core.watcher import Watcher
 from opselect.parameters import operators as parameters
@@ -31,7 +34,34 @@ from opselect.rewards.reporting import ReportingSelector
 from opselect.storage import json_text, snapshots
 from opselect.storage.migrations import formats
 from opselect.storage.specs import parse_policy
-from opselect.summary import Summary, operator_rows
+from opselect.summary import Summary
+from opselect.summary.features import feature_rows
+from opselect.summary.operators import operator_rows
+
+Prior: TypeAlias = "Selector | str | bytes | Mapping[str, float] | priors.Experience"
+
+
+def read_prior(prior: Prior) -> priors.Experience:
+    """All that a new run takes from the argument `prior`. An earlier selector is left as it is."""
+    if isinstance(prior, priors.Experience):
+        return prior
+    if isinstance(prior, Selector):
+        return priors.from_run(prior._tree())
+    if isinstance(prior, Mapping):
+        return priors.from_odds(prior)
+    if not isinstance(prior, str | bytes):
+        raise TypeError(
+            "prior must be an earlier Selector, the text of its to_json(), or odds by name, "
+            f"not {prior!r}: read a file first, and of an adapter pass its .selector"
+        )
+    if isinstance(prior, str) and "{" not in prior:
+        raise ValueError(f"prior: {prior[:80]!r} is no JSON: read the file, and pass its text")
+    try:
+        tree = json_text.read_tree(prior)
+        with json_text.damage_as_value_error():
+            return priors.from_run(tree)
+    except ValueError as error:
+        raise ValueError(f"prior: {error}") from error
 
 
 def _check_policy(policy: object) -> None:
@@ -48,6 +78,8 @@ class Selector(ReportingSelector):
         policy: How to choose: a policy, or a spec such as "ap:alpha=0.3". The default is `Auto()`.
         seed: Fixes all choices. It is salted, so your own generator can take the same one.
         record: Keep every outcome in `history`, at 32 bytes each and 8 for each parameter.
+        prior: What to start from: a selector from a similar run, or the text of its `to_json()`;
+            or your own odds of the operators, by name.
 
     Examples:
         >>> selector = Selector(["swap", "insert"], seed=1)
@@ -61,6 +93,8 @@ class Selector(ReportingSelector):
         True
     """
 
+    _prior: dict[str, Any] | None
+
     def __init__(
         self,
         operators: Operators,
@@ -68,6 +102,7 @@ class Selector(ReportingSelector):
         *,
         seed: SupportsIndex | None = None,
         record: bool = False,
+        prior: "Prior | None" = None,
     ) -> None:
         policy = parse_policy(policy) if isinstance(policy, str) else policy
         _check_policy(policy)
@@ -79,11 +114,21 @@ class Selector(ReportingSelector):
         self._set_up(kernel, list(named.values()), operator.index(seed))
         self._token = secrets.randbits(64)
         self._record = array.array("d") if record else None
+        if prior is not None:
+            experience = read_prior(prior)
+            priors.check_names(experience, list(named))
+            if self.uses_context:
+                self._prior = experience.content
+                with json_text.damage_as_value_error():
+                    kernel.reset(self._prior)
+            else:
+                warn_of_unused(policy, "prior")
 
     def _set_up(self, kernel: Kernel, operators: list[Any], seed: int, reports: Any = None) -> None:
         ReportingSelector.__init__(self, kernel, operators)
         self._restore_reports(reports)
         self._seed = seed
+        self._prior = None
         self._children: dict[str, Selector] = {}
         # For each name that `add` found in use, the numbers that it has not yet tried after it.
         self._numbering: dict[str, Iterable[int]] = {}
@@ -135,10 +180,11 @@ class Selector(ReportingSelector):
     def reset(self) -> None:
         """The search restarts: forget what was learned, in spawned selectors too.
 
-        The totals stay. Choices that are pending can still be answered, but teach nothing.
+        It starts from its prior again, if it has one. The totals stay. Choices that are pending
+        can still be answered, but teach nothing.
         """
         with self._guard:
-            self._kernel.reset()
+            self._kernel.reset(self._prior)
             self._forget_reports()
             for child in self._children.values():
                 child.reset()
@@ -176,7 +222,12 @@ class Selector(ReportingSelector):
             child = self._children.get(name)
             if child is None and name:
                 seed = derive_key(self._seed, f"spawn/{name}")
-                child = Selector(operators, self.policy, seed=seed, record=self._record is not None)
+                known = self._prior and self._prior["children"].get(name)
+                record, prior = (
+                    self._record is not None,
+                    priors.Experience(known) if known else None,
+                )
+                child = Selector(operators, self.policy, seed=seed, record=record, prior=prior)
                 self._children[name] = child
                 child._join(self)
                 if self._watcher is not None:
@@ -189,13 +240,14 @@ class Selector(ReportingSelector):
                 )
             return child
 
-    def probabilities(self) -> dict[str, float]:
+    def probabilities(self, *, context: Context | None = None) -> dict[str, float]:
         """Each live operator's probability of being chosen next. Asking changes no later choice.
 
         Exact for rules that sample or maximise; estimated for those that maximise random scores.
         """
         with self._guard:
-            by_index = zip(self._kernel.live(), self._kernel.probabilities().tolist(), strict=True)
+            odds = self._kernel.probabilities(context).tolist()
+            by_index = zip(self._kernel.live(), odds, strict=True)
             names = self.names
             return {names[index]: probability for index, probability in sorted(by_index)}
 
@@ -203,10 +255,15 @@ class Selector(ReportingSelector):
         """What each operator did, here and in spawned selectors. It prints as a table."""
         with self._guard:
             rows = operator_rows(self._kernel, self.names, self._operators)
+            features = feature_rows(self._kernel, self.names, self._operators)
             for name, child in self._children.items():
-                for row in child.summary().rows():
-                    rows.append(row | {"selector": f"{name}/{row['selector']}".removesuffix("/")})
-            return Summary(rows)
+                summary = child.summary()
+                for ours, theirs in ((rows, summary.rows()), (features, summary.features())):
+                    for row in theirs:
+                        ours.append(
+                            row | {"selector": f"{name}/{row['selector']}".removesuffix("/")}
+                        )
+            return Summary(rows, features)
 
     @property
     def history(self) -> dict[str, NDArray[Any]]:
@@ -279,6 +336,7 @@ class Selector(ReportingSelector):
         # Operators come as state, after the empty selector, so they may refer back to it.
         with self._guard:
             attributes = vars(self) | {"_children": dict(self._children), "_numbering": {}}
+            del attributes["_prior"]  # It is in the snapshot, which migrations see to.
             objects = (list(self._operators), self.policy, attributes)
             saved = (formats.VERSION, snapshots.take(self), *objects)
         return copyreg.__newobj__, (type(self),), saved  # type: ignore[attr-defined]

@@ -63,7 +63,7 @@ def test_what_report_had_learned_in_version_2_is_carried_over():
         "makers": [7, 1],
         "own": [9, 4, 0.5],
     }
-    new = formats.migrate({"reports": old, "state_version": 1}, 2, opselect.Uniform())["reports"]
+    new = formats.migrate({"reports": old, "ledger": {}}, 2, None)["reports"]
     names = ("step", "gains_made", "gains_taken", "losses_made", "losses_taken")
     assert [new["course"][name] for name in names] == [9, 1, 2, 3, 4]
     assert new["accounts"].pop("table").tolist() == [[10, 11, 13, 12, 0, 0], [20, 21, 23, 22, 0, 0]]

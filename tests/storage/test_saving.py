@@ -164,7 +164,7 @@ def test_json_that_was_laid_out_anew_loads():
         (lambda text: "[" * 100_000, "damaged"),
         (lambda text: b"\xff\x00\x80", "damaged"),
         (lambda text: "[1, 2]", "not a saved selector"),
-        (lambda text: text.replace('"version": 4', '"version": 9'), "version 9.*upgrade"),
+        (lambda text: text.replace('"version": 5', '"version": 9'), "version 9.*upgrade"),
         (lambda text: text.replace('"seed": "0"', '"seed": "1"'), "checksum does not match"),
         (lambda text: text.replace('"checksum"', '"sum"'), "lacks 'checksum'"),
     ],

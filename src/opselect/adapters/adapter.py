@@ -9,13 +9,17 @@ from numpy.typing import ArrayLike
 from opselect import Policy, Selector, Solutions, Summary, advance
 from opselect.adapters.building import build, extremes
 from opselect.core.choice import AbsentOperator
+from opselect.core.context import Context
 from opselect.core.naming import Operators, name_operators
 from opselect.rewards.population import Floats, in_order, ranking
+from opselect.selector import Prior
 from opselect.storage.migrations.adapters import VERSION, upgrade
 
 PopulationReward: TypeAlias = Callable[[Solutions, Solutions], ArrayLike]
 # What `report` is told of a solution with one objective: its violation, then that objective.
 Standing: TypeAlias = tuple[float, float]
+# Takes what the framework knows of a step.
+ContextOf: TypeAlias = Callable[..., Context | None]
 FAILED: Standing = (np.inf, np.inf)
 
 
@@ -27,15 +31,28 @@ class Adapter:
     """
 
     def __init__(
-        self, kinds: Mapping[str, Operators | Selector], policy: Policy | None, seed: int | None
+        self,
+        kinds: Mapping[str, Operators | Selector],
+        policy: Policy | None,
+        seed: int | None,
+        prior: "Prior | None" = None,
+        context: ContextOf | None = None,
     ) -> None:
+        if not (context is None or callable(context)):
+            raise TypeError(
+                f"context must be a function that returns the features, not {context!r}"
+            )
+        self.context = context
         (_, operators), *others = kinds.items()
         if not isinstance(operators, Selector):
-            self._root = Selector(operators, policy, seed=0 if seed is None else seed)
-        elif policy is None and seed is None:
+            self._root = Selector(operators, policy, seed=0 if seed is None else seed, prior=prior)
+        elif policy is None and seed is None and prior is None:
             self._root = operators
         else:
-            raise ValueError("a Selector has its own policy and seed: leave policy= and seed= out")
+            raise ValueError(
+                "a Selector has its own policy and seed, and its own prior: "
+                "leave policy= and seed= out, and prior= too"
+            )
         for kind, more in others:
             if isinstance(more, Selector):
                 raise TypeError(f"{kind}: only the first operators may be a Selector; give a list")
@@ -65,6 +82,10 @@ class Adapter:
 
     def _settle(self) -> None:
         """Answer the choices whose outcomes are known by now."""
+
+    def _context(self, *known: Any) -> Context | None:
+        """It is not even worked out for a policy that makes no use of it."""
+        return self.context(*known) if self.context and self._root.uses_context else None
 
     def _selector_of(self, kind: str) -> Selector:
         return self._root if kind == self._kinds[0] else self._root.children[kind]

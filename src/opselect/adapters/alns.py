@@ -3,7 +3,8 @@
 # ruff: noqa: E402
 
 import inspect
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,9 +12,11 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from opselect import Choice, Policy, Selector
-from opselect.adapters.adapter import Adapter
+from opselect.adapters.adapter import Adapter, ContextOf
+from opselect.core.context import MAX_FEATURES
 from opselect.core.naming import Operators, name_operators
 from opselect.parameters.tunable import drawn_for_calls, ranges_of, tunable
+from opselect.selector import Prior
 from opselect.support.extras import require
 
 require("alns", "alns")
@@ -62,6 +65,9 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
         policy: How to choose. The default is `Auto()`.
         op_coupling: Entry (i, j) tells whether repair operator j may follow destroy operator i.
         seed: By default it is drawn from the generator that `ALNS` was given.
+        prior: What to start from, as for `Selector`: such as the `selector` of an earlier run.
+        context: A function of the current state that returns the features of an iteration. By
+            default they are what the state's `get_context()` returns, if it has that method.
 
     Attributes:
         reward: None, so that each iteration's objectives go to `Selector.report`; a search with
@@ -78,9 +84,11 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
         *,
         op_coupling: ArrayLike | None = None,
         seed: int | None = None,
+        prior: "Prior | None" = None,
+        context: ContextOf | None = None,
     ) -> None:
         kinds = {"destroy": _names(num_destroy), "repair": _names(num_repair)}
-        Adapter.__init__(self, kinds, policy, seed)
+        Adapter.__init__(self, kinds, policy, seed, prior, context)
         OperatorSelectionScheme.__init__(self, *self._counts(), op_coupling)
         self.reward: Callable[[Step], float] | None = None
         self.clock: Callable[[], float] | None = None
@@ -98,9 +106,16 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
         # Numbers, not states: operators and callbacks may change a state in place.
         self._current, self._source = curr.objective(), curr
         self._best = self._current if best is curr else best.objective()
-        destroy = self._open["destroy"] = self._root.select(self._repairable())
+        context = (
+            self._context(curr)
+            if self.context or not self._root.uses_context
+            else _own_context(curr)
+        )
+        destroy = self._open["destroy"] = self._root.select(self._repairable(), context=context)
         coupled = self.op_coupling[destroy.index]
-        repair = self._selector_of("repair").select(None if coupled.all() else coupled)
+        repair = self._selector_of("repair").select(
+            None if coupled.all() else coupled, context=context
+        )
         self._open["repair"] = repair
         drawn_for_calls.set([choice.params for choice in (destroy, repair) if choice.params])
         self._began = self.clock() if self.clock else 0.0
@@ -163,6 +178,22 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
         if measured == outcome or self._source.objective() == self._current:
             return outcome
         return measured
+
+
+def _own_context(state: Any) -> Any:
+    """In alns a context is an array. Its features are named by place, and NaN means missing."""
+    given = state.get_context() if hasattr(state, "get_context") else None
+    if given is None or isinstance(given, Mapping):
+        return given
+    values = np.ravel(given).tolist()
+    if len(values) > MAX_FEATURES:
+        warnings.warn(
+            f"get_context() gives {len(values)} features, and only the first {MAX_FEATURES} are "
+            "used: pass context=, a function of the state that returns the few that may matter",
+            RuntimeWarning,
+            stacklevel=1,
+        )
+    return {f"context[{place}]": x for place, x in enumerate(values[:MAX_FEATURES]) if x == x}
 
 
 def _has_callbacks() -> bool:

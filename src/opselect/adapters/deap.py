@@ -18,6 +18,7 @@ import numpy as np
 from opselect import Choice, Policy, Selector, Solutions, Tunable
 from opselect.adapters.adapter import (
     Adapter,
+    ContextOf,
     PopulationReward,
     best_of,
     given_kinds,
@@ -27,6 +28,7 @@ from opselect.adapters.adapter import (
 from opselect.core.naming import Operators
 from opselect.parameters.tunable import refuse_overriding
 from opselect.rewards.population import in_order
+from opselect.selector import Prior
 from opselect.support.extras import require
 
 require("deap", "deap")
@@ -67,6 +69,9 @@ class AdaptiveVariation(Adapter):
         reward: A function of the children and their generation's parents, both `Solutions`. By
             default each child is reported beside its better parent; with several objectives, it
             is paid `advance`.
+        prior: What to start from, as for `Selector`: such as the `selector` of an earlier run.
+        context: A function of an operator's first individual, before it is changed, that returns
+            the features of that call.
     """
 
     def __init__(
@@ -77,9 +82,11 @@ class AdaptiveVariation(Adapter):
         *,
         seed: int | None = None,
         reward: PopulationReward | None = None,
+        prior: "Prior | None" = None,
+        context: ContextOf | None = None,
     ) -> None:
         kinds = given_kinds(mate=mate, mutate=mutate)
-        super().__init__(kinds, policy, seed)
+        super().__init__(kinds, policy, seed, prior, context)
         for kind in kinds:
             for operator in self._selector_of(kind).operators.values():
                 if not callable(operator.operator if isinstance(operator, Tunable) else operator):
@@ -117,10 +124,10 @@ class AdaptiveVariation(Adapter):
         if self._unanswered.get(kind, 0) >= _PATIENCE:
             self._unanswered[kind] = 0
             raise RuntimeError(_NO_FITNESS.format(kind))
+        choice = self._selector_of(kind).select(context=self._context(parents[0]))
         # Read now: operators work in place, and a child's fitness is deleted.
         rows = [_row(parent) for parent in parents if _evaluated(parent)]
         self._parents += rows
-        choice = self._selector_of(kind).select()
         try:
             children = _apply(choice, parents, args, kwargs)
         except BaseException:

@@ -1,5 +1,6 @@
 cimport cython
 
+from opselect.core.context cimport Features
 from opselect.core.ledger cimport Ledger, Ticket
 from opselect.core.parameter cimport Parameter, Parameters
 from opselect.core.state cimport Answer, State
@@ -16,6 +17,7 @@ cdef class Kernel:
     cdef readonly object policy
     cdef readonly State state
     cdef Stream stream
+    cdef readonly Features features
     cdef Ledger ledger
     cdef list names, parameters
     cdef Parameters taught
@@ -26,7 +28,7 @@ cdef class Kernel:
     cdef Py_ssize_t* indices
     cdef bint idle, holds_trials
 
-    cdef Ticket* issue(self, unsigned char* allowed) except NULL
+    cdef Ticket* issue(self, unsigned char* allowed, double* context) except NULL
     cdef Py_ssize_t on_trial(self, unsigned char* allowed) noexcept
     cdef double trial_chance(self, Py_ssize_t row) noexcept
     cdef double* positions_of(self, long long id) noexcept
@@ -39,9 +41,11 @@ cdef class Kernel:
     cdef void withdraw(self, long long id) noexcept
     cdef void add(self, Py_ssize_t index, str name, Parameters parameters)
     cdef void prepare(self, Parameters parameters)
+    cdef void meet(self, dict newcomers)
     cdef void remove(self, Py_ssize_t index)
     cdef bint check_idle(self) except False
-    cdef State open(self, object live)
-    cdef void change(self, object live, object kept)
+    cdef State open(self, object live, Features features)
+    cdef Column codes(self, object context)
+    cdef void change(self, object live, object kept, Features features)
     cdef void use_tables(self, Column totals, object row_table)
     cdef void install(self, State state, object live)

@@ -12,6 +12,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY
 
+from opselect.core.context import Features
 from opselect.core.ledger import Ledger
 from opselect.core.parameter import Parameter, Parameters
 from opselect.core.policy import Policy
@@ -41,6 +42,7 @@ class Kernel:
 
     stream: Stream
     state: State
+    features: Features
     taught: Any
 
     def __init__(
@@ -50,13 +52,17 @@ class Kernel:
             raise RuntimeError("a kernel is set up once: make a new one")
         self.stream = Stream(seed, "selector")
         self.policy, self.names = policy, list(names)
-        self.ledger = Ledger(0 if saved is None else saved["ledger"]["extra"])
+        self.features = Features(() if saved is None else saved["features"])
+        widths = (
+            (0, 0) if saved is None else (saved["ledger"]["extra"], saved["ledger"]["features"])
+        )
+        self.ledger = Ledger(*widths)
         count = len(self.names)
         self.use_tables(Column((count, 5)), np.full(count, -1, np.intp))
         live = np.array(range(count) if saved is None else saved["live"], np.intp)
         if not (live.ndim == 1 and 0 < len(live) == np.isin(np.arange(count), live).sum()):
             raise ValueError("the live operators must be distinct indices, and at least one")
-        state = self.open(live)
+        state = self.open(live, self.features)
         if saved is None:
             state._restart()
         else:
@@ -70,29 +76,36 @@ class Kernel:
         self.parameters = list(parameters or [None] * count)
         if len(self.parameters) != count:
             raise ValueError("parameters must have an entry for each operator")
+        self.install(state, live)
         for each in self.parameters:
             self.prepare(each)
-        self.install(state, live)
+        self.meet({})
         self.idle = True
 
     # A step
 
-    def issue(self, allowed: cython.p_uchar) -> Any:
-        """Choose among the rows that are `allowed` (NULL for all), and return the new ticket."""
+    def issue(self, allowed: cython.p_uchar, context: cython.p_double) -> Any:
+        """Choose among the rows that are `allowed` (NULL for all), and return the new ticket.
+
+        `context` has a code for each feature, or is NULL.
+        """
         self.check_idle()
         row = self.on_trial(allowed) if self.holds_trials else -1
         if row >= 0:
             ticket = self.ledger.issue(self.indices[row], 1.0 / self.state.size)
         else:
-            self.idle = False
+            self.idle, self.state.context = False, context
             try:
                 row = self.state.choose(allowed)
             finally:
                 self.idle = True
             ticket = self.ledger.issue(self.indices[row], self.state.chance)
+        if context and self.state.pools:
+            for place in range(len(self.features.members)):
+                self.ledger.context(self.ledger.length - 1)[place] = context[place]
         if self.ledger.extra and self.parameters[ticket.index] is not None:
             parameters: Parameters = self.parameters[ticket.index]
-            parameters.draw(self.ledger.extras(self.ledger.length - 1))
+            parameters.draw(self.ledger.extras(self.ledger.length - 1), context)
         return ticket
 
     def on_trial(self, allowed: cython.p_uchar) -> cython.Py_ssize_t:
@@ -134,6 +147,8 @@ class Kernel:
         ticket = self.ledger.at(place)
         index: cython.Py_ssize_t = ticket.index
         chance: float = ticket.chance if id >= self.ledger.restarted else -1.0
+        if self.ledger.features:
+            answer.context = self.ledger.context(place)
         self.observe(index, answer, chance, self.ledger.extras(place))
         self.ledger.close(place, False)
         return index
@@ -213,7 +228,8 @@ class Kernel:
             self.use_tables(totals, row_table)
         self.names[index : index + 1] = [name]
         try:
-            self.change(np.append(self.index_table, index), np.arange(self.state.size))
+            live = np.append(self.index_table, index)
+            self.change(live, np.arange(self.state.size), self.features)
         except BaseException:
             del self.names[count:]
             raise
@@ -223,24 +239,51 @@ class Kernel:
     def prepare(self, parameters: Parameters | None) -> cython.void:
         member: Parameter
         if parameters is not None:
-            self.ledger.widen(len(parameters.members))
+            self.ledger.widen(len(parameters.members), 0)
             self.holds_trials = self.policy.adapts and self.policy.learns_parameters
             parameters.trial = 1.0
             for member in parameters.members:
                 member.open(self.stream)
                 member.clear()
+                if self.state.pools:
+                    member.meet(self.features.members)
+
+    def meet(self, newcomers: dict[str, Any]) -> cython.void:
+        """Add features of the context. What learns from them makes room for each."""
+        member: Parameter
+        self.features.add(newcomers)
+        if self.state.pools and self.features.members:
+            self.ledger.widen(0, len(self.features.members))
+            self.state._meet(self.features.members)
+            for index in range(len(self.parameters)):
+                for member in self.parameters_of(index):
+                    member.meet(self.features.members)
 
     def remove(self, index: cython.Py_ssize_t) -> cython.void:
         kept = np.flatnonzero(self.index_table != index)
-        self.change(self.index_table[kept], kept)
+        self.change(self.index_table[kept], kept, self.features)
 
-    def reset(self) -> None:
-        """Forget what was learned. Pending tickets stop counting, and will teach nothing."""
-        self.change(self.index_table, None)
+    def reset(self, prior: Any = None) -> None:
+        """Forget what was learned, or all but the `prior`: see prior.py.
+
+        Pending tickets stop counting, and will teach nothing.
+        """
+        member: Parameter
+        self.change(self.index_table, None, Features(prior["features"] if prior else ()))
         for each in self.parameters:
             self.prepare(each)
+        self.meet({})
         self.ledger.age(INFINITY)
         self.ledger.restarted = self.ledger.next_id
+        if prior:
+            self.state._recall(prior["operators"])
+            for index, name in enumerate(self.names):
+                known = prior["parameters"].get(name, {})
+                for member in self.parameters_of(index):
+                    if member.name in known:
+                        member.recall(known[member.name])
+                if known and self.parameters[index] is not None:
+                    self.parameters[index].trial = prior["trials"][name]
 
     def rerun(self, seed: object) -> cython.void:
         """Start afresh with another random stream, for the simulator. No ticket is pending."""
@@ -255,25 +298,27 @@ class Kernel:
     def reseed(self, seed: object) -> None:
         self.stream.restart(derive_key(seed, "selector"))
 
-    def change(self, live: Any, kept: Any) -> cython.void:
+    def change(self, live: Any, kept: Any, features: Features) -> cython.void:
         """Go on with the `live` indices, and with what was learned in the rows `kept`."""
         self.check_idle()
         self.idle = False
         try:
-            state = self.open(live)
+            state = self.open(live, features)
             if kept is None:
                 state._restart()
             else:
                 state._inherit(self.state, kept)
             self.install(state, live)
+            self.features = features
         finally:
             self.idle = True
 
-    def open(self, live: Any) -> State:
+    def open(self, live: Any, features: Features) -> State:
         state = self.policy.start()
         if not isinstance(state, State):
             raise TypeError(f"{self.policy!r}.start() must return a State, not {state!r}")
         cython.cast(State, state).open(self.stream, self.names, live.copy())
+        cython.cast(State, state)._meet(features.members)
         return state
 
     def use_tables(self, totals: Column, row_table: Any) -> cython.void:
@@ -310,12 +355,30 @@ class Kernel:
         """The index of the operator in each row."""
         return list(self.index_table.tolist())
 
-    def probabilities(self) -> Any:
+    def codes(self, context: Any) -> Column:
+        """Those of a context that is only asked about: a mapping, or a column of its codes."""
+        codes: Column = Column(len(self.features.members))
+        if isinstance(context, Column):
+            codes.values[:] = np.clip(np.nan_to_num(context.array), 0, 2**53)
+        elif context is not None:
+            self.features.encode(self.features.read(context, {}), codes.data, False)
+        return codes
+
+    def outlooks(self, index: int, context: Any = None) -> list[Any]:
+        """The `outlook` of each of an operator's parameters."""
+        if not self.parameters_of(index):
+            return []
+        codes = self.codes(context)
+        members = self.parameters_of(index)
+        return [cython.cast(Parameter, member).outlook(codes.data) for member in members]
+
+    def probabilities(self, context: Any = None) -> Any:
         """Of the next choice, by row."""
+        codes = self.codes(context)
         self.check_idle()
         self.idle = False
         try:
-            odds = self.state.probabilities()
+            odds = self.state.probabilities(cython.NULL if context is None else codes.data)
         finally:
             self.idle = True
         if not self.holds_trials:
@@ -351,5 +414,6 @@ class Kernel:
             "stream": [str(word) for word in self.stream.position],
             "state": self.state.snapshot(),
             "totals": self.all_totals(),
+            "features": self.features.snapshot(),
             "ledger": self.ledger.snapshot(),
         }

@@ -7,13 +7,13 @@ cdef struct Ticket:
     double chance  # The probability with which its operator was drawn.
     int index  # Its operator.
     int status
-    # The ledger's `extra` floats follow, for the choice's parameters and context.
+    # Floats follow: `extra` for the positions of its parameters, and `features` for its context.
 
 
 @cython.final
 cdef class Ledger:
     cdef Ticket* tickets
-    cdef Py_ssize_t extra, stride, length, capacity, oldest, stale, pending
+    cdef Py_ssize_t extra, features, stride, length, capacity, oldest, stale, pending
     cdef Py_ssize_t* rows
     cdef double* waiting
     cdef double grace, clock, delay
@@ -21,6 +21,7 @@ cdef class Ledger:
 
     cdef Ticket* at(self, Py_ssize_t place) noexcept
     cdef double* extras(self, Py_ssize_t place) noexcept
+    cdef double* context(self, Py_ssize_t place) noexcept
     cdef void count_in(self, double* waiting, Py_ssize_t size) noexcept
     cdef Ticket* issue(self, Py_ssize_t index, double chance) except NULL
     cdef Py_ssize_t find(self, long long id) noexcept
@@ -28,6 +29,6 @@ cdef class Ledger:
     cdef void withdraw(self, Py_ssize_t place) noexcept
     cdef void age(self, double before) noexcept
     cdef void make_room(self, Py_ssize_t more)
-    cdef void widen(self, Py_ssize_t extra)
+    cdef void widen(self, Py_ssize_t extra, Py_ssize_t features)
     cdef dict snapshot(self)
     cdef void restore(self, object saved, Py_ssize_t operators)

@@ -10,11 +10,12 @@ usual delay plus a grace of 100 + 20 K. It can still be answered then. Time is c
 from typing import Any
 
 import cython
-from cython.cimports.cpython.mem import PyMem_Free, PyMem_Realloc
-from cython.cimports.libc.string import memmove, memset
+from cython.cimports.cpython.mem import PyMem_Calloc, PyMem_Free, PyMem_Realloc
+from cython.cimports.libc.string import memmove
 
 MAX_PENDING = 100_000
 CAP = cython.declare(cython.Py_ssize_t, MAX_PENDING)
+FLOAT = cython.declare(cython.Py_ssize_t, cython.sizeof(cython.double))
 GONE = cython.declare(cython.int, 0)
 PENDING = cython.declare(cython.int, 1)
 DISCARDED = cython.declare(cython.int, 2)
@@ -24,7 +25,7 @@ class Ledger:
     """A ticket is the C struct in ledger.pxd.
 
     Attributes:
-        extra: How many more floats each ticket has room for.
+        extra: How many parameters each ticket has room for, and `features` how many of those.
         rows: Each operator's place in `waiting`. The kernel sets it.
         stale: The tickets before this place are stale.
         oldest: No ticket before this place is pending.
@@ -35,11 +36,13 @@ class Ledger:
     tickets: cython.pointer[Ticket]  # noqa: F821
     rows: cython.p_Py_ssize_t
 
-    def __init__(self, extra: cython.Py_ssize_t) -> None:
-        if not 0 <= extra <= 1000:
-            raise ValueError(f"a ticket has room for 0 to 1,000 more numbers, not {extra}")
-        self.extra = extra
-        self.stride = cython.sizeof(self.tickets[0]) + extra * cython.sizeof(cython.double)
+    def __init__(self, extra: cython.Py_ssize_t, features: cython.Py_ssize_t = 0) -> None:
+        if not (0 <= extra <= 1000 and 0 <= features <= 1000):
+            raise ValueError(
+                f"a ticket has room for 0 to 1,000 more numbers, not {extra} and {features}"
+            )
+        self.extra, self.features = extra, features
+        self.stride = cython.sizeof(self.tickets[0]) + (extra + features) * FLOAT
         self.length = self.capacity = self.oldest = self.stale = self.pending = 0
         self.next_id, self.restarted, self.expired = 0, 0, -1
         self.clock, self.delay = 0.0, 1.0
@@ -53,6 +56,9 @@ class Ledger:
 
     def extras(self, place: cython.Py_ssize_t) -> cython.p_double:
         return cython.cast(cython.p_double, self.at(place) + 1)
+
+    def context(self, place: cython.Py_ssize_t) -> cython.p_double:
+        return self.extras(place) + self.extra
 
     def count_in(self, waiting: cython.p_double, size: cython.Py_ssize_t) -> cython.void:
         """Count in `waiting` from now on, which is all zeros and has `size` rows."""
@@ -73,7 +79,7 @@ class Ledger:
         ticket = self.at(self.length)
         ticket.id, ticket.issued, ticket.chance = self.next_id, self.clock, chance
         ticket.index, ticket.status = index, PENDING
-        for slot in range(self.extra):
+        for slot in range(self.extra + self.features):
             self.extras(self.length)[slot] = 0.0
         self.waiting[self.rows[index]] += 1.0
         self.length += 1
@@ -144,33 +150,35 @@ class Ledger:
             raise MemoryError
         self.tickets, self.capacity = cython.cast(cython.typeof(self.tickets), memory), capacity
 
-    def widen(self, extra: cython.Py_ssize_t) -> cython.void:
-        """Give every ticket room for at least `extra` floats."""
-        if extra <= self.extra:
+    def widen(self, extra: cython.Py_ssize_t, features: cython.Py_ssize_t) -> cython.void:
+        """Give every ticket room for at least so many parameters and features."""
+        extra, features = max(extra, self.extra), max(features, self.features)
+        stride: cython.Py_ssize_t = cython.sizeof(self.tickets[0]) + (extra + features) * FLOAT
+        if stride == self.stride:
             return
-        added: cython.Py_ssize_t = (extra - self.extra) * cython.sizeof(cython.double)
-        memory = PyMem_Realloc(self.tickets, self.capacity * (self.stride + added))
+        memory = PyMem_Calloc(self.capacity, stride)
         if not memory:
             raise MemoryError
-        start = cython.cast(cython.p_char, memory)
-        for place in range(self.length - 1, -1, -1):
-            moved = start + place * (self.stride + added)
-            memmove(moved, start + place * self.stride, self.stride)
-            memset(moved + self.stride, 0, added)
+        for place in range(self.length):
+            moved = cython.cast(cython.p_char, memory) + place * stride
+            memmove(moved, self.at(place), self.stride - self.features * FLOAT)
+            codes = moved + (stride - features * FLOAT)
+            memmove(codes, self.context(place), self.features * FLOAT)
+        PyMem_Free(self.tickets)
         self.tickets = cython.cast(cython.typeof(self.tickets), memory)
-        self.extra, self.stride = extra, self.stride + added
+        self.extra, self.features, self.stride = extra, features, stride
 
     def snapshot(self) -> dict[str, Any]:
-        tickets, stale = [], 0
+        tickets, stale, floats = [], 0, self.extra + self.features
         for place in range(self.length):
             ticket = self.at(place)
             if ticket.status != GONE:
                 fields = [ticket.id, ticket.index, ticket.status, ticket.issued, ticket.chance]
-                tickets.append(fields + [self.extras(place)[slot] for slot in range(self.extra)])
+                tickets.append(fields + [self.extras(place)[slot] for slot in range(floats)])
                 stale += place < self.stale
-        counts = {"stale": stale, "extra": self.extra, "clock": self.clock, "delay": self.delay}
+        counts = {"stale": stale, "extra": self.extra, "features": self.features}
         ids = {"next_id": self.next_id, "expired": self.expired, "restarted": self.restarted}
-        return {"entries": tickets, **counts, **ids}
+        return {"entries": tickets, "clock": self.clock, "delay": self.delay, **counts, **ids}
 
     def restore(self, saved: Any, operators: cython.Py_ssize_t) -> cython.void:
         """Fill an empty ledger from a `snapshot`. `count_in` comes next."""
@@ -187,11 +195,13 @@ class Ledger:
                 and 0 <= ticket.index < operators
                 and (ticket.status == PENDING or ticket.status == DISCARDED)
                 and 0.0 <= ticket.issued <= self.clock
-                and len(fields) == 5 + self.extra
+                and len(fields) == 5 + self.extra + self.features
             ):
                 raise ValueError(f"the pending choice {fields} cannot be")
-            for slot in range(self.extra):
+            for slot in range(self.extra + self.features):
                 self.extras(self.length)[slot] = fields[5 + slot]
+                if slot >= self.extra and not 0 <= fields[5 + slot] < 2**53:
+                    raise ValueError(f"the context of the pending choice {fields} cannot be")
             previous = ticket.id
             self.length += 1
             self.pending += ticket.status == PENDING

@@ -14,9 +14,12 @@ cdef class Parameter:
 
     cdef void open(self, Stream random)
     cdef void clear(self)
-    cdef double draw(self) noexcept
+    cdef void meet(self, list features)
+    cdef void recall(self, object experience)
+    cdef double draw(self, double* context) noexcept
     cdef void learn(self, double position, Answer* answer) noexcept
     cdef void conclude(self) noexcept
+    cdef object outlook(self, double* context)
     cdef double number(self, double position) noexcept
     cpdef object value(self, double position, object operator)
 
@@ -28,7 +31,7 @@ cdef class Parameters:
     cdef bint taught
     cdef Parameters taught_before
 
-    cdef void draw(self, double* positions) noexcept
+    cdef void draw(self, double* positions, double* context) noexcept
     cdef void learn(self, double* positions, Answer* answer) noexcept
     cdef void conclude(self) noexcept
     cdef dict values(self, double* positions, object operator)

@@ -57,7 +57,13 @@ class Parameter:
     def clear(self) -> cython.void:
         """Forget what was learned."""
 
-    def draw(self) -> float:
+    def meet(self, features: list[Any]) -> cython.void:
+        """Make room for those of these `Feature`s of the context that are new to it."""
+
+    def recall(self, experience: Any) -> cython.void:
+        """Start from what earlier runs have learned."""
+
+    def draw(self, context: cython.p_double) -> float:
         return self.random.uniform()
 
     def learn(self, position: float, answer: Any) -> cython.void:
@@ -107,7 +113,7 @@ class Parameter:
         # Halved, since the length of the widest range is beyond a float.
         return (0.5 * number - 0.5 * self.start) / (0.5 * self.end - 0.5 * self.start)
 
-    def outlook(self) -> Any:
+    def outlook(self, context: cython.p_double) -> Any:
         """Of the next draw: each category's probability, or the middle position and a spread."""
         return [1.0 / len(self.labels)] * len(self.labels) if self.labels else [0.5, 0.34]
 
@@ -139,10 +145,10 @@ class Parameters:
             raise TypeError("parameters are set up once, each from a Parameter")
         self.members = given
 
-    def draw(self, positions: cython.p_double) -> cython.void:
+    def draw(self, positions: cython.p_double, context: cython.p_double) -> cython.void:
         self.trial = max(self.trial - 1.0 / TRIAL_CALLS, 0.0)
         for place in range(len(self.members)):
-            positions[place] = cython.cast(Parameter, self.members[place]).draw()
+            positions[place] = cython.cast(Parameter, self.members[place]).draw(context)
 
     def learn(self, positions: cython.p_double, answer: Any) -> cython.void:
         """A position of NaN is unknown."""

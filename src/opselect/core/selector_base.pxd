@@ -22,7 +22,8 @@ cdef class SelectorBase:
 
     cdef object _mask(self, object allowed)
     cdef Choice _choice(self, long long id, Py_ssize_t index)
-    cdef Choice _issue(self, object mask)
+    cdef list _read(self, list contexts)
+    cdef Choice _issue(self, object mask, list context)
     cdef long long _id_of(self, object choice) except -2
     cdef object _ids_of(self, object choices)
     cdef void _settle(self, long long id, Answer answer, bint alone)

@@ -17,16 +17,29 @@ from typing import Any, SupportsFloat, SupportsIndex
 import cython
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.opselect.core.arguments import as_amount, as_answer, as_fitness, as_mask
+from cython.cimports.opselect.core.groups import MOST_FEATURES
 from cython.cimports.opselect.core.state import plain_answer
 from cython.cimports.opselect.core.table import Column
 
 from opselect.core.arguments import Allowed, as_batch, as_costs, as_position, as_positions
 from opselect.core.choice import Choice, UnknownChoice, make_choice
+from opselect.core.context import Context
 from opselect.core.kernel import Kernel
 from opselect.core.ledger import MAX_PENDING
 from opselect.core.parameter import Parameters
 
 NO_POSITIONS = Column(0)
+
+
+def warn_of_unused(policy: Any, argument: str) -> None:
+    """A baseline is meant to ignore what is known. Of another policy, that may be a surprise."""
+    if policy.adapts:
+        warnings.warn(
+            f"{type(policy).__name__} makes no use of a {argument}, and runs without it: "
+            f"use Auto(), or leave {argument}= out",
+            RuntimeWarning,
+            stacklevel=1,
+        )
 
 
 class Guard:
@@ -70,6 +83,11 @@ class SelectorBase:
         return MappingProxyType(self.positions)
 
     @property
+    def uses_context(self) -> bool:
+        """Whether the policy makes use of a `context`, and of a `prior`. `Auto` does."""
+        return self._kernel.state.pools
+
+    @property
     def pending(self) -> int:
         """How many choices await an answer."""
         return self._kernel.ledger.pending
@@ -79,28 +97,44 @@ class SelectorBase:
         with self._guard:
             return [self._choice(id, index) for id, index in self._kernel.pending()]
 
-    def select(self, allowed: Allowed | None = None) -> Choice:
+    def select(self, allowed: Allowed | None = None, *, context: Context | None = None) -> Choice:
         """Choose an operator. Answer the choice with `update` or `discard`.
 
         Args:
             allowed: The operators that may be chosen: names, indices or a boolean mask.
+            context: What you know of this step, by name, such as `{"feasible": True, "left": 0.4}`.
+                A number is a quantity, on any scale. Text, a bool or an enum is a label.
         """
-        if allowed is None and not (self._guard.depth or self._kernel.state.interpreted):
-            return self._issue(None)
+        plain: cython.bint = allowed is None and context is None
+        if plain and not (self._guard.depth or self._kernel.state.interpreted):
+            return self._issue(None, None)
         with self._guard:
-            return self._issue(self._mask(allowed))
+            mask = self._mask(allowed)
+            return self._issue(mask, None if context is None else self._read([context])[0])
 
-    def select_many(self, n: SupportsIndex, allowed: Allowed | None = None) -> list[Choice]:
-        """Choose `n` operators, each with the earlier ones counted as pending."""
+    def select_many(
+        self,
+        n: SupportsIndex,
+        allowed: Allowed | None = None,
+        *,
+        context: Context | Iterable[Context | None] | None = None,
+    ) -> list[Choice]:
+        """Choose `n` operators, each with the earlier ones counted as pending.
+
+        `context` is one for all of them, or a list with one for each.
+        """
         if not hasattr(n, "__index__"):
             raise TypeError(f"n must be a whole number, not {n!r}")
         if not 0 <= operator.index(n) <= MAX_PENDING:
             raise ValueError(f"n must be between 0 and {MAX_PENDING:,}, not {n}")
+        shared = context is None or isinstance(context, Mapping | str)
+        given = [context] if shared else as_batch(context, "context", operator.index(n))
         with self._guard:
             mask, choices = self._mask(allowed), []
+            contexts = self._read(given)
             try:
-                for _ in range(operator.index(n)):
-                    choices.append(self._issue(mask))
+                for each in contexts * operator.index(n) if shared else contexts:
+                    choices.append(self._issue(mask, each))
                     PyErr_CheckSignals()
             except BaseException:  # The caller gets none of them, so none may stay pending.
                 for choice in choices:
@@ -172,10 +206,12 @@ class SelectorBase:
         *,
         fitness: SupportsFloat | None = None,
         params: Mapping[str, Any] | None = None,
+        context: Context | None = None,
     ) -> None:
         """Learn from an outcome that was not chosen here, such as one from a log or a pilot run.
 
         `params` has the values that a `tunable` operator was given, as far as they are known.
+        `context` is as for `select`.
         """
         kernel: Kernel = self._kernel
         answer = as_answer(reward, cost, fitness, kernel.state.needs_fitness)
@@ -186,6 +222,11 @@ class SelectorBase:
                 positions = as_positions(
                     params, kernel.parameters_of(index), self._operators[index]
                 )
+            if context is not None:
+                (pairs,) = self._read([context])
+                codes: Column = Column(len(kernel.features.members))
+                kernel.features.encode(pairs, codes.data, True)
+                answer.context = codes.data
             # Nothing is known of how it was picked, so any operator was as likely.
             kernel.observe(index, answer, 1.0 / kernel.state.size, positions.data)
             if kernel.is_live(index):
@@ -223,7 +264,21 @@ class SelectorBase:
             choice.drawn = parameters.values(self._kernel.positions_of(id), item)
         return choice
 
-    def _issue(self, mask: Any) -> Choice:
+    def _read(self, contexts: list[Any]) -> list[Any]:
+        """Check contexts, and only then make room for their features. The caller holds the lock."""
+        kernel: Kernel = self._kernel
+        newcomers: dict[str, Any] = {}
+        read = [
+            None if each is None else kernel.features.read(each, newcomers) for each in contexts
+        ]
+        kernel.check_idle()
+        if newcomers:
+            if not (kernel.features.members or kernel.state.pools):
+                warn_of_unused(kernel.policy, "context")
+            kernel.meet(newcomers)
+        return read
+
+    def _issue(self, mask: Any, context: list[Any] | None) -> Choice:
         kernel: Kernel = self._kernel
         allowed: cython.p_uchar = cython.NULL
         if mask is not None:
@@ -231,7 +286,12 @@ class SelectorBase:
                 raise RuntimeError("the operators changed during this call: call it again")
             allowed = cython.cast(cython.p_uchar, mask)
         warned: cython.bint = kernel.ledger.expired >= 0
-        ticket = kernel.issue(allowed)
+        codes = cython.declare(cython.double[MOST_FEATURES])  # type: ignore[misc, valid-type]
+        if context:
+            kernel.features.encode(context, codes, True)
+        ticket = kernel.issue(
+            allowed, cython.cast(cython.p_double, codes) if context else cython.NULL
+        )
         choice = self._choice(ticket.id, ticket.index)
         if kernel.ledger.expired >= 0 and not warned:
             warnings.warn(

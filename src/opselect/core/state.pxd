@@ -14,10 +14,11 @@ cdef struct Answer:
     double gain  # For the totals. It is the reward, unless `report` derived that.
     double whole  # For parameters. It is the reward, but with the size that the gain had.
     Advice advice
+    double* context  # The code of each feature when the choice was made, or NULL: see context.py.
 
 
 cdef inline Answer plain_answer(double reward, double cost, double fitness) noexcept:
-    return Answer(reward, cost, fitness, reward, reward, Advice(0.0, 0.0, 0.0))
+    return Answer(reward, cost, fitness, reward, reward, Advice(0.0, 0.0, 0.0), NULL)
 
 
 cdef class State(Table):
@@ -28,6 +29,8 @@ cdef class State(Table):
     cdef public double low, high
     cdef readonly double cost, fitness, chance
     cdef Advice advice  # In `_learn`.
+    cdef double* context  # Of the choice that is being made or learned from, or NULL.
+    cdef readonly bint pools  # It makes use of a context and of a prior.
     cdef Scale scale
     cdef double* tries
     cdef double* waiting
@@ -46,13 +49,15 @@ cdef class State(Table):
     cdef double* _scores(self) except *
     cdef object _estimates(self)
     cdef void open(self, Stream random, object names, object indices)
+    cdef void _meet(self, list features)
+    cdef void _recall(self, object experience)
     cdef void _clear(self)
     cdef void _restart(self)
     cdef void _inherit(self, Table old, object kept)
     cdef void _restore(self, object saved)
     cdef void take_outcome(self, Py_ssize_t row, Answer answer, double chance)
     cdef Py_ssize_t choose(self, unsigned char* allowed) except -1
-    cdef object probabilities(self)
+    cdef object probabilities(self, double* context)
     cdef double* next_weights(self) except? NULL
     cdef Py_ssize_t draw(self, double* weights) noexcept
     cdef Py_ssize_t argmax(self, double* values) noexcept

@@ -44,6 +44,7 @@ class State(Table):
 
     interpreted: cython.bint
     concludes: cython.bint
+    pools: cython.bint
 
     def __init__(self, policy: Any) -> None:
         Table.__init__(self)
@@ -76,6 +77,14 @@ class State(Table):
         """For summaries: each operator's recent reward per cost, and its standard error."""
         return None
 
+    def relevance(self) -> list[float]:
+        """For summaries, if it uses a context: the probability that each feature matters."""
+        return []
+
+    def values_in(self, feature: int, code: float) -> ArrayLike:
+        """Likewise: a cautious estimate of the log of each operator's value in one group."""
+        return np.zeros(self.size)
+
     @property
     def names(self) -> tuple[str, ...]:
         """The operators' names by index, removed ones included."""
@@ -101,6 +110,12 @@ class State(Table):
 
     def _estimates(self) -> Any:
         return self.estimates()
+
+    def _meet(self, features: list[Any]) -> cython.void:
+        """If it `pools`: make room for those of these `Feature`s that are new to it."""
+
+    def _recall(self, experience: Any) -> cython.void:
+        """If it `pools`: start from a prior. It has met the prior's features, and no outcome."""
 
     # What the kernel calls
 
@@ -146,7 +161,7 @@ class State(Table):
     def take_outcome(self, row: cython.Py_ssize_t, answer: Any, chance: float) -> cython.void:
         """Bring a valid outcome to the form that the rule's switches ask for, and learn it."""
         self.cost = self.scale.relative_cost(row, answer.cost)
-        self.fitness, self.advice = answer.fitness, answer.advice
+        self.fitness, self.advice, self.context = answer.fitness, answer.advice, answer.context
         self.unmeasured = answer.cost == 0.0
         self.chance = chance
         reward: float = min(answer.reward, LARGEST_REWARD)
@@ -158,9 +173,10 @@ class State(Table):
             reward = min(max((reward - self.low) / (self.high - self.low), 0.0), 1.0)
         self.tries[row] += 1.0
         self._learn(row, reward)
+        self.context = cython.NULL
 
     def choose(self, allowed: cython.p_uchar) -> cython.Py_ssize_t:
-        """Choose a row among those `allowed` (NULL for all), and set `chance`."""
+        """Choose a row among those `allowed` (NULL for all) in `context`, and set `chance`."""
         self.allowed = allowed
         try:
             weights: cython.p_double = self.next_weights()
@@ -172,15 +188,16 @@ class State(Table):
             self.chance = 1.0
             return self.argmax(scores)
         finally:
-            self.allowed = cython.NULL
+            self.allowed = self.context = cython.NULL
 
-    def probabilities(self) -> Any:
+    def probabilities(self, context: cython.p_double) -> Any:
         """Of the next choice, by row. The random stream is left where it was.
 
         If the rule draws random numbers to make its weights or scores, they are averaged.
         """
         position = self.random.position
         total: Column = Column(self.size)
+        self.context = context
         try:
             for _sample in range(min(SAMPLES, 1000 * SAMPLES // self.size)):
                 weights: cython.p_double = self.next_weights()
@@ -201,6 +218,7 @@ class State(Table):
                 if self.random.position == position:
                     break
         finally:
+            self.context = cython.NULL
             self.random.position = position
         return total.values / total.values.sum()
 

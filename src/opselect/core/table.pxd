@@ -25,6 +25,7 @@ cdef class Table:
 
     cdef list declared(self, str kind)
     cdef void _allocate(self, Py_ssize_t size)
+    cdef void _attach(self, str name, Table part)
     cdef void _configure(self)
     cdef void _start(self, Py_ssize_t row)
     cdef void _clear(self)

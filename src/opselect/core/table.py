@@ -6,6 +6,7 @@ A subclass names what it keeps, and the table allocates, clears, regrows and sav
     buffers    arrays that all operators share
     scalars    float attributes
     parts      attributes that hold another table, or None; only in compiled tables
+    growing    wide columns that fill from the left, and are saved only as far as they have
 
 A subclass in Python finds its columns and buffers as NumPy arrays under their names, and overrides
 methods such as `configure` and `start`. A compiled subclass declares a public `Column` of each
@@ -61,6 +62,7 @@ class Table:
     columns: ClassVar[tuple[str, ...]] = ()
     scalars: ClassVar[tuple[str, ...]] = ()
     parts: ClassVar[tuple[str, ...]] = ()
+    growing: ClassVar[tuple[str, ...]] = ()
     size: int  # 0 until the table is in use.
 
     def __init__(self) -> None:
@@ -102,7 +104,10 @@ class Table:
 
     def snapshot(self) -> dict[str, Any]:
         """The whole table as floats, lists of floats and dicts."""
-        saved = {name: column.array.ravel().tolist() for name, column in self.stored.items()}
+        arrays = {name: column.array for name, column in self.stored.items()}
+        for name in self.growing:
+            arrays[name] = arrays[name][:, : len(np.trim_zeros(arrays[name].any(axis=0), "b"))]
+        saved = {name: array.ravel().tolist() for name, array in arrays.items()}
         saved |= {name: float(getattr(self, name)) for name in self.scalar_names}
         return saved | {name: part.snapshot() for name, part in self.children.items()}
 
@@ -142,6 +147,12 @@ class Table:
         part: Table
         for part in self.children.values():
             part._allocate(size)
+
+    def _attach(self, name: str, part: Table) -> cython.void:
+        """Take on a part that only some tables of this class have. It starts cleared."""
+        part._allocate(self.size)
+        part._clear()
+        self.children[name] = part
 
     def _configure(self) -> cython.void:
         self.configure()
@@ -191,7 +202,11 @@ class Table:
         if set(saved) != names:
             raise ValueError(f"the saved table holds {sorted(saved)}, not {sorted(names)}")
         for name, column in self.stored.items():
-            column.values[...] = np.array(saved[name], dtype=float).reshape(column.values.shape)
+            values = np.array(saved[name], dtype=float)
+            if name in self.growing:
+                column.values[:, : values.size // self.size] = values.reshape(self.size, -1)
+            else:
+                column.values[...] = values.reshape(column.values.shape)
         for name in self.scalar_names:
             PyObject_GenericSetAttr(self, name, float(saved[name]))
         for name, part in self.children.items():

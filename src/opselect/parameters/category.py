@@ -31,8 +31,18 @@ class LearnedCategory(Parameter):
         self.state = state
 
     @cython.cfunc
+    def meet(self, features: list[Any]) -> cython.void:
+        self.state._meet(features)
+
+    @cython.cfunc
+    def recall(self, experience: Any) -> cython.void:
+        if not set(experience.get("names", ())).isdisjoint(self.labels):
+            self.state._recall(experience)
+
+    @cython.cfunc
     @cython.exceptval(check=False)
-    def draw(self) -> float:
+    def draw(self, context: cython.p_double) -> float:
+        self.state.context = context
         return (self.state.choose(cython.NULL) + 0.5) / self.state.size
 
     @cython.cfunc
@@ -46,8 +56,9 @@ class LearnedCategory(Parameter):
     def conclude(self) -> cython.void:
         self.state._conclude()
 
-    def outlook(self) -> Any:
-        return self.state.probabilities().tolist()
+    @cython.cfunc
+    def outlook(self, context: cython.p_double) -> Any:
+        return self.state.probabilities(context).tolist()
 
     def snapshot(self) -> Any:
         return self.state.snapshot()

@@ -13,11 +13,14 @@ docs/parameters.md gives the reasons.
 from typing import Any
 
 import cython
-from cython.cimports.libc.math import exp, fabs, log, sqrt
+from cython.cimports.libc.math import INFINITY, exp, fabs, log, sqrt
 from cython.cimports.libc.string import memset
 from cython.cimports.opselect.core.parameter import Parameter
 from cython.cimports.opselect.core.state import Answer
 from cython.cimports.opselect.parameters.evidence import SHRUNK, Sums, Usual, take, weigh
+from cython.cimports.opselect.parameters.shifts import Shifts
+
+from opselect.parameters.ranges import describe
 
 # The width at the start and at most, as a part of the range.
 WIDEST = cython.declare(cython.double, 0.24)
@@ -53,6 +56,11 @@ SURPLUS = cython.declare(cython.double, 30.0)
 # successes. Until then, that share is `HOPE`.
 STAGNATION = cython.declare(cython.double, 300.0)
 HOPE = cython.declare(cython.double, 0.02)
+# For the next run, its state is marked after so many successes, and whenever they have doubled.
+FIRST_MARK, MARKS = 8, 16
+# A run that starts from earlier ones has at least this width and this step.
+PRIOR_WIDTH = cython.declare(cython.double, 0.15)
+PRIOR_STEP = cython.declare(cython.double, 2.0)
 
 
 @cython.final
@@ -64,6 +72,7 @@ class LearnedNumber(Parameter):
         settled_width: The width when no success is overdue.
         trend: The centre's recent move for a unit of weight, in widths.
         spread: The share of even draws that `report` last advised: see the struct `Advice`.
+        marks: The centre, width, step and rate at each mark so far; `earlier` has the prior's.
     """
 
     centre: float
@@ -73,7 +82,12 @@ class LearnedNumber(Parameter):
     spread: float
     usual: Usual
     sums: Sums
+    shifts: Shifts
+    successes: float
+    marks: list[Any]
+    earlier: list[Any]
     # These follow from the others.
+    next_mark: float
     width: float
     reach: float
     even: float
@@ -81,24 +95,54 @@ class LearnedNumber(Parameter):
     @cython.cfunc
     def clear(self) -> cython.void:
         self.centre, self.settled_width, self.step = 0.5, WIDEST, FIRST_STEP
-        self.trend = self.spread = 0.0
+        self.trend = self.spread = self.successes = 0.0
+        self.shifts, self.marks, self.earlier, self.next_mark = Shifts(), [], [], FIRST_MARK
         memset(cython.address(self.usual), 0, cython.sizeof(self.usual))
         self.begin_generation()
 
     @cython.cfunc
+    def meet(self, features: list[Any]) -> cython.void:
+        self.shifts.meet(features)
+
+    @cython.cfunc
+    def recall(self, experience: Any) -> cython.void:
+        """Positions mean something else in another range, so that starts afresh."""
+        if experience.get("range") == describe(self.range) and experience["marks"]:
+            self.earlier = as_marks(experience["marks"])
+            self.centre, width, step, self.usual.rate = self.earlier[0]
+            self.settled_width = min(max(width, PRIOR_WIDTH), WIDEST)
+            self.step = max(step, PRIOR_STEP)
+            self.shifts.restore(experience["shifts"])
+            self.begin_generation()
+
+    @cython.cfunc
     @cython.exceptval(check=False)
-    def draw(self) -> float:
-        if self.even and self.random.uniform() < self.even:
+    def centre_in(self, context: cython.p_double) -> float:
+        return (
+            min(max(self.centre + self.shifts.total(context), 0.0), 1.0) if context else self.centre
+        )
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def draw(self, context: cython.p_double) -> float:
+        even: float = self.even
+        if context:
+            rate: float = self.usual.successes / max(self.usual.calls, 1.0)
+            even = max(even, self.shifts.even(context, rate))
+        if even and self.random.uniform() < even:
             return self.random.uniform()
-        return self.centre + self.width * self.random.normal()
+        return self.centre_in(context) + self.width * self.random.normal()
 
     @cython.cfunc
     @cython.exceptval(check=False)
     def learn(self, position: float, answer: cython.pointer[Answer]) -> cython.void:
-        distance: float = (position - self.centre) / self.width
+        centre: float = self.centre_in(answer.context)
+        distance: float = (position - centre) / self.width
         z: float = min(max(distance, -self.reach), self.reach)
         take(cython.address(self.sums), cython.address(self.usual), z, fabs(distance) > FAR, answer)
         self.spread = answer.advice.spread
+        if answer.context:
+            self.shifts.learn(position, centre, self.width, answer)
 
     @cython.cfunc
     @cython.exceptval(check=False)
@@ -123,7 +167,20 @@ class LearnedNumber(Parameter):
             if found.weight:
                 self.trend += (gain * found.pull - onward) / TREND_MEMORY
                 self.step = step / (1.0 + SLOWING * step * found.weight) + RENEWAL * found.weight
+        self.successes += self.sums.successes
+        while self.successes >= self.next_mark < INFINITY:
+            self.mark()
         self.begin_generation()
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def mark(self) -> cython.void:
+        """Go up to halfway to where earlier runs were by now: the further that is, the less."""
+        if len(self.marks) < len(self.earlier):
+            gap: float = (self.earlier[len(self.marks)][0] - self.centre) / self.settled_width
+            self.centre += self.settled_width * gap / (2.0 + 0.5 * gap * gap)
+        self.marks.append((self.centre, self.settled_width, self.step, self.usual.rate))
+        self.next_mark = 2.0 * self.next_mark if len(self.marks) < MARKS else INFINITY
 
     @cython.cfunc
     @cython.exceptval(check=False)
@@ -153,15 +210,30 @@ class LearnedNumber(Parameter):
             stuck /= stuck + STAGNATION * STAGNATION
             self.even = max(self.even, HOPE + (MOST_EVEN - HOPE) * stuck)
 
-    def outlook(self) -> Any:
-        return [self.centre, self.width]
+    @cython.cfunc
+    def outlook(self, context: cython.p_double) -> Any:
+        return [self.centre_in(context), self.width]
 
     def snapshot(self) -> Any:
         shape = {"centre": self.centre, "width": self.settled_width, "spread": self.spread}
-        return shape | {"step": self.step, "trend": self.trend, "usual": self.usual}
+        motion = {"step": self.step, "trend": self.trend, "usual": self.usual}
+        marks = {"marks": list(map(list, self.marks)), "earlier": list(map(list, self.earlier))}
+        return (
+            shape | motion | marks | {"successes": self.successes, "shifts": self.shifts.snapshot()}
+        )
 
     def restore(self, saved: Any) -> None:
         self.centre, self.settled_width = saved["centre"], saved["width"]
         self.step, self.trend, self.spread = saved["step"], saved["trend"], saved["spread"]
-        self.usual = saved["usual"]
+        self.usual, self.successes = saved["usual"], saved["successes"]
+        self.marks, self.earlier = as_marks(saved["marks"]), as_marks(saved["earlier"])
+        self.next_mark = FIRST_MARK << len(self.marks) if len(self.marks) < MARKS else INFINITY
+        self.shifts.restore(saved["shifts"])
         self.begin_generation()
+
+
+def as_marks(saved: Any) -> list[Any]:
+    return [
+        (float(centre), float(width), float(step), float(rate))
+        for centre, width, step, rate in saved
+    ]

@@ -59,12 +59,16 @@ def _difference(argument: str, before: Range | None, now: Range | None) -> str:
     return f"{argument} was {before or 'no range'}, and is now {now or 'no range'}"
 
 
-def outlook(members: Sequence[Parameter], operator: Any) -> dict[str, dict[str, Any]]:
-    """What a summary says of each parameter."""
+def outlook(
+    kernel: Kernel, index: int, operator: Any, context: Any = None
+) -> dict[str, dict[str, Any]]:
+    """What a summary says of each of an operator's parameters."""
     found = {}
-    for member in members:
+    for member, seen in zip(
+        kernel.parameters_of(index), kernel.outlooks(index, context), strict=True
+    ):
         if isinstance(member.range, Categorical):
-            odds = member.outlook()
+            odds = seen
             value = member.value((np.argmax(odds) + 0.5) / len(odds), operator)
             labels = member.range.labels
             found[member.name] = {
@@ -72,7 +76,7 @@ def outlook(members: Sequence[Parameter], operator: Any) -> dict[str, dict[str, 
                 "probabilities": dict(zip(labels, odds, strict=True)),
             }
         else:
-            centre, spread = member.outlook()
+            centre, spread = seen
             positions = {"value": centre, "low": centre - spread, "high": centre + spread}
             found[member.name] = {key: member.value(at, None) for key, at in positions.items()}
     return found

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from opselect.core.policy import Policy
-from opselect.storage.migrations.formats import VERSION, LaterVersion, check_version
+from opselect.policies import Auto
+from opselect.storage.migrations.formats import VERSION, LaterVersion, check_version, migrate
 from opselect.storage.specs import parse_policy
 
 FORMAT = "opselect.selector"
@@ -25,6 +26,24 @@ def write(tree: dict[str, Any], policy: Policy) -> str:
 
 def read(text: str | bytes, policy: Policy | None) -> tuple[dict[str, Any], Policy, int]:
     """The saved selector's snapshot, its policy, and the version of the format."""
+    tree, described, version = _parts(text)
+    return tree, match_policy(described, policy), version
+
+
+def read_tree(text: str | bytes) -> dict[str, Any]:
+    """The snapshot in today's format, whatever its policy is. Only `Auto`'s state is migrated."""
+    tree, described, version = _parts(text)
+    auto = Auto() if described == describe(Auto()) else None
+
+    def migrated(saved: Any) -> dict[str, Any]:
+        children = [[name, migrated(child)] for name, child in saved["children"]]
+        return migrate(saved, version, auto) | {"children": children}
+
+    with damage_as_value_error():
+        return migrated(tree)
+
+
+def _parts(text: str | bytes) -> tuple[dict[str, Any], str, int]:
     if not isinstance(text, str | bytes):
         raise TypeError(f"text must be what to_json() returned, not {text!r}: read a file first")
     with damage_as_value_error():
@@ -37,7 +56,7 @@ def read(text: str | bytes, policy: Policy | None) -> tuple[dict[str, Any], Poli
         content = {"policy": document["policy"], "selector": document["selector"]}
         if document["checksum"] != checksum(content):
             raise ValueError("its checksum does not match")
-    return content["selector"], match_policy(str(content["policy"]), policy), int(header["version"])
+    return content["selector"], str(content["policy"]), int(header["version"])
 
 
 def match_policy(saved: str, given: Policy | None) -> Policy:

@@ -23,6 +23,7 @@ def take(selector: Any) -> dict[str, Any]:
         "token": str(selector._token),
         "state_version": selector.policy.state_version,
         **selector._kernel.snapshot(),
+        "prior": selector._prior,
         "reports": selector._reports(),
         "history": None if selector._record is None else selector._record.tolist(),
         "drawn": selector._drawn.tolist(),
@@ -42,6 +43,7 @@ def restore(selector: Any, saved: Any, version: int, operators: list[Any], polic
         raise ValueError("the operators' names are not distinct")
     seed = int(saved["seed"])
     selector._set_up(_kernel(saved, named, seed, policy), operators, seed, saved["reports"])
+    selector._prior = saved["prior"]
     selector._token = int(saved["token"])
     if saved["history"] is not None:
         selector._record = array.array("d", saved["history"])

@@ -1,6 +1,7 @@
 """The crossover that Optuna is given: it hands each trial on to the one that is chosen."""
 
 import warnings
+from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ from optuna.study import Study
 
 from opselect import Choice, Real, Selector, tunable
 from opselect.adapters.building import build
+from opselect.core.context import Context
 from opselect.rewards.population import Floats
 
 _MOST_TRIES = 20  # Optuna would retry a child that is out of bounds for ever
@@ -22,6 +24,7 @@ class Breeding:
     """What happens within one call of `sample_relative`."""
 
     selector: Selector
+    context: Callable[[], Context | None]
     choice: Choice | None = None
     crossover: Any = None  # the choice's, with the values that were drawn
     tries: int = 0
@@ -41,7 +44,7 @@ class ChosenCrossover(nsgaii.BaseCrossover):
         if breeding is None:
             return 2  # as for categorical parameters, which Optuna crosses itself
         if breeding.choice is None:
-            breeding.choice = choice = breeding.selector.select()
+            breeding.choice = choice = breeding.selector.select(context=breeding.context())
             breeding.crossover = build(breeding.selector.operators[choice.name], choice.params)
         return int(breeding.crossover.n_parents)
 

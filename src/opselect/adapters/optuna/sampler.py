@@ -4,6 +4,7 @@ import copy
 import threading
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from opselect import Choice, Policy, Selector, Solutions, Summary
 from opselect.adapters.adapter import (
     FAILED,
     Adapter,
+    ContextOf,
     PopulationReward,
     Standing,
     best_of,
@@ -30,6 +32,7 @@ from opselect.adapters.optuna.crossovers import (
 )
 from opselect.core.naming import Operators
 from opselect.rewards.population import Floats
+from opselect.selector import Prior
 
 
 class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
@@ -46,6 +49,8 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
         reward: A function of a trial and the population that bred it, both `Solutions`. By
             default a trial is reported beside its best parent; with several objectives, it is paid
             `advance`.
+        prior: What to start from, as for `Selector`: such as the `selector` of an earlier run.
+        context: A function of the study and the new trial that returns that trial's features.
         **options: Those of `NSGAIISampler`, such as `population_size`.
     """
 
@@ -56,6 +61,8 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
         *,
         seed: int | None = None,
         reward: PopulationReward | None = None,
+        prior: "Prior | None" = None,
+        context: ContextOf | None = None,
         **options: Any,
     ) -> None:
         for option in ("crossover", "child_generation_strategy"):
@@ -64,7 +71,7 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
         if crossovers is None:
             crossovers = default_crossovers(options.get("swapping_prob", 0.5))
         own_seed = None if isinstance(crossovers, Selector) else seed
-        Adapter.__init__(self, {"crossover": crossovers}, policy, own_seed)
+        Adapter.__init__(self, {"crossover": crossovers}, policy, own_seed, prior, context)
         made = self._check_objects("crossover", nsgaii.BaseCrossover, "instances of BaseCrossover")
         NSGAIISampler.__init__(self, crossover=ChosenCrossover(), seed=seed, **options)
         parents = max(crossover.n_parents for crossover in made)
@@ -107,7 +114,7 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
                 self._generation = study.study_name, generation
                 self._collect(study)
                 self._settle()
-        breeding = Breeding(self._root)
+        breeding = Breeding(self._root, partial(self._context, study, trial))
         token = current_breeding.set(breeding)
         bred = False
         try:

@@ -17,12 +17,14 @@ from opselect import Choice, Policy, Selector, Solutions
 from opselect.adapters.adapter import (
     FAILED,
     Adapter,
+    ContextOf,
     PopulationReward,
     Standing,
     reward_for,
     rewards_and_fitness,
 )
 from opselect.rewards.population import in_order
+from opselect.selector import Prior
 
 Choices = dict[str, Choice]  # the choice of each kind of operator behind one child
 
@@ -43,9 +45,16 @@ class OffspringAdapter(Adapter, InfillCriterion):  # type: ignore[misc]
 
     reward: PopulationReward | None
 
-    def __init__(self, kinds: dict[str, Any], policy: Policy | None, seed: int | None) -> None:
+    def __init__(
+        self,
+        kinds: dict[str, Any],
+        policy: Policy | None,
+        seed: int | None,
+        prior: "Prior | None",
+        context: ContextOf | None,
+    ) -> None:
         InfillCriterion.__init__(self)
-        Adapter.__init__(self, kinds, policy, seed)
+        Adapter.__init__(self, kinds, policy, seed, prior, context)
         self._generations: list[Generation] = []
         # From a random start, so that individuals reused from another run match no tag of ours.
         self._tags = secrets.randbits(62)
@@ -99,7 +108,8 @@ class OffspringAdapter(Adapter, InfillCriterion):  # type: ignore[misc]
         return generation
 
     def _choose(self, count: int) -> list[Choices]:
-        columns = [self._selector_of(kind).select_many(count) for kind in self._kinds]
+        context = self._context(self._algorithm)
+        columns = [self._selector_of(k).select_many(count, context=context) for k in self._kinds]
         return [dict(zip(self._kinds, row, strict=True)) for row in zip(*columns, strict=True)]
 
     def _follow(

@@ -18,10 +18,11 @@ from pymoo.core.mutation import Mutation
 from pymoo.core.population import Population
 
 from opselect import Policy, Selector
-from opselect.adapters.adapter import PopulationReward, Standing, given_kinds
+from opselect.adapters.adapter import ContextOf, PopulationReward, Standing, given_kinds
 from opselect.adapters.building import build
 from opselect.adapters.pymoo.generations import Choices, Generation, OffspringAdapter, standings
 from opselect.core.naming import Operators
+from opselect.selector import Prior
 
 _KINDS = {"crossover": Crossover, "mutation": Mutation}
 _MIXED = "takes variables in an array, and these are mixed: use pymoo's MixedVariableMating"
@@ -50,6 +51,8 @@ class AdaptiveMating(OffspringAdapter):
         reward: A function of the children and the population that bred them, both `Solutions`.
             By default each child is reported beside its better parent; with several objectives,
             it is paid `advance`.
+        prior: What to start from, as for `Selector`: such as the `selector` of an earlier run.
+        context: A function of the algorithm that returns the features of a generation.
     """
 
     def __init__(
@@ -61,8 +64,11 @@ class AdaptiveMating(OffspringAdapter):
         selection: Any = None,
         seed: int | None = None,
         reward: PopulationReward | None = None,
+        prior: "Prior | None" = None,
+        context: ContextOf | None = None,
     ) -> None:
-        super().__init__(given_kinds(crossover=crossover, mutation=mutation), policy, seed)
+        kinds = given_kinds(crossover=crossover, mutation=mutation)
+        super().__init__(kinds, policy, seed, prior, context)
         for kind in self._kinds:
             self._check_objects(kind, _KINDS[kind], f"instances of pymoo's {kind.title()}")
         self.selection, self.reward = selection, reward

@@ -9,11 +9,12 @@ from pymoo.algorithms.soo.nonconvex.de import DE, Variant
 from pymoo.operators.control import NoParameterControl
 
 from opselect import Policy, Real, Selector, Tunable, tunable
-from opselect.adapters.adapter import PopulationReward
+from opselect.adapters.adapter import ContextOf, PopulationReward
 from opselect.adapters.building import extremes
 from opselect.adapters.pymoo.generations import OffspringAdapter
 from opselect.core.naming import Operators
 from opselect.rewards.population import in_order
+from opselect.selector import Prior
 
 _FORM = re.compile(r"DE/(rand|best|target-to-best)/([1-9])/(bin|exp|line|hypercube)")
 
@@ -67,6 +68,8 @@ class AdaptiveVariant(OffspringAdapter):
             By default each trial is reported beside its target.
         jitter: As for `DE`, which ignores its own when it is given a variant.
         prob_mut: Likewise.
+        prior: What to start from, as for `Selector`: such as the `selector` of an earlier run.
+        context: A function of the algorithm that returns the features of a generation.
     """
 
     def __init__(
@@ -78,8 +81,10 @@ class AdaptiveVariant(OffspringAdapter):
         reward: PopulationReward | None = None,
         jitter: bool = False,
         prob_mut: float = 0.1,
+        prior: "Prior | None" = None,
+        context: ContextOf | None = None,
     ) -> None:
-        super().__init__({"strategy": strategies}, policy, seed)
+        super().__init__({"strategy": strategies}, policy, seed, prior, context)
         self.reward = reward
         for operator in self._root.operators.values():
             for params in extremes(operator):

@@ -125,7 +125,7 @@ class World:
         elif self.in_flight > 1:
             self.drive_in_flight(kernel)
         while self.running:
-            ticket = kernel.issue(cython.NULL)
+            ticket = kernel.issue(cython.NULL, cython.NULL)
             reward: float = self.apply(ticket.index)
             kernel.settle(ticket.id, answer(reward, self.cost))
             kernel.conclude()
@@ -139,7 +139,7 @@ class World:
             applied: cython.Py_ssize_t = 0
             first: cython.longlong = kernel.ledger.next_id
             for _ in range(count):
-                kernel.issue(cython.NULL)
+                kernel.issue(cython.NULL, cython.NULL)
             for id in range(first, first + count):
                 if self.running:
                     table.data[2 * applied] = self.apply(kernel.operator_of(id))
@@ -160,7 +160,7 @@ class World:
         while self.running or busy:
             job: cython.p_double = table.data + 4 * busy
             if self.running and busy < self.in_flight:
-                ticket = kernel.issue(cython.NULL)[0]
+                ticket = kernel.issue(cython.NULL, cython.NULL)[0]
                 job[0], job[1] = now + self.delays.data[ticket.index], ticket.id
                 job[2] = self.apply(ticket.index)
                 job[3] = self.cost

@@ -17,6 +17,7 @@ import cloudpickle
 import numpy as np
 
 from opselect import Policy
+from opselect.prior import Experience
 
 # Each run seeds these two. After `from random import choice`, a plain copy of the search would
 # hold a copy of the generator instead, and draw the same numbers in every run.
@@ -32,6 +33,7 @@ class Setup(NamedTuple):
     operators: dict[str, Any]
     instance: Any
     policy: Policy
+    prior: Experience | None = None
 
 
 def copied(setup: Setup) -> Setup:

@@ -8,11 +8,14 @@ from typing import Any
 
 from opselect import Auto, Policy, Selector
 from opselect.lab.simulation.table_scenario import TableScenario
+from opselect.prior import Experience
+from opselect.selector import Prior, read_prior
 from opselect.storage.specs import parse_policy
 from opselect.support.text import closest
 
 Search = Callable[..., Any]
 MAX_RUNS = 1_000_000
+WITH_PRIOR = " with a prior"
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,14 @@ class Contender:
         search: Its own search, on every instance but a scenario. It need not use the selector,
             so your present way of choosing operators can take part as it is.
         operators: Its own operators, as for `Selector`, on every instance.
+        prior: What each of its runs starts from, as for `Selector`. It is read once, here, so no
+            run learns from another.
     """
 
     policy: Policy
     search: Search | None
     operators: dict[str, Any] | None
+    prior: Experience | None
 
     def __init__(
         self,
@@ -55,6 +61,7 @@ class Contender:
         *,
         search: Search | None = None,
         operators: Any = None,
+        prior: "Prior | None" = None,
     ) -> None:
         policy = parse_policy(policy) if isinstance(policy, str) else policy
         if not (policy is None or isinstance(policy, Policy)):
@@ -64,6 +71,7 @@ class Contender:
             )
         named = None if operators is None else Selector(operators).operators
         vars(self).update(policy=policy or Auto(), search=search, operators=named)
+        vars(self).update(prior=None if prior is None else read_prior(prior))
 
 
 def cases(search: Any, operators: Any, goal: str, instances: Any) -> dict[str, Case]:
@@ -162,9 +170,8 @@ def _label(given: Any) -> str:
     if isinstance(given, Contender) and given.search is not None:
         return describe(given.search)
     text = given if isinstance(given, str) else repr(_contender(given).policy)
-    return {"Auto()": "auto", "Uniform()": "uniform", "EqualBudget()": "equal-budget"}.get(
-        text, text
-    )
+    short = {"Auto()": "auto", "Uniform()": "uniform", "EqualBudget()": "equal-budget"}
+    return short.get(text, text) + WITH_PRIOR * (getattr(given, "prior", None) is not None)
 
 
 def _labelled(pairs: Iterable[tuple[Any, Any]], argument: str) -> dict[str, Any]:

@@ -70,7 +70,7 @@ def _covering(stored: dict[Key, Run], sources: Callable[[Key], dict[str, str]]) 
     for needs in (all, any):
         for key in list(left):
             made = stored[key].sources
-            policy = key.policy, made.get("policy"), made.get("operators")
+            policy = key.policy, made.get("policy"), made.get("operators"), made.get("prior")
             instance = (
                 key.instance,
                 made.get("instance"),

@@ -54,8 +54,8 @@ def attempt(task: Task, setup: Setup | bytes) -> Outcome:
     """Carry out a run. A failure is returned, so that the runs under way can still finish."""
     try:
         given = pickle.loads(setup)[0] if isinstance(setup, bytes) else setup
-        search, operators, instance, policy = given
-        selector = Selector(operators, policy, seed=task.seed)
+        search, operators, instance, policy, prior = given
+        selector = Selector(operators, policy, seed=task.seed, prior=prior)
         # Followed or not, a run pays for the counting, so that timed searches compare fairly.
         usage = Usage(selector, task.key.without)
         with _global_generators_seeded(task.seed):

@@ -14,7 +14,7 @@ import opselect
 from opselect.lab.progress import progress_bar
 from opselect.lab.studies import replay, sources
 from opselect.lab.studies.copies import Setup
-from opselect.lab.studies.inputs import Case, Contender, check_search, describe
+from opselect.lab.studies.inputs import WITH_PRIOR, Case, Contender, check_search, describe
 from opselect.lab.studies.record import About, Key, Plan, Record, Run
 from opselect.lab.studies.runs import SearchError, Task
 from opselect.lab.studies.store import Store
@@ -58,6 +58,7 @@ class Study:
         plan = self.record.plan
         for label, contender in contenders.items():
             self._contenders[label], plan.policies[label] = contender, describe(contender.policy)
+            plan.policies[label] += WITH_PRIOR * (contender.prior is not None)
             if contender.search is not None:
                 check_search(contender.search, "" not in self._cases)
                 plan.searches[label] = describe(contender.search)
@@ -66,7 +67,7 @@ class Study:
             # A parameter may be invalid only for some operators: find that out now.
             for names in {tuple(contender.operators or c.operators) for c in self._cases.values()}:
                 try:
-                    opselect.Selector(dict.fromkeys(names), contender.policy, seed=0)
+                    opselect.Selector(dict.fromkeys(names), contender.policy, prior=contender.prior)
                 except ValueError as error:
                     raise ValueError(f"policy {label!r}: {error}") from None
         if self._store:
@@ -169,10 +170,12 @@ class Study:
     def _setup(self, key: Key) -> Setup:
         case, own = self._cases[key.instance], self._contenders[key.policy]
         search = case.search if own.search is None or case.search is None else own.search
-        return Setup(search, own.operators or case.operators, case.instance, own.policy)
+        return Setup(search, own.operators or case.operators, case.instance, own.policy, own.prior)
 
     def _sources(self, key: Key) -> dict[str, str]:
         parts = self._setup(key)._asdict()
+        if parts["prior"] is None:
+            del parts["prior"]
         for part in parts.values():
             if id(part) not in self._digests:
                 self._digests[id(part)] = sources.digest(part)
@@ -191,7 +194,7 @@ def _interleaved(cells: dict[str, Sequence[Cell]], stage: str, runs: int) -> Ite
 def _spelled(policy: str) -> str | None:
     """One of our policies as this release writes it, or `None` for a user's own."""
     try:
-        return repr(parse_policy(policy))
+        return repr(parse_policy(policy.removesuffix(WITH_PRIOR)))
     except ValueError:
         return None
 

@@ -1,6 +1,7 @@
 """All the constants of `Auto`. None has a unit of reward or of cost.
 
-docs/auto-model.md says how they were fitted. The C struct in constants.pxd has the same fields.
+docs/auto-model.md says how they were fitted. The C struct in constants.pxd has the fields
+of both classes.
 """
 
 from dataclasses import dataclass
@@ -46,3 +47,27 @@ class Constants:
     # Speed
 
     news: float = 0.09  # The odds are worked out again after this many successes, times √K.
+
+
+@dataclass(frozen=True)
+class Pooling:
+    """Those that only a context or a prior brings into play. docs/context-model.md has them."""
+
+    # Context. Each variance is that of the log of one operator's rate, size or cost.
+
+    relevance: float = 0.5  # The chance that a feature matters, before any outcome.
+    switching: float = 0.0013  # The chance, with each success, that what holds is drawn afresh.
+    group_variance: float = 1.0  # Of rates and costs, between the groups of a feature.
+    group_size_variance: float = 0.1  # Of sizes, between those groups.
+    step_variance: float = 0.3  # Between neighbouring groups of a quantity.
+    elsewhere: float = 1.5  # Between a group and all the others together.
+    group_memory: float = 150.0  # A feature's evidence fades over this many successes, times K.
+
+    # Earlier runs
+
+    trust: float = 0.9  # The share of choices that follow them, at first and at most.
+    run_variance: float = 0.1  # Of one operator, between similar runs.
+    run_level_variance: float = 0.25  # Of all operators together, between those runs.
+    phase_variance: float = 0.08  # Of one operator, from one phase of a run to the next.
+    run_memory: float = 0.85  # What a run counts for, as a part of what the one after it does.
+    belief: float = 10.0  # A user's own odds have lost half their weight after so many successes.

@@ -5,7 +5,10 @@ from opselect.policies.auto.constants cimport Numbers
 cdef class Costs(Table):
     cdef public Column calls, spent, least, largest
     cdef public double tick, coarse
+    cdef double agreement
     cdef Numbers constants
 
     cdef double add(self, Py_ssize_t row, double cost) noexcept
-    cdef double estimate(self, double* costs) noexcept
+    cdef double relative(self, Py_ssize_t row, double cost) noexcept
+    cdef double estimate(self, double* costs, double* expected) noexcept
+    cdef void expect(self, double* costs, double* expected) noexcept

@@ -4,7 +4,7 @@
 from typing import Any
 
 import cython
-from cython.cimports.libc.math import exp, fabs, log, sqrt
+from cython.cimports.libc.math import exp, fabs, log, pow, sqrt
 
 from opselect.core.table import Column, Table
 
@@ -17,6 +17,7 @@ class Costs(Table):
         largest: Its largest recent cost, as it was reported.
         tick: The least cost above 0 so far.
         coarse: 1 once a cost of 0 has shown that the clock is coarse.
+        agreement: Of the costs with those of earlier runs, from 0 to 1, at the last `estimate`.
     """
 
     columns = ("calls", "spent", "least", "largest")
@@ -26,6 +27,7 @@ class Costs(Table):
     least: Column
     largest: Column
     tick: float
+    agreement: float
 
     def __init__(self, constants: Any) -> None:
         Table.__init__(self)
@@ -63,8 +65,16 @@ class Costs(Table):
         largest[row] = max(largest[row], cost)
         return moved
 
-    def estimate(self, costs: cython.p_double) -> float:
-        """Fill `costs` with multiples of the usual cost, their geometric mean, and return that."""
+    def relative(self, row: cython.Py_ssize_t, cost: float) -> float:
+        """A cost as a multiple of its operator's mean; 0 if it has none or the clock is coarse."""
+        spent: float = self.spent.data[row]
+        return cost * self.calls.data[row] / spent if spent and not self.coarse else 0.0
+
+    def estimate(self, costs: cython.p_double, expected: cython.p_double) -> float:
+        """Fill `costs` with multiples of the usual cost, their geometric mean, and return that.
+
+        `expected` has the costs in earlier runs, or is NULL.
+        """
         calls, spent = self.calls.data, self.spent.data
         all_calls: float = 0.0
         all_spent: float = 0.0
@@ -73,17 +83,44 @@ class Costs(Table):
             all_spent += spent[row]
         # An operator on which the clock has not yet ticked is cheap, but not free.
         prior: float = self.coarse * self.constants.prior_ticks * self.tick
-        known: float = 0.0
-        logs: float = 0.0
         for row in range(self.size):
             costs[row] = 0.0
             if all_spent and calls[row]:
                 costs[row] = (spent[row] + prior) / (calls[row] + prior * all_calls / all_spent)
+        if expected:
+            self.expect(costs, expected)
+        known: float = 0.0
+        logs: float = 0.0
+        for row in range(self.size):
+            if costs[row]:
                 known += 1.0
                 logs += log(costs[row]) if costs[row] != 1.0 else 0.0
         usual: float = exp(logs / known) if logs else 1.0
         for row in range(self.size):
             costs[row] = costs[row] / usual or 1.0
-            if calls[row] == 1.0 and costs[row] > 1.0:
+            if calls[row] == 1.0 and costs[row] > 1.0 and not (expected and expected[row]):
                 costs[row] = sqrt(costs[row])  # Half believed, so that a second call soon tells.
         return usual
+
+    def expect(self, costs: cython.p_double, expected: cython.p_double) -> cython.void:
+        """Bring in the costs of earlier runs, in the unit that the measured ones show.
+
+        Each counts as one call, and as less if the measured ones disagree with theirs. That of an
+        operator with no call yet is believed less and less, so that a call soon tells.
+        """
+        shared = logs = squares = all_calls = 0.0
+        for row in range(self.size):
+            all_calls += self.calls.data[row]
+            if costs[row] and expected[row]:
+                gap: float = log(costs[row] / expected[row])
+                shared, logs, squares = shared + 1.0, logs + gap, squares + gap * gap
+        mean: float = logs / shared if shared else 0.0
+        variance: float = (squares - mean * logs) / (shared or 1.0)
+        self.agreement = 1.0 / (1.0 + variance * variance)
+        belief: float = self.agreement / (1.0 + all_calls / self.size)
+        for row in range(self.size):
+            if expected[row] and not costs[row]:
+                costs[row] = exp(mean) * pow(expected[row], belief)
+            elif expected[row] and (mean or costs[row] != expected[row]):
+                weight: float = self.agreement / (1.0 + self.calls.data[row])
+                costs[row] *= pow(exp(mean) * expected[row] / costs[row], weight)

@@ -11,6 +11,14 @@ cdef struct Belief:
     double trust  # The weight of the operator's own sizes against the usual size, from 0 to 1.
 
 
+cdef double EXTREME
+
+
+cdef double noise_sample(
+    double size, Belief belief, double noise, double tails
+) noexcept
+
+
 cdef class Gains(Table):
     cdef public Column largest, latest
     cdef public double unit, seen, usual_rate, all_successes, all_tries, noise, noise_weight, variety, level
@@ -23,7 +31,8 @@ cdef class Gains(Table):
     cdef double rate(self, Tally tally, Py_ssize_t row, double edge) noexcept
     cdef Belief belief(self, Tally tally, Py_ssize_t row, double edge) noexcept
     cdef double add_failure(self, Py_ssize_t row, double edge) noexcept
-    cdef void add_success(self, Py_ssize_t row, double reward, double edge, double best) noexcept
-    cdef double likelihood(self, Belief belief, double size) noexcept
+    cdef double chance_of(self, Belief belief, double reward, double noise) noexcept
+    cdef double add_success(self, Py_ssize_t row, double reward, double edge, double best) noexcept
+    cdef double likelihood(self, Belief belief, double size, double noise) noexcept
     cdef void pass_time(self, double time) noexcept
     cdef void find_usual(self, double* edges, double time) noexcept

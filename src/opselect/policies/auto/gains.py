@@ -19,7 +19,9 @@ from opselect.policies.auto.jackpots import Jackpots
 from opselect.policies.auto.tally import Tally
 
 # Sizes and odds stay within this factor of 1, so that no product of them overflows.
-EXTREME = cython.declare(cython.double, 1e30)
+EXTREME = 1e30
+# When beliefs are compared, none is taken to be surer of a success than this.
+SUREST = cython.declare(cython.double, 0.98)
 
 
 class Gains(Table):
@@ -105,10 +107,11 @@ class Gains(Table):
         self.recent.add(row, 0.0)
         return expected
 
-    def add_success(
-        self, row: cython.Py_ssize_t, reward: float, edge: float, best: float
-    ) -> cython.void:
-        """`best` is what the best operator is expected to gain for the cost of this call."""
+    def add_success(self, row: cython.Py_ssize_t, reward: float, edge: float, best: float) -> float:
+        """`best` is what the best operator is expected to gain for the cost of this call.
+
+        Returns the size, with the limit on outliers.
+        """
         constants = cython.address(self.constants)
         if self.seen < 2.0:  # The first reward is the unit. If it was an outlier, the second shows.
             self.unit = min(self.unit, constants.outlier * reward) if self.seen else reward
@@ -124,9 +127,9 @@ class Gains(Table):
         known: float = self.settled.successes.data[row] + constants.prior_successes
         limit: float = constants.outlier * best / settled.rate * known / (known + constants.tails)
         limit = max(limit, self.largest.data[row])
-        size: float = max(min(reported, limit), 1.0 / EXTREME) if self.seen else reported
-        if expected:  # It is no sign of a change, unless the next success is as large.
-            size = usual
+        limited: float = max(min(reported, limit), 1.0 / EXTREME) if self.seen else reported
+        # An expected jackpot is no sign of a change, unless the next success is as large.
+        size: float = usual if expected else limited
         keep: float = 1.0 - 1.0 / constants.tails
         self.largest.data[row] = max(keep * self.largest.data[row], reported)
         self.latest.data[row] = (
@@ -134,16 +137,12 @@ class Gains(Table):
         )
 
         recent = self.belief(self.recent, row, edge)
-        ratio: float = self.likelihood(recent, size) / self.likelihood(settled, size)
+        ratio: float = self.likelihood(recent, size, self.noise)
+        ratio /= self.likelihood(settled, size, self.noise)
         self.odds = min(self.odds * ratio, EXTREME)
 
-        # One step of the EM update for the scale of a Student's t. A size says something of the
-        # noise only as far as the operator's own mean is known.
-        variance: float = self.noise + settled.size_variance
-        distance: float = deviance(size, settled.log_size) / variance
-        sample: float = (
-            self.noise * distance * (constants.tails + 2.0) / (constants.tails + distance)
-        )
+        # A size says something of the noise only as far as the operator's own mean is known.
+        sample: float = noise_sample(size, settled, self.noise, constants.tails)
         vote: float = settled.trust * settled.trust
         self.noise_weight = min(self.noise_weight + vote, constants.memory)
         self.noise += vote * (sample - self.noise) / self.noise_weight
@@ -162,11 +161,22 @@ class Gains(Table):
         self.all_tries += 1.0
         self.settled.add(row, size)
         self.recent.add(row, size)
+        return limited
 
-    def likelihood(self, belief: Any, size: float) -> float:
+    def chance_of(self, belief: Any, reward: float, noise: float) -> float:
+        """The likelihood of any outcome under a `Belief`."""
+        rate: float = min(belief.rate, SUREST)
+        if not reward:
+            return 1.0 - rate
+        if self.seen < 2.0:  # The unit is not settled, so the size says nothing.
+            return rate
+        belief.rate = rate
+        return self.likelihood(belief, rescaled(reward, self.unit), noise)
+
+    def likelihood(self, belief: Any, size: float, noise: float) -> float:
         """Of a success of this size, up to a factor that is the same for every belief."""
         tails: float = self.constants.tails
-        variance: float = self.noise + belief.size_variance
+        variance: float = noise + belief.size_variance
         distance: float = deviance(size, belief.log_size) / variance
         density: float = pow(1.0 + distance / tails, -0.5 * (tails + 1.0)) / sqrt(variance)
         return max(belief.rate * density, 1e-200)
@@ -231,6 +241,12 @@ class Gains(Table):
                 self.jackpots.sizes.data[row] = rescaled(self.jackpots.sizes.data[row], usual)
                 self.largest.data[row] = rescaled(self.largest.data[row], usual)
                 self.latest.data[row] = rescaled(self.latest.data[row], usual)
+
+
+def noise_sample(size: float, belief: Any, noise: float, tails: float) -> float:
+    """What one size makes of the `noise`, in the EM update for the scale of a Student's t."""
+    distance: float = deviance(size, belief.log_size) / (noise + belief.size_variance)
+    return noise * distance * (tails + 2.0) / (tails + distance)
 
 
 @cython.cfunc

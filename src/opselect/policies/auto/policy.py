@@ -10,19 +10,22 @@ from cython.cimports.libc.math import INFINITY, exp, log, pow, sqrt
 from cython.cimports.opselect.core.state import State
 from cython.cimports.opselect.core.table import Column, Table
 from cython.cimports.opselect.policies.auto.constants import Numbers
+from cython.cimports.opselect.policies.auto.context import Call
 from cython.cimports.opselect.policies.auto.costs import Costs
 from cython.cimports.opselect.policies.auto.gains import Gains
+from cython.cimports.opselect.policies.auto.guidance import Guidance, Request
+from cython.cimports.opselect.policies.auto.phases import Phases
 from cython.cimports.opselect.policies.auto.shares import Estimate, weigh
 
 from opselect.core.policy import Policy
-from opselect.policies.auto.constants import Constants
+from opselect.policies.auto.constants import Constants, Pooling
 
 
 @dataclass(frozen=True)
 class Auto(Policy):
     """The default. It starts by not learning, and departs from that as far as the evidence goes."""
 
-    state_version: ClassVar[int] = 4
+    state_version: ClassVar[int] = 5
 
     def start(self) -> State:
         return AutoState(self, Constants())
@@ -44,7 +47,7 @@ class AutoState(State):
 
     columns = ("rated", "edge", "weight")
     scalars = ("best", "pace", "usual_cost", "news", "time", "floor", "spread", "stall")
-    parts = ("costs", "gains")
+    parts = ("costs", "gains", "phases", "guidance")
     rated = cython.declare(Column, visibility="public")
     edge = cython.declare(Column, visibility="public")
     weight = cython.declare(Column, visibility="public")
@@ -58,14 +61,18 @@ class AutoState(State):
     stall = cython.declare(cython.double, visibility="public")
     costs = cython.declare(Costs, visibility="readonly")
     gains = cython.declare(Gains, visibility="readonly")
+    phases = cython.declare(Phases, visibility="readonly")
+    guidance = cython.declare(Guidance, visibility="readonly")
     constants: Numbers
 
     def __init__(self, policy: Policy, constants: Constants) -> None:
         State.__init__(self, policy)
         self.normalised = self.bounded = False
-        self.averages_cost = self.concludes = True
-        self.constants = vars(constants)
-        self.costs, self.gains = Costs(vars(constants)), Gains(vars(constants))
+        self.averages_cost = self.concludes = self.pools = True
+        self.constants = numbers = vars(constants) | vars(Pooling())
+        self.costs, self.gains = Costs(numbers), Gains(numbers)
+        self.phases = Phases()
+        self.guidance = Guidance(self.gains, self.costs, self.phases, numbers)
 
     @cython.cfunc
     def _configure(self) -> cython.void:
@@ -88,27 +95,55 @@ class AutoState(State):
     @cython.cfunc
     def _inherit(self, old: Table, kept: Any) -> cython.void:
         State._inherit(self, old, kept)
+        self.opening = cython.cast(State, old).opening
         self.rescore()
 
     @cython.cfunc
     def _restore(self, saved: Any) -> cython.void:
         State._restore(self, saved)
+        self.skip_opening()
         if not self.usual_cost:  # A migration leaves the estimates to be worked out.
             self.rescore()
 
     @cython.cfunc
+    def _meet(self, features: list[Any]) -> cython.void:
+        self.guidance.meet(features)
+
+    @cython.cfunc
+    def _recall(self, experience: Any) -> cython.void:
+        self.guidance.recall(experience, [self.name_list[index] for index in self.indices.tolist()])
+        self.skip_opening()
+        self.rescore()
+
+    @cython.cfunc
+    def skip_opening(self) -> cython.void:
+        """With a prior, the run does not begin with a try of each operator."""
+        if self.guidance.prior is not None or self.guidance.odds is not None:
+            self.opening = False
+
+    @cython.cfunc
     def _learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
         cost: float = self.estimate(row).cost
+        edge: float = self.edge.data[row]
+        spent: float = 0.0 if self.unmeasured else self.cost
+        call = cython.declare(Call, [row, self.context, reward, 0.0])
+        if self.guidance.active:
+            self.news += self.guidance.judge(cython.address(call), spent, edge)
         self.news += max(self.advice.stall - self.stall, 0.0)
         self.spread, self.stall = self.advice.spread, self.advice.stall
         self.estimate(row).ties = self.advice.ties
         self.time += min(self.pace * cost, 1.0)
-        self.news += self.costs.add(row, 0.0 if self.unmeasured else self.cost)
+        self.news += self.costs.add(row, spent)
+        size: float = 0.0
         if reward:
-            self.gains.add_success(row, reward, self.edge.data[row], self.best * cost)
+            size = self.gains.add_success(row, reward, edge, self.best * cost)
             self.news += 1.0
         else:
-            self.news += self.gains.add_failure(row, self.edge.data[row])
+            self.news += self.gains.add_failure(row, edge)
+        if self.phases.add(row, size) and self.guidance.prior is not None:
+            self.news += self.size  # The next phase has other expectations.
+        if self.guidance.active:
+            self.guidance.add(call, edge)
 
     @cython.cfunc
     def _conclude(self) -> cython.void:
@@ -120,10 +155,14 @@ class AutoState(State):
     @cython.cfunc
     def rescore(self) -> cython.void:
         gains, costs, edges = self.gains, self.out, self.edge.data
-        self.usual_cost = self.costs.estimate(costs)
+        prior = self.guidance.prior
+        expected: cython.p_double = cython.NULL if prior is None else prior.costs.data
+        self.usual_cost = self.costs.estimate(costs, expected)
         for row in range(self.size):
             edges[row] = pow(costs[row], self.constants.cost_exponent) if costs[row] != 1.0 else 1.0
+        unit: float = gains.unit
         gains.find_usual(edges, self.time)
+        self.phases.rescale(gains.unit / unit if unit else 1.0)
         changed: float = gains.odds / (1.0 + gains.odds)
         top: float = -INFINITY
         successes: float = 0.0
@@ -148,19 +187,22 @@ class AutoState(State):
             if own.value > top:
                 top, self.pace = own.value, old.rate / own.cost
         self.best = exp(top)
-        self.add_jackpots()
+        informed = self.guidance.inform(self.estimate(0), edges)
+        if informed:
+            self.add_jackpots(informed)
+        self.add_jackpots(self.estimate(0))
         # The first few successes may be accidents; and once there are none left, nothing is known.
         patience: float = self.constants.patience
         self.floor = max(self.constants.floor, patience / (patience + gains.seen), 1.0 - successes)
-        self.weigh_into(self.weight.data, cython.NULL)
+        self.weigh_into(self.weight.data, cython.NULL, cython.NULL)
 
     @cython.cfunc
-    def add_jackpots(self) -> cython.void:
+    def add_jackpots(self, estimates: cython.pointer[Estimate]) -> cython.void:
         """Raise the values of the operators that have had any."""
         jackpots = self.gains.jackpots
         for row in range(self.size):
             if count := jackpots.count.data[row]:
-                own = self.estimate(row)
+                own = estimates + row
                 extra: float = jackpots.gain_per_call(row, self.best * own.cost) / own.cost
                 # Where every operator's sizes have heavy tails, a large one is mere luck.
                 extra *= 1.0 - self.gains.noise / self.constants.tails
@@ -171,17 +213,38 @@ class AutoState(State):
                 own.variance += part * part / (count + self.constants.prior_successes)
 
     @cython.cfunc
-    def weigh_into(self, out: cython.p_double, allowed: cython.p_uchar) -> cython.void:
-        estimates, constants = self.estimate(0), cython.address(self.constants)
+    def weigh_into(
+        self, out: cython.p_double, allowed: cython.p_uchar, context: cython.p_double
+    ) -> cython.void:
+        rated, constants = self.estimate(0), cython.address(self.constants)
         floor, spread, stall = self.floor, self.spread, self.stall
-        weigh(estimates, self.size, allowed, floor, spread, stall, constants, out, self.work)
+        if self.guidance.active:
+            edges, waiting, tries = self.edge.data, self.waiting, self.tries
+            request = Request(allowed, context, edges, waiting, tries, floor, spread, stall)
+            self.guidance.weigh(rated, request, out, self.work)
+        else:
+            weigh(rated, self.size, allowed, floor, spread, stall, constants, out, self.work)
 
     @cython.cfunc
     def _weights(self) -> cython.p_double:
-        if not self.allowed:
+        if not (self.allowed or self.context):
             return self.weight.data
-        self.weigh_into(self.out, self.allowed)
+        self.weigh_into(self.out, self.allowed, self.context)
         return self.out
+
+    def relevance(self) -> list[float]:
+        heeded = [table.heeded for table in self.guidance.effects.tables] if self.size else []
+        return [moving + fixed for moving, fixed in zip(heeded[::2], heeded[1::2], strict=True)]
+
+    def values_in(self, feature: int, code: float) -> Any:
+        if not (0 <= feature < len(self.relevance()) and 0 <= code < 2.0**53):
+            raise ValueError(f"there is no feature {feature}, or no code {code}")
+        effects, values = self.guidance.effects, np.zeros(self.size)
+        for row in range(self.size):
+            own = effects.recorded(feature, code, row, self.edge.data[row])
+            cost: float = log(self.estimate(row).cost) + own.cost
+            values[row] = own.rate + own.size - cost - sqrt(own.variance)
+        return values
 
     @cython.cfunc
     def _estimates(self) -> Any:

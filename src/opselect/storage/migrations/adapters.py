@@ -3,12 +3,13 @@
 Version 1 had no version number, and kept some attributes in objects of internal classes. The table
 in `modules.py` has those unpickled as `Attributes`. From version 2 on they are dicts and tuples.
 
-Version 1 always held a reward, which it keeps, and noted no child's parent.
+Version 1 always held a reward, which it keeps, and noted no child's parent. Version 3 adds the
+function that gives a context.
 """
 
 from typing import Any
 
-VERSION = 2
+VERSION = 3
 # As a parent's violation and objective: should the child be reported after all, it has no gain.
 _UNKNOWN_PARENT = (0.0, float("-inf"))
 
@@ -26,7 +27,7 @@ def upgrade(saved: dict[str, Any]) -> dict[str, Any]:
             f"the adapter was saved in format version {version!r}, and this release reads "
             f"versions up to {VERSION}: upgrade opselect"
         )
-    return _from_version_1(state) if version == 1 else state
+    return {"context": None} | (_from_version_1(state) if version == 1 else state)
 
 
 def _from_version_1(state: dict[str, Any]) -> dict[str, Any]:

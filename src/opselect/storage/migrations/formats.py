@@ -2,7 +2,8 @@
 
 Two things have a version. The *format* is all that a snapshot holds around the policy's table, and
 the *state* is that table: see `Policy.state_version`. To change either, raise its version and add a
-step here. A `Categorical` parameter holds a table of `Auto`'s, which a step of the format migrates.
+step here. A `Categorical` parameter holds a table of `Auto`'s, which a step of the format migrates,
+as it does the `prior`, which holds a part of that table.
 Steps work on plain data, so none depends on code that a later release may change.
 """
 
@@ -15,7 +16,7 @@ from opselect.core.policy import Policy
 
 Saved = dict[str, Any]
 
-VERSION = 4
+VERSION = 5
 
 
 def _format_1_to_2(saved: Saved) -> Saved:
@@ -43,6 +44,29 @@ def _format_2_to_3(saved: Saved) -> Saved:
 def _format_3_to_4(saved: Saved) -> Saved:
     """In version 4, operators have parameters, and the history has their values."""
     return saved | {"parameters": [], "drawn": []}
+
+
+def _format_4_to_5(saved: Saved) -> Saved:
+    """In version 5, a selector has a context and a prior, and so have its parameters."""
+
+    def member(old: Saved) -> Saved:
+        state = old["state"]
+        if state is not None and "rule" in state:
+            state = state | {"rule": _auto_4_to_5({"state": state})}
+        elif state is not None:
+            shifts = {"groups": [], "pull": 0, "weight": 0}
+            count = state["usual"]["generations"]
+            # The marks that it has passed were not noted, so its present state stands for them.
+            mark = [state["centre"], state["width"], state["step"], state["usual"]["rate"]]
+            marks = [mark for power in range(16) if count >= 8 << power]
+            state = state | {"marks": marks, "earlier": [], "successes": count, "shifts": shifts}
+        return old | {"state": state}
+
+    parameters = [
+        own | {"members": list(map(member, own["members"]))} for own in saved["parameters"]
+    ]
+    ledger = saved["ledger"] | {"features": 0}
+    return saved | {"features": [], "prior": None, "ledger": ledger, "parameters": parameters}
 
 
 def _auto_1_to_2(saved: Saved) -> Saved:
@@ -102,10 +126,20 @@ def _auto_3_to_4(saved: Saved) -> Saved:
     return dict(old, gains=gains, costs=costs, rated=rated, usual_cost=0)
 
 
+def _auto_4_to_5(saved: Saved) -> Saved:
+    """The phases of the run are noted from now on, and the features of a context have effects."""
+    old = saved["state"]["rule"]
+    outcomes = sum(old["tries"])
+    phase = sum(outcomes >= 16 << power for power in range(15))
+    phases: Saved = {"tallies": [], "outcomes": outcomes, "phase": phase, "unit": 1}
+    return dict(old, phases=phases, guidance={"effects": {"noise": 1, "noise_weight": 1}})
+
+
 FORMAT_STEPS: dict[int, Callable[[Saved], Saved]] = {
     1: _format_1_to_2,
     2: _format_2_to_3,
     3: _format_3_to_4,
+    4: _format_4_to_5,
 }
 # The name of a built-in policy and a version of its state → the step to the next version. A step
 # takes the whole snapshot and returns the new table. Users' policies have `migrate_state` instead.
@@ -113,6 +147,7 @@ STATE_STEPS: dict[tuple[str, int], Callable[[Saved], Saved]] = {
     ("Auto", 1): _auto_1_to_2,
     ("Auto", 2): _auto_2_to_3,
     ("Auto", 3): _auto_3_to_4,
+    ("Auto", 4): _auto_4_to_5,
 }
 
 
@@ -128,10 +163,15 @@ def check_version(version: object) -> None:
         )
 
 
-def migrate(saved: Saved, version: int, policy: Policy) -> Saved:
-    """The snapshot as this release would have written it. The one given is left as it is."""
+def migrate(saved: Saved, version: int, policy: Policy | None) -> Saved:
+    """The snapshot as this release would have written it. The one given is left as it is.
+
+    Without a `policy`, the policy's state stays as it was saved.
+    """
     for old in range(version, VERSION):
         saved = FORMAT_STEPS[old](saved)
+    if policy is None:
+        return saved
     if saved["state_version"] not in range(1, policy.state_version + 1):
         raise LaterVersion(
             f"{type(policy).__name__} was saved with state version {saved['state_version']!r}, and "

@@ -1,0 +1,214 @@
+# cython: infer_types=True
+"""The effects of all features of the context together, and the evidence that each has any.
+
+Each feature keeps its outcomes twice, against two references:
+
+    moving   what the run expected of the operator at the time. Such evidence stays good when an
+             operator gets better or worse in all contexts at once, but it is noisy.
+    fixed    a constant. Such evidence is exact for as long as nothing changes.
+
+Under each, outcomes may follow the feature's groups or ignore them. That makes four accounts, and
+each outcome multiplies their odds by its likelihood under them. A feature's effect counts by the
+probability of the two that heed it, and the effects of several multiply. Each is judged with the
+others' effects taken as given, so two that say the same share one effect.
+"""
+
+from typing import Any
+
+import cython
+from cython.cimports.libc.math import exp, log
+from cython.cimports.opselect.policies.auto.gains import EXTREME, noise_sample
+from cython.cimports.opselect.policies.auto.pooling import (
+    Evidence,
+    departed,
+    no_departure,
+    plus,
+    within_one,
+)
+
+from opselect.core.table import Table
+from opselect.policies.auto.effects import Effects
+from opselect.policies.auto.experience import by_name
+from opselect.policies.auto.gains import Gains
+
+
+class AllEffects(Table):
+    """Its parts are two `Effects` for each feature: the moving one, and then the fixed one.
+
+    Attributes:
+        noise: As in `Gains`, but of the sizes within one context.
+    """
+
+    scalars = ("noise", "noise_weight")
+    noise: float
+    noise_weight: float
+    tables: list[Any]
+    gains: Gains
+
+    def __init__(self, gains: Gains, constants: Any) -> None:
+        Table.__init__(self)
+        self.tables, self.gains, self.constants = [], gains, constants
+
+    def _clear(self) -> cython.void:
+        Table._clear(self)
+        self.noise = self.noise_weight = 1.0
+
+    def meet(self, features: list[Any]) -> cython.void:
+        while len(self.tables) < 2 * len(features):
+            effects: Effects = Effects(features[len(self.tables) // 2], self.constants)
+            self._attach(str(len(self.tables)), effects)
+            effects.heeded = 0.5 * self.constants.relevance
+            effects.ignored = 0.5 - effects.heeded
+            self.tables.append(effects)
+
+    def recall(self, experience: Any, names: list[Any]) -> cython.void:
+        for place, saved in enumerate(experience.get("effects", ())):
+            evidence = by_name(experience, saved["evidence"], names)
+            cython.cast(Effects, self.tables[place])._restore(saved | {"evidence": evidence})
+
+    def offset(self, table: Effects) -> float:
+        """The log of a table's unit of sizes, in that of the gains. It is 0 for a moving table."""
+        return log(limited(table.unit / self.gains.unit, EXTREME)) if table.unit else 0.0
+
+    def fixed_size(self, table: Effects, reward: float, log_size: float) -> float:
+        """A reward in a fixed table's unit. The run's belief has the size `log_size`.
+
+        The unit follows what the table fails to explain, and so gains that all shrink together.
+        """
+        constants = cython.address(self.constants)
+        expected: float = exp(table.own.size - self.offset(table))
+        if not table.unit:
+            table.unit = reward / expected
+        most: float = constants.outlier * max(expected, exp(log_size - self.offset(table)))
+        size: float = limited(reward / table.unit, most)
+        # An error says something of the unit only as far as this group's own size is known.
+        known: float = 1.0 / (1.0 + constants.outlier * table.own.variance * table.own.variance)
+        table.unit_weight = min(table.unit_weight + known, constants.memory)
+        error: float = min(size / expected, constants.tails) - 1.0
+        unit: float = table.unit * (1.0 + error * known / (table.unit_weight + 1.0))
+        table.unit = min(max(unit, 5e-324), 1e300)
+        return size
+
+    def look(
+        self,
+        row: cython.Py_ssize_t,
+        context: cython.p_double,
+        rate: float,
+        edge: float,
+        least: float,
+    ) -> Any:
+        """The `Verdict` of the tables whose groups are heeded with a probability of `least`."""
+        effect = whole = no_departure()
+        fixed: float = 0.0
+        for place in range(len(self.tables)):
+            table = cython.cast(Effects, self.tables[place])
+            if table.heeded >= least:
+                self.consult(place, context[place // 2] if context else 0.0, row, rate, edge)
+                effect = plus(effect, table.heeded, plus(table.own, -1.0, table.whole))
+                effect.variance = max(effect.variance, table.heeded * table.own.variance)
+                if place % 2:
+                    whole = plus(whole, table.heeded, table.whole)
+                    fixed += table.heeded
+        whole = plus(no_departure(), 1.0 / fixed if fixed else 0.0, whole)
+        return {"effect": effect, "whole": whole, "fixed": min(fixed, 1.0)}
+
+    def consult(
+        self,
+        place: cython.Py_ssize_t,
+        code: float,
+        row: cython.Py_ssize_t,
+        rate: float,
+        edge: float,
+    ) -> cython.void:
+        """Have a table `look` at an operator, and bring its sizes to the unit of the gains."""
+        table = cython.cast(Effects, self.tables[place])
+        usual, offset = no_departure(), self.offset(table)
+        if place % 2:
+            usual.size = (log(edge) if edge != 1.0 else 0.0) - offset
+            usual.rate = log(min(self.gains.usual_rate * edge, 1.0))
+        table.look(row, code, usual, within_one(rate, self.noise))
+        table.whole.size += offset
+        table.own.size += offset
+
+    def recorded(
+        self, feature: cython.Py_ssize_t, code: float, row: cython.Py_ssize_t, edge: float
+    ) -> Any:
+        """What an operator has done in a group, by the fixed reference alone, for summaries."""
+        self.consult(2 * feature + 1, code, row, self.gains.usual_rate, edge)
+        return cython.cast(Effects, self.tables[2 * feature + 1]).own
+
+    def judge(self, call: Any, belief: Any, edge: float) -> cython.void:
+        """Weigh each feature's accounts by a `Call`, of which the run had this `Belief`."""
+        verdict = self.look(call.row, call.context, belief.rate, edge, 0.0)
+        total = verdict.effect
+        constant = belief
+        constant.rate, constant.log_size = 1.0, 0.0
+        change: float = departed(belief, total).rate * self.constants.switching
+        for feature in range(len(self.tables) // 2):
+            others, mass = total, 0.0
+            for place in range(2 * feature, 2 * feature + 2):
+                table = cython.cast(Effects, self.tables[place])
+                others = plus(others, -table.heeded, plus(table.own, -1.0, table.whole))
+            for place in range(2 * feature, 2 * feature + 2):
+                table = cython.cast(Effects, self.tables[place])
+                reference = constant if place % 2 else belief
+                table.ignored *= self.likelihood(call, reference, plus(others, 1.0, table.whole))
+                table.heeded *= self.likelihood(call, reference, plus(others, 1.0, table.own))
+                mass += table.ignored + table.heeded
+            for place in range(2 * feature, 2 * feature + 2):
+                table = cython.cast(Effects, self.tables[place])
+                first: float = 0.5 * self.constants.relevance
+                table.heeded = (1.0 - change) * table.heeded / mass + change * first
+                table.ignored = (1.0 - change) * table.ignored / mass + change * (0.5 - first)
+        if call.reward and self.gains.seen >= 2.0:
+            belief.log_size += total.size + verdict.fixed * (verdict.whole.size - belief.log_size)
+            self.add_noise(limited(call.reward / self.gains.unit, EXTREME), belief)
+
+    def add_noise(self, size: float, belief: Any) -> cython.void:
+        constants = cython.address(self.constants)
+        sample: float = noise_sample(size, belief, self.noise, constants.tails)
+        self.noise_weight = min(self.noise_weight + 1.0, constants.memory)
+        self.noise += (sample - self.noise) / self.noise_weight
+        self.noise = min(max(self.noise, constants.least_noise), constants.tails)
+
+    def add(self, call: Any, belief: Any) -> cython.void:
+        """Take in a call that was just judged. `belief` has it already, or it would count twice."""
+        outlier: float = self.constants.outlier
+        for place in range(len(self.tables)):
+            table, fixed = cython.cast(Effects, self.tables[place]), place % 2
+            seen = cython.declare(Evidence, [0.0, 0.0, 0.0, 0.0, 0.0])
+            seen.successes, seen.expected = call.reward > 0.0, 1.0 if fixed else belief.rate
+            if call.reward and self.gains.seen <= 2.0:
+                seen.sizes = exp(table.own.size)  # Nothing yet tells an outlier from the rest.
+            elif call.reward and fixed:
+                seen.sizes = self.fixed_size(table, call.reward, belief.log_size)
+            elif call.reward:
+                size: float = call.reward / self.gains.unit / exp(belief.log_size)
+                seen.sizes = limited(size, outlier * exp(table.own.size))
+            if call.cost:
+                seen.calls, seen.costs = 1.0, limited(call.cost, outlier * exp(table.own.cost))
+            code: float = call.context[place // 2] if call.context else 0.0
+            table.add(call.row, code, seen, -self.offset(table) if call.reward else 0.0)
+
+    def likelihood(self, call: Any, belief: Any, by: Any) -> float:
+        """Of a call's outcome and its cost, up to a factor that is the same for any departure."""
+        found: float = self.gains.chance_of(departed(belief, by), call.reward, self.noise)
+        if call.cost and (by.cost or call.cost != 1.0):
+            error: float = log(call.cost) - by.cost
+            # The gamma deviance, in a density with heavy tails.
+            found /= 1.0 + 2.0 * (exp(error) - 1.0 - error)
+        return max(found, 1e-200)
+
+
+def against(verdict: Any, value: float, variance: float) -> Any:
+    """The departure in a context from the log `value` of a call, which has this `variance`."""
+    found = verdict.effect
+    found.rate += verdict.fixed * (verdict.whole.rate + verdict.whole.size - value)
+    found.variance = max((1.0 - verdict.fixed) * variance, found.variance) - variance
+    return found
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def limited(ratio: float, most: float) -> float:
+    return min(max(min(ratio, most), 1.0 / EXTREME), EXTREME)

@@ -1,0 +1,94 @@
+"""Turns the argument `prior` into plain data: all that a run starts from, and no more.
+
+    features     those of the context, as `core/context.py` saves them
+    operators    starting odds by name, or the experience of `policies/auto/experience.py`
+    parameters   an operator's name → a parameter's name → that of `parameters/experience.py`
+    trials       an operator's name → what is left of the trial of its parameters
+    children     the same for each spawned selector, by its name
+
+A selector saves this with its state, for `reset`, for `spawn`, and to add its own run to it.
+"""
+
+import math
+import numbers
+import reprlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from opselect.core.context import for_next_run
+from opselect.parameters import experience as of_parameters
+from opselect.policies.auto import experience as of_operators
+
+Saved = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Experience:
+    """A prior that has been read, so that many selectors can start from it."""
+
+    content: Saved
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self  # Nothing changes it.
+
+
+def from_odds(given: Mapping[Any, Any]) -> Experience:
+    for name, odds in given.items():
+        if not isinstance(name, str):
+            raise TypeError(
+                f"prior: give odds by the operators' names, which are text, not {name!r}"
+            )
+        if not issubclass(type(odds), numbers.Real):
+            raise TypeError(
+                f"prior: the odds of {name!r} must be a number, not {reprlib.repr(odds)}. "
+                "For a saved selector, pass the text of its JSON"
+            )
+        if not 0 <= odds <= 1e300:
+            raise ValueError(f"prior: the odds of {name!r} must be finite and at least 0: {odds}")
+    operators = {"names": [str(name) for name in given], "odds": [float(x) for x in given.values()]}
+    return Experience(_content(operators))
+
+
+def from_run(tree: Saved) -> Experience:
+    """From a selector's snapshot, with those of its children."""
+    live, table = tree["live"], tree["state"]["rule"]
+    names = [tree["names"][index] for index in live]
+    earlier = tree["prior"] or _content(None)
+    features = {}
+    if "guidance" in table:
+        features = for_next_run(tree["features"])
+        operators = of_operators.gather(table, names, earlier["operators"], list(features))
+    if not ("guidance" in table and (any(operators["tallies"]) or features)):
+        operators = of_operators.from_totals(tree["totals"], names, live)
+    content = _content(operators) | {"features": list(features.values())}
+    for entry in tree["parameters"]:
+        name = tree["names"][entry["index"]]
+        before = earlier["parameters"].get(name, {})
+        learned = {
+            member["name"]: of_parameters.gather(member, before.get(member["name"]), list(features))
+            for member in entry["members"]
+            if member["state"] is not None
+        }
+        if learned and entry["index"] in live:
+            content["parameters"][name], content["trials"][name] = learned, entry["trial"]
+    content["children"] = {name: from_run(child).content for name, child in tree["children"]}
+    return Experience(content)
+
+
+def check_names(prior: Experience, names: Sequence[str]) -> None:
+    """Raise unless the prior says something of these operators."""
+    operators = prior.content["operators"]
+    known = operators["names"]
+    if set(known).isdisjoint(names):
+        raise ValueError(
+            f"prior: none of its operators, {reprlib.repr(known)}, has a name among these, "
+            f"{reprlib.repr(list(names))}: give them the names that they had, or leave prior= out"
+        )
+    odds = dict(zip(known, operators.get("odds", ()), strict=False))
+    if odds and not math.fsum(odds.get(name, 0.0) for name in names):
+        raise ValueError("prior: its odds are 0 for all of these operators: give one above 0")
+
+
+def _content(operators: Saved | None) -> Saved:
+    return {"features": [], "operators": operators, "parameters": {}, "trials": {}, "children": {}}

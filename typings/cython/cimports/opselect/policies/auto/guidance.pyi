@@ -1,0 +1,3 @@
+from opselect.policies.auto.guidance import *  # noqa: F403
+
+def Request(*fields: object) -> object: ...

@@ -1,0 +1,3 @@
+from opselect.policies.auto.phases import *  # noqa: F403
+
+PHASES: int
