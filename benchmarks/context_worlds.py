@@ -4,7 +4,7 @@ A world is drawn from its seed. A run is scored by the expected gain of the oper
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,7 @@ class World:
     means: np.ndarray
     rewards: list
     costs: np.ndarray | None = None
+    prior: Selector | None = None
 
     @property
     def operators(self):
@@ -184,9 +185,9 @@ def experienced(rng, rates, steps, runs=10):
 
 
 def similar_runs(seed, steps=120):
-    """A world of 12 operators, and its prior."""
+    """A world of 12 operators, with a prior from its family."""
     rng, rates = np.random.default_rng([5, seed]), family(seed, 12)
-    return member(rng, rates, steps), experienced(rng, rates, steps)
+    return replace(member(rng, rates, steps), prior=experienced(rng, rates, steps))
 
 
 def misleading_runs(seed, steps=2000):
@@ -195,4 +196,4 @@ def misleading_runs(seed, steps=2000):
     rates = family(seed, rng.integers(5, 13))
     order, reversed_rates = np.argsort(rates), np.empty_like(rates)
     reversed_rates[order] = rates[order[::-1]]
-    return member(rng, rates, steps), experienced(rng, reversed_rates, steps)
+    return replace(member(rng, rates, steps), prior=experienced(rng, reversed_rates, steps))

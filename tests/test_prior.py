@@ -241,3 +241,43 @@ def test_the_lab_compares_a_prior_and_notices_another(tmp_path):
         compare("d")
     with pytest.raises(ValueError, match="policy 'x': prior: none of its operators"):
         lab.compare(search, NAMES, {"x": lab.Contender(prior={"z": 1})})
+
+
+def test_many_days_with_a_context_do_not_drift():
+    selector, generator, hits = None, random.Random(1), []
+    for day in range(40):
+        selector = Selector(4, seed=day, prior=selector)
+        for step in range(100):
+            choice = selector.select(context={"odd": step % 2 == 1})
+            hits.append(choice.index == step % 2)
+            selector.update(
+                choice, generator.expovariate(1) * (generator.random() < 0.1 + 0.4 * hits[-1])
+            )
+    assert fmean(hits[-1000:]) > 0.75
+    evidence = Selector(4, prior=selector)._prior["operators"]["effects"][1]["evidence"]
+    assert max(evidence) < 1000
+
+
+def test_a_day_under_a_baseline_or_without_a_child_loses_nothing():
+    prior = after(4, best_is("c"), 100)
+    run(prior.spawn(NAMES, "repair"), best_is("g"), 400)
+    for policy in ("uniform", "auto"):
+        prior = Selector(NAMES, policy, prior=prior)
+        run(prior, best_is("c"), 3)
+    selector = Selector(NAMES, prior=prior)
+    assert (
+        selector.probabilities()["c"] > 0.5 < selector.spawn(NAMES, "repair").probabilities()["g"]
+    )
+
+
+def test_one_accident_does_not_decide_a_pilot_run():
+    pilot = after(1, lambda name, step: 0.6 if name == "c" else 0.05, 2000, policy="uniform")
+    pilot.observe("a", 1e9)
+    assert Selector(NAMES, prior=pilot).probabilities()["c"] > 0.6
+
+
+def test_trust_falls_when_the_favourite_succeeds_far_less_often_than_it_did():
+    selector = Selector(NAMES, seed=1, prior=after(8, best_is("c"), 100))
+    for step in range(60):
+        selector.observe("c", step % 20 == 0)
+    assert selector._kernel.state.guidance.prior.trust < 0.2

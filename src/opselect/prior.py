@@ -5,6 +5,7 @@
     parameters   an operator's name → a parameter's name → that of `parameters/experience.py`
     trials       an operator's name → what is left of the trial of its parameters
     children     the same for each spawned selector, by its name
+    idle         for a child, how many runs in a row have not spawned it
 
 A selector saves this with its state, for `reset`, for `spawn`, and to add its own run to it.
 """
@@ -16,7 +17,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from opselect.core.context import for_next_run
+from opselect.core.context import MOST_IDLE_RUNS, for_next_run
 from opselect.parameters import experience as of_parameters
 from opselect.policies.auto import experience as of_operators
 
@@ -55,6 +56,8 @@ def from_run(tree: Saved) -> Experience:
     live, table = tree["live"], tree["state"]["rule"]
     names = [tree["names"][index] for index in live]
     earlier = tree["prior"] or _content(None)
+    if "guidance" not in table and "tallies" in (earlier["operators"] or ()):
+        return Experience(earlier)  # The policy made no use of it, and passes it on.
     features = {}
     if "guidance" in table:
         features = for_next_run(tree["features"])
@@ -72,7 +75,10 @@ def from_run(tree: Saved) -> Experience:
         }
         if learned and entry["index"] in live:
             content["parameters"][name], content["trials"][name] = learned, entry["trial"]
-    content["children"] = {name: from_run(child).content for name, child in tree["children"]}
+    for name, child in earlier["children"].items():
+        if child["idle"] + 1 < MOST_IDLE_RUNS:
+            content["children"][name] = child | {"idle": child["idle"] + 1}
+    content["children"] |= {name: from_run(child).content for name, child in tree["children"]}
     return Experience(content)
 
 
@@ -91,4 +97,11 @@ def check_names(prior: Experience, names: Sequence[str]) -> None:
 
 
 def _content(operators: Saved | None) -> Saved:
-    return {"features": [], "operators": operators, "parameters": {}, "trials": {}, "children": {}}
+    return {
+        "features": [],
+        "operators": operators,
+        "parameters": {},
+        "trials": {},
+        "children": {},
+        "idle": 0,
+    }

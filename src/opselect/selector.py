@@ -115,14 +115,16 @@ class Selector(ReportingSelector):
         self._token = secrets.randbits(64)
         self._record = array.array("d") if record else None
         if prior is not None:
-            experience = read_prior(prior)
-            priors.check_names(experience, list(named))
-            if self.uses_context:
-                self._prior = experience.content
-                with json_text.damage_as_value_error():
-                    kernel.reset(self._prior)
-            else:
+            self._start_from(read_prior(prior))
+            if not self.uses_context:
                 warn_of_unused(policy, "prior")
+
+    def _start_from(self, experience: priors.Experience) -> None:
+        priors.check_names(experience, self.names)
+        self._prior = experience.content
+        if self.uses_context:
+            with json_text.damage_as_value_error():
+                self._kernel.reset(self._prior)
 
     def _set_up(self, kernel: Kernel, operators: list[Any], seed: int, reports: Any = None) -> None:
         ReportingSelector.__init__(self, kernel, operators)
@@ -222,12 +224,9 @@ class Selector(ReportingSelector):
             child = self._children.get(name)
             if child is None and name:
                 seed = derive_key(self._seed, f"spawn/{name}")
-                known = self._prior and self._prior["children"].get(name)
-                record, prior = (
-                    self._record is not None,
-                    priors.Experience(known) if known else None,
-                )
-                child = Selector(operators, self.policy, seed=seed, record=record, prior=prior)
+                child = Selector(operators, self.policy, seed=seed, record=self._record is not None)
+                if self._prior and name in self._prior["children"]:
+                    child._start_from(priors.Experience(self._prior["children"][name]))
                 self._children[name] = child
                 child._join(self)
                 if self._watcher is not None:

@@ -1,7 +1,5 @@
 """Each adapter takes a prior, and gives a context to the policies that use one."""
 
-import random
-
 import numpy as np
 import optuna
 import pytest
@@ -27,7 +25,7 @@ pytestmark = pytest.mark.filterwarnings("error:.*makes no use of a context")
 class Number:
     """Each operator gains on every other value."""
 
-    extra = (np.nan,)
+    extra = (np.nan, None)
 
     def __init__(self, value):
         self.value = value
@@ -64,7 +62,7 @@ class Individual(list):
 def run_deap(**keywords):
     variation = AdaptiveVariation(mutate=dict.fromkeys("xy", lambda child: (child,)), **keywords)
     for _ in range(30):
-        variation.mutate(Individual([1.0]))[0].fitness.values = (random.random(),)
+        variation.mutate(Individual([1.0]))[0].fitness.values = (2.0,)
     return variation
 
 
@@ -131,6 +129,14 @@ def test_alns_takes_the_first_of_too_many_features(monkeypatch):
     monkeypatch.setattr(Number, "extra", range(40))
     with pytest.warns(RuntimeWarning, match="41 features, and only the first 32"):
         assert len({row["feature"] for row in run_alns().summary().features()}) == 32
+
+
+def test_alns_runs_on_if_a_state_has_the_method_but_no_context(monkeypatch):
+    def get_context(state):
+        raise NotImplementedError
+
+    monkeypatch.setattr(Number, "get_context", get_context)
+    assert not run_alns().summary().features()
 
 
 def test_mistakes_are_named():

@@ -166,7 +166,9 @@ def test_endless_labels_take_bounded_room_and_spare_the_common_ones():
 def test_answers_for_a_dropped_label_do_not_teach_the_label_that_took_its_place():
     selector = told([f"common {n % 63}" for n in range(63 * 50)])
     late = selector.select_many(40, context={"x": "old"})
-    selector.update(selector.select(context={"x": "new"}), 0)
+    for number in range(2000):
+        selector.discard(selector.select(context={"x": f"new {number}"}))
+    selector.update(selector.select(context={"x": groups(selector, "x")[-1]["label"]}), 0)
     selector.update_many(late, [choice.index for choice in late])
     evidence = selector._kernel.state.guidance.effects.snapshot()["1"]["evidence"]
     # The whole has the successes, and the last group has none.
@@ -226,3 +228,19 @@ def test_any_run_stays_sound_as_a_copy_and_as_a_prior(steps):
     expected = go_on(second)
     assert [go_on(each) for each in copies] == [expected] * 3
     assert "operator" in repr(second.summary())
+
+
+def test_new_labels_that_recur_replace_old_ones_and_not_each_other():
+    selector = told([f"old {n % 70}" for n in range(3000)] + [f"new {n % 12}" for n in range(2400)])
+    uses = [row["uses"] for row in groups(selector, "x") if row["label"].startswith("new")]
+    assert len(uses) == 12
+    assert min(uses) > 120
+
+
+def test_rare_values_of_a_count_have_groups_of_their_own():
+    rows = groups(told(([0] * 30 + [1, 2]) * 20), "x")
+    assert [(row["low"], row["high"]) for row in rows] == [(0, 0), (1, 1), (2, 2)]
+
+
+def test_the_summary_says_that_a_quantity_moved_one_way():
+    assert "moves one way" in told(range(300)).summary().feature_table()

@@ -90,3 +90,15 @@ def test_another_range_starts_afresh_and_categories_go_by_their_names():
     )
     assert value(tunable("move", x=Categorical([0.3, 0.9, 0.1])), category) == 0.9
     assert value(tunable("move", x=Categorical(["a", "b"])), number) in "ab"
+
+
+def test_features_that_say_the_same_do_not_shift_a_number_twice():
+    def copies(side, generator):
+        return dict.fromkeys("abcdef", side == 1)
+
+    assert part(NUMBER, [0.1, 0.7], 2000, 1000, features=copies) > 0.7
+
+
+def test_a_short_run_gives_up_on_values_that_no_longer_succeed():
+    prior = after(NUMBER, [0.1], 300)
+    assert part(NUMBER, [0.85], 300, prior=prior) > 0.8 * part(NUMBER, [0.85], 300)

@@ -5,6 +5,7 @@
 import inspect
 import warnings
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -182,7 +183,9 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
 
 def _own_context(state: Any) -> Any:
     """In alns a context is an array. Its features are named by place, and NaN means missing."""
-    given = state.get_context() if hasattr(state, "get_context") else None
+    given = None
+    with suppress(NotImplementedError):
+        given = state.get_context() if hasattr(state, "get_context") else None
     if given is None or isinstance(given, Mapping):
         return given
     values = np.ravel(given).tolist()
@@ -193,7 +196,11 @@ def _own_context(state: Any) -> Any:
             RuntimeWarning,
             stacklevel=1,
         )
-    return {f"context[{place}]": x for place, x in enumerate(values[:MAX_FEATURES]) if x == x}
+    return {
+        f"context[{place}]": x
+        for place, x in enumerate(values[:MAX_FEATURES])
+        if x is not None and x == x
+    }
 
 
 def _has_callbacks() -> bool:

@@ -7,14 +7,16 @@ from opselect.core.table cimport Column
 cdef class Feature:
     cdef readonly str name
     cdef readonly Py_ssize_t groups
-    cdef Column uses, recent, sample
+    cdef Column uses, recent, sample, distinct
     cdef dict codes
     cdef list labels
-    cdef double seen, idle
+    cdef double seen, idle, replaced
+    cdef Py_ssize_t different
 
     cdef double find(self, object value) except -1.0
     cdef double enter(self, object value) except -1.0
     cdef double admit(self, str label) except -1.0
+    cdef void find_distinct(self, Py_ssize_t size) noexcept
     cdef void draw_into_sample(self, double value) noexcept
 
 

@@ -16,7 +16,7 @@ from typing import Any, SupportsFloat, TypeAlias
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY
+from cython.cimports.libc.math import INFINITY, floor
 from cython.cimports.libc.string import memmove
 from cython.cimports.opselect.core.groups import BINS, LABELS, MOST_FEATURES, group_of
 from cython.cimports.opselect.core.table import flushed
@@ -41,6 +41,8 @@ class Feature:
         uses: How often each group came in this run, and `recent` how often of late.
         labels: The label of each group so far, with its `codes`. A quantity has None for both.
         sample: A quantity's values in rising order: a fair sample of the `seen` so far.
+        distinct: The same without repeats. It has so many `different` ones.
+        replaced: How many labels have had to give up their groups.
         idle: How many earlier runs in a row did not give this feature.
     """
 
@@ -53,13 +55,16 @@ class Feature:
     codes: Any
     seen: float
     idle: float
+    replaced: float
+    distinct: Column
+    different: int
 
     def __init__(self, name: str, labelled: bool) -> None:
         if self.groups:
             raise RuntimeError("a feature is set up once: make a new one")
         self.name, self.groups = name, LABELS if labelled else BINS
         self.uses, self.recent = Column(self.groups), Column(self.groups)
-        self.sample = Column(0 if labelled else SAMPLE)
+        self.sample, self.distinct = Column(0 if labelled else SAMPLE), Column(SAMPLE)
         self.labels, self.codes = ([], {}) if labelled else (None, None)
 
     def find(self, value: Any) -> float:
@@ -67,10 +72,11 @@ class Feature:
         if self.labels is not None:
             return self.codes.get(value, 0.0)  # type: ignore[no-any-return]
         size = cython.cast(cython.Py_ssize_t, min(self.seen, SAMPLE))
-        # Equal values count half, so that a quantity with few values has a group for each.
-        below = count_below(self.sample.data, size, value, False)
-        below += count_below(self.sample.data, size, value, True)
-        return 1.0 + (below + 1) * BINS // (2 * size + 2)
+        # Its rank among the distinct values counts too, or all rare ones would share a group.
+        place = rank(self.sample.data, size, value) + rank(
+            self.distinct.data, self.different, value
+        )
+        return 1.0 + floor(0.5 * place * BINS)
 
     def enter(self, value: Any) -> float:
         """Count a value, and return its code."""
@@ -94,9 +100,13 @@ class Feature:
         if group < LABELS:
             self.labels.append(label)
         else:
-            group = 0
-            for other in range(LABELS):
+            # An eighth of the groups is looked at in turn, so that a newcomer has time to recur.
+            first = group = cython.cast(cython.Py_ssize_t, self.replaced % 8.0) * (LABELS // 8)
+            for other in range(first, first + LABELS // 8):
                 group = other if self.recent.data[other] < self.recent.data[group] else group
+            for other in range(LABELS):  # The more new labels come, the sooner old ones give way.
+                self.recent.data[other] = flushed(self.recent.data[other] * (1.0 - 0.5 / LABELS))
+            self.replaced += 1.0
             code = self.codes.pop(self.labels[group]) + LABELS
             self.labels[group] = label
             self.uses.data[group] = self.recent.data[group] = 0.0
@@ -120,6 +130,14 @@ class Feature:
         place = count_below(sample, size, value, True)
         memmove(sample + place + 1, sample + place, (size - place) * width)
         sample[place] = value
+        self.find_distinct(size + 1)
+
+    def find_distinct(self, size: cython.Py_ssize_t) -> cython.void:
+        self.different = 0
+        for place in range(size):
+            if not place or self.sample.data[place] != self.sample.data[place - 1]:
+                self.distinct.data[self.different] = self.sample.data[place]
+                self.different += 1
 
     def describe(self) -> list[dict[str, Any]]:
         """Each group that a value can have now: its code and uses, and its label or its range."""
@@ -150,6 +168,7 @@ class Feature:
             "sample": self.sample.values[: int(self.seen)].tolist(),
             "seen": self.seen,
             "idle": self.idle,
+            "replaced": self.replaced,
         }
 
 
@@ -237,18 +256,21 @@ def for_next_run(saved: list[dict[str, Any]]) -> dict[int, dict[str, Any]]:
         seen = max(round(CARRIED * feature["seen"]), len(feature["sample"]))
         if idle < MOST_IDLE_RUNS:
             uses = [0.0] * len(feature["uses"])
-            carried[place] = feature | {"idle": idle, "seen": seen, "uses": uses}
+            recent = [count / (1 + max(feature["recent"])) for count in feature["recent"]]
+            carried[place] = feature | {"idle": idle, "seen": seen, "uses": uses, "recent": recent}
     return carried
 
 
 @cython.cfunc
 def restored(saved: Any) -> Feature:
     feature: Feature = Feature(saved["name"], saved["labels"] is not None)
-    feature.seen, feature.idle = saved["seen"], saved["idle"]
+    feature.seen, feature.idle, feature.replaced = saved["seen"], saved["idle"], saved["replaced"]
     feature.uses.values[:], feature.recent.values[:] = saved["uses"], saved["recent"]
-    sound = 0.0 <= feature.seen < 2.0**53 and np.isfinite(feature.uses.values).all()
+    sound = 0.0 <= feature.seen < 2.0**53 and 0.0 <= feature.replaced < 2.0**53
+    sound = sound and np.isfinite(feature.uses.values).all()
     if sound:
         feature.sample.values[: int(feature.seen)] = np.array(saved["sample"], float)
+        feature.find_distinct(min(int(feature.seen), feature.sample.length))
     for group, (label, code) in enumerate(saved["labels"] or ()):
         sound = sound and 1 <= code < 2**53 and group_of(code) == group
         sound = sound and type(label) is str and label not in feature.codes
@@ -288,13 +310,23 @@ def as_label(name: object, value: Any) -> object:
         return str(value.name or value.value)
     if isinstance(value, np.bool_):
         return str(value)
-    if isinstance(value, numbers.Number) and not isinstance(value, complex | np.complexfloating):
+    if isinstance(value, numbers.Number) and not isinstance(
+        value, complex | np.complexfloating | np.timedelta64
+    ):
         return None
     cure = "leave out a feature that has no value" if value is None else "give a feature for each"
     raise TypeError(
         f"context: {name!r} must be one number, text, bool or enum, not {reprlib.repr(value)}: "
         + cure
     )
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def rank(rising: cython.p_double, size: cython.Py_ssize_t, value: float) -> float:
+    """The share of these values that lie below, between 0 and 1. Equal ones count half."""
+    below = count_below(rising, size, value, False) + count_below(rising, size, value, True)
+    return (below + 1.0) / (2.0 * size + 2.0)
 
 
 @cython.cfunc

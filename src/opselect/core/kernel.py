@@ -269,13 +269,16 @@ class Kernel:
         Pending tickets stop counting, and will teach nothing.
         """
         member: Parameter
-        self.change(self.index_table, None, Features(prior["features"] if prior else ()))
+        features = self.features
+        if self.state.pools:
+            features = Features(prior["features"] if prior else ())
+        self.change(self.index_table, None, features)
         for each in self.parameters:
             self.prepare(each)
         self.meet({})
         self.ledger.age(INFINITY)
         self.ledger.restarted = self.ledger.next_id
-        if prior:
+        if prior and self.state.pools:
             self.state._recall(prior["operators"])
             for index, name in enumerate(self.names):
                 known = prior["parameters"].get(name, {})

@@ -25,7 +25,7 @@ class Ledger:
     """A ticket is the C struct in ledger.pxd.
 
     Attributes:
-        extra: How many parameters each ticket has room for, and `features` how many of those.
+        extra: How many parameters each ticket has room for; `features` likewise.
         rows: Each operator's place in `waiting`. The kernel sets it.
         stale: The tickets before this place are stale.
         oldest: No ticket before this place is pending.

@@ -128,7 +128,11 @@ class SelectorBase:
         if not 0 <= operator.index(n) <= MAX_PENDING:
             raise ValueError(f"n must be between 0 and {MAX_PENDING:,}, not {n}")
         shared = context is None or isinstance(context, Mapping | str)
-        given = [context] if shared else as_batch(context, "context", operator.index(n))
+        given = (
+            [context][: operator.index(n)]
+            if shared
+            else as_batch(context, "context", operator.index(n))
+        )
         with self._guard:
             mask, choices = self._mask(allowed), []
             contexts = self._read(given)

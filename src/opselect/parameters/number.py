@@ -61,6 +61,8 @@ FIRST_MARK, MARKS = 8, 16
 # A run that starts from earlier ones has at least this width and this step.
 PRIOR_WIDTH = cython.declare(cython.double, 0.15)
 PRIOR_STEP = cython.declare(cython.double, 2.0)
+# It gives up on them if, before the first mark, it has so many times fewer successes than they had.
+CONTRADICTION = cython.declare(cython.double, 4.0)
 
 
 @cython.final
@@ -168,9 +170,19 @@ class LearnedNumber(Parameter):
                 self.trend += (gain * found.pull - onward) / TREND_MEMORY
                 self.step = step / (1.0 + SLOWING * step * found.weight) + RENEWAL * found.weight
         self.successes += self.sums.successes
+        if self.earlier and not self.marks:
+            self.check_prior()
         while self.successes >= self.next_mark < INFINITY:
             self.mark()
         self.begin_generation()
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def check_prior(self) -> cython.void:
+        """Start afresh if the values of earlier runs succeed far less often than they did then."""
+        rate: float = self.earlier[0][3]
+        if self.usual.calls * rate > CONTRADICTION * (self.successes + 1.0):
+            self.centre, self.settled_width, self.step, self.earlier = 0.5, WIDEST, FIRST_STEP, []
 
     @cython.cfunc
     @cython.exceptval(check=False)

@@ -24,5 +24,6 @@ cdef class Shifts:
     cdef Group* group(self, Py_ssize_t place, double code) noexcept
     cdef double even(self, double* context, double rate) noexcept
     cdef void learn(self, double position, double centre, double width, Answer* answer) noexcept
+    cdef void start_again(self, double* context) noexcept
     cdef dict snapshot(self)
     cdef void restore(self, object saved)

@@ -11,6 +11,7 @@ from typing import Any
 
 import cython
 import numpy as np
+from cython.cimports.libc.math import sqrt
 from cython.cimports.libc.string import memset
 from cython.cimports.opselect.core.groups import BINS, group_of
 from cython.cimports.opselect.parameters.evidence import Sums, take, weigh
@@ -73,8 +74,9 @@ class Shifts:
             group = self.group(place, context[place])
             if group:
                 successes: float = group.usual.successes
-                lack: float = max(1.0 - (successes + 2.0) / (group.usual.calls * rate + 2.0), 0.0)
-                share = max(share, lack * lack / (1.0 + successes / SEARCHING))
+                due: float = group.usual.calls * rate
+                lack: float = max(due - successes - 1.5 * sqrt(due), 0.0) / (due + 1.0)
+                share = max(share, lack / (1.0 + successes / SEARCHING))
         return share
 
     def learn(self, position: float, centre: float, width: float, answer: Any) -> cython.void:
@@ -102,7 +104,15 @@ class Shifts:
             for near in range(max(own - reach, 0), min(own + reach + 1, self.size(place))):
                 part: float = 1.0 if near == own else NEIGHBOUR
                 groups[near].code = code + near - own
-                add(groups + near, part * found.weight, part * pull, centre, width)
+                if add(groups + near, part * found.weight, part * pull, centre, width):
+                    self.start_again(answer.context)
+
+    def start_again(self, context: cython.p_double) -> cython.void:
+        """A group has moved. The other features' pull may have been for the same move."""
+        for place in range(len(self.features)):
+            group = self.group(place, context[place])
+            if group:
+                group.weight = group.pull = group.squares = 0.0
 
     def snapshot(self) -> dict[str, Any]:
         """Only the groups that are in use are saved, each with its code first."""
@@ -123,7 +133,8 @@ class Shifts:
 @cython.exceptval(check=False)
 def add(
     group: cython.pointer[Group], weight: float, pull: float, centre: float, width: float
-) -> cython.void:
+) -> cython.bint:
+    """Returns whether the group has moved."""
     keep: float = 1.0 - weight / MEMORY
     group.weight = keep * group.weight + weight
     group.pull = keep * group.pull + pull
@@ -134,3 +145,5 @@ def add(
         move += min(max(move, -0.5 * width), 0.5 * width)
         group.shift += min(max(move, min(-centre, 0.0)), max(1.0 - centre, 0.0))
         group.weight = group.pull = group.squares = 0.0
+        return True
+    return False

@@ -4,6 +4,7 @@ cdef struct Numbers:
     double outlier, jackpot, least_noise, memory, prior_ticks
     double hazard, prior_changes, fading
     double news
-    double relevance, switching, group_variance, group_size_variance, step_variance, elsewhere
+    double switching, group_variance, group_size_variance, step_variance, elsewhere
     double group_memory
     double trust, run_variance, run_level_variance, phase_variance, run_memory, belief
+    double shortfall

@@ -55,8 +55,7 @@ class Pooling:
 
     # Context. Each variance is that of the log of one operator's rate, size or cost.
 
-    relevance: float = 0.5  # The chance that a feature matters, before any outcome.
-    switching: float = 0.0013  # The chance, with each success, that what holds is drawn afresh.
+    switching: float = 0.0013  # The chance, with each success, that another account holds.
     group_variance: float = 1.0  # Of rates and costs, between the groups of a feature.
     group_size_variance: float = 0.1  # Of sizes, between those groups.
     step_variance: float = 0.3  # Between neighbouring groups of a quantity.
@@ -68,6 +67,9 @@ class Pooling:
     trust: float = 0.9  # The share of choices that follow them, at first and at most.
     run_variance: float = 0.1  # Of one operator, between similar runs.
     run_level_variance: float = 0.25  # Of all operators together, between those runs.
+    shortfall: float = (
+        0.6  # The trust is at most half where the log of all rates is this much lower.
+    )
     phase_variance: float = 0.08  # Of one operator, from one phase of a run to the next.
     run_memory: float = 0.85  # What a run counts for, as a part of what the one after it does.
     belief: float = 10.0  # A user's own odds have lost half their weight after so many successes.

@@ -33,7 +33,7 @@ cdef class AllEffects(Table):
         self, Py_ssize_t row, double* context, double rate, double edge, double least
     ) noexcept
     cdef void consult(
-        self, Py_ssize_t place, double code, Py_ssize_t row, double rate, double edge
+        self, Effects table, double code, Py_ssize_t row, double rate, double edge
     ) noexcept
     cdef Departure recorded(
         self, Py_ssize_t feature, double code, Py_ssize_t row, double edge

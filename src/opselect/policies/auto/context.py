@@ -55,9 +55,10 @@ class AllEffects(Table):
 
     def meet(self, features: list[Any]) -> cython.void:
         while len(self.tables) < 2 * len(features):
-            effects: Effects = Effects(features[len(self.tables) // 2], self.constants)
+            place, fixed = divmod(len(self.tables), 2)
+            effects: Effects = Effects(features[place], place, fixed == 1, self.constants)
             self._attach(str(len(self.tables)), effects)
-            effects.heeded = 0.5 * self.constants.relevance
+            effects.heeded = first_heeded(len(features))
             effects.ignored = 0.5 - effects.heeded
             self.tables.append(effects)
 
@@ -103,10 +104,10 @@ class AllEffects(Table):
         for place in range(len(self.tables)):
             table = cython.cast(Effects, self.tables[place])
             if table.heeded >= least:
-                self.consult(place, context[place // 2] if context else 0.0, row, rate, edge)
+                self.consult(table, context[table.feature] if context else 0.0, row, rate, edge)
                 effect = plus(effect, table.heeded, plus(table.own, -1.0, table.whole))
                 effect.variance = max(effect.variance, table.heeded * table.own.variance)
-                if place % 2:
+                if table.fixed:
                     whole = plus(whole, table.heeded, table.whole)
                     fixed += table.heeded
         whole = plus(no_departure(), 1.0 / fixed if fixed else 0.0, whole)
@@ -114,16 +115,15 @@ class AllEffects(Table):
 
     def consult(
         self,
-        place: cython.Py_ssize_t,
+        table: Effects,
         code: float,
         row: cython.Py_ssize_t,
         rate: float,
         edge: float,
     ) -> cython.void:
         """Have a table `look` at an operator, and bring its sizes to the unit of the gains."""
-        table = cython.cast(Effects, self.tables[place])
         usual, offset = no_departure(), self.offset(table)
-        if place % 2:
+        if table.fixed:
             usual.size = (log(edge) if edge != 1.0 else 0.0) - offset
             usual.rate = log(min(self.gains.usual_rate * edge, 1.0))
         table.look(row, code, usual, within_one(rate, self.noise))
@@ -134,8 +134,9 @@ class AllEffects(Table):
         self, feature: cython.Py_ssize_t, code: float, row: cython.Py_ssize_t, edge: float
     ) -> Any:
         """What an operator has done in a group, by the fixed reference alone, for summaries."""
-        self.consult(2 * feature + 1, code, row, self.gains.usual_rate, edge)
-        return cython.cast(Effects, self.tables[2 * feature + 1]).own
+        table = cython.cast(Effects, self.tables[2 * feature + 1])
+        self.consult(table, code, row, self.gains.usual_rate, edge)
+        return table.own
 
     def judge(self, call: Any, belief: Any, edge: float) -> cython.void:
         """Weigh each feature's accounts by a `Call`, of which the run had this `Belief`."""
@@ -151,13 +152,13 @@ class AllEffects(Table):
                 others = plus(others, -table.heeded, plus(table.own, -1.0, table.whole))
             for place in range(2 * feature, 2 * feature + 2):
                 table = cython.cast(Effects, self.tables[place])
-                reference = constant if place % 2 else belief
+                reference = constant if table.fixed else belief
                 table.ignored *= self.likelihood(call, reference, plus(others, 1.0, table.whole))
                 table.heeded *= self.likelihood(call, reference, plus(others, 1.0, table.own))
                 mass += table.ignored + table.heeded
             for place in range(2 * feature, 2 * feature + 2):
                 table = cython.cast(Effects, self.tables[place])
-                first: float = 0.5 * self.constants.relevance
+                first: float = first_heeded(len(self.tables) // 2)
                 table.heeded = (1.0 - change) * table.heeded / mass + change * first
                 table.ignored = (1.0 - change) * table.ignored / mass + change * (0.5 - first)
         if call.reward and self.gains.seen >= 2.0:
@@ -175,19 +176,19 @@ class AllEffects(Table):
         """Take in a call that was just judged. `belief` has it already, or it would count twice."""
         outlier: float = self.constants.outlier
         for place in range(len(self.tables)):
-            table, fixed = cython.cast(Effects, self.tables[place]), place % 2
+            table = cython.cast(Effects, self.tables[place])
             seen = cython.declare(Evidence, [0.0, 0.0, 0.0, 0.0, 0.0])
-            seen.successes, seen.expected = call.reward > 0.0, 1.0 if fixed else belief.rate
+            seen.successes, seen.expected = call.reward > 0.0, 1.0 if table.fixed else belief.rate
             if call.reward and self.gains.seen <= 2.0:
                 seen.sizes = exp(table.own.size)  # Nothing yet tells an outlier from the rest.
-            elif call.reward and fixed:
+            elif call.reward and table.fixed:
                 seen.sizes = self.fixed_size(table, call.reward, belief.log_size)
             elif call.reward:
                 size: float = call.reward / self.gains.unit / exp(belief.log_size)
                 seen.sizes = limited(size, outlier * exp(table.own.size))
             if call.cost:
                 seen.calls, seen.costs = 1.0, limited(call.cost, outlier * exp(table.own.cost))
-            code: float = call.context[place // 2] if call.context else 0.0
+            code: float = call.context[table.feature] if call.context else 0.0
             table.add(call.row, code, seen, -self.offset(table) if call.reward else 0.0)
 
     def likelihood(self, call: Any, belief: Any, by: Any) -> float:
@@ -206,6 +207,13 @@ def against(verdict: Any, value: float, variance: float) -> Any:
     found.rate += verdict.fixed * (verdict.whole.rate + verdict.whole.size - value)
     found.variance = max((1.0 - verdict.fixed) * variance, found.variance) - variance
     return found
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def first_heeded(features: cython.Py_ssize_t) -> float:
+    """Before any outcome, about one feature is expected to matter, under either reference."""
+    return 0.5 / (features + 1.0)
 
 
 @cython.cfunc

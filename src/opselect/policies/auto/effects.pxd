@@ -7,7 +7,8 @@ from opselect.policies.auto.pooling cimport Departure, Evidence, Spread
 cdef class Effects(Table):
     cdef public Column evidence, codes, levels
     cdef public double ignored, heeded, unit, unit_weight
-    cdef Py_ssize_t groups
+    cdef Py_ssize_t groups, feature
+    cdef bint fixed
     cdef Numbers constants
     cdef Spread between
     cdef Departure whole, own

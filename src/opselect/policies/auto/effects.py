@@ -27,6 +27,7 @@ class Effects(Table):
     """One feature's evidence, measured against one of the two references of context.py.
 
     Attributes:
+        feature: Its feature's place in a context. Its reference is `fixed`, or else moving.
         evidence: For each operator, the struct `Evidence` of each cell.
         codes: The code that each group's evidence is of, or 0.
         levels: The log of each group's level, as a multiple of the usual size.
@@ -48,9 +49,10 @@ class Effects(Table):
     whole: Any
     own: Any
 
-    def __init__(self, feature: Feature, constants: Any) -> None:
+    def __init__(self, feature: Feature, place: int, fixed: bool, constants: Any) -> None:
         Table.__init__(self)
-        self.groups, self.constants = feature.groups, constants
+        self.groups, self.feature, self.fixed = feature.groups, place, fixed
+        self.constants = constants
         variance: float = self.constants.group_variance
         self.between: Any = {
             "rate": variance,

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from opselect.policies.auto.constants import Pooling
+from opselect.policies.auto.constants import Constants, Pooling
 from opselect.policies.auto.phases import ENDS
 
 Floats = NDArray[np.float64]
@@ -47,7 +47,8 @@ def from_totals(totals: Saved, names: Sequence[str], live: Sequence[int]) -> Sav
     uses, successes, gain, cost = (
         np.array(totals[key], float)[live] for key in ("uses", "successes", "gain", "cost")
     )
-    gain, cost = _ratio(gain, gain.max()), _ratio(cost, cost.max())
+    # A total may be the work of one accident.
+    gain = np.minimum(_ratio(gain, _usual_size(gain, successes)), Constants().jackpot * successes)
     whole = np.stack([uses, successes * (gain > 0), gain * (successes > 0)], axis=1)
     ends = np.unique(np.minimum([0, *ENDS], max(uses.sum(), 1)))
     tallies = whole[:, None] * (np.diff(ends) / ends[-1])[:, None]
@@ -139,10 +140,18 @@ def _mean_costs(new: Floats, old: Floats) -> Floats:
 def _carried(effects: Saved, count: int) -> Saved:
     """One feature's table for the next run, which must be able to overrule it."""
     evidence = _in_cells(effects["evidence"], count, 5)
+    if effects["unit"]:  # The next run has another, and takes these sizes to be about 1.
+        evidence[..., 2] /= _ratio(evidence[:, 0, 2].sum(), evidence[:, 0, 0].sum()) or 1.0
     known = evidence[:, :1, :1]
-    evidence = evidence / (1 + (1 - POOLING.run_memory) * POOLING.run_variance * known)
+    evidence = evidence / (1 + (1 - POOLING.run_memory) * (0.5 + POOLING.run_variance * known))
     odds = {key: 0.25 + POOLING.trust * (effects[key] - 0.25) for key in ("ignored", "heeded")}
     return effects | odds | {"unit": 0.0, "unit_weight": 0.0, "evidence": evidence.ravel().tolist()}
+
+
+def _usual_size(gains: Floats, successes: Floats) -> float:
+    """The median of the operators' mean sizes."""
+    sizes = _ratio(gains, successes)
+    return float(np.quantile(sizes[sizes > 0], 0.5, method="lower")) if sizes.any() else 1.0
 
 
 def _in_cells(saved: Any, count: int, width: int) -> Floats:

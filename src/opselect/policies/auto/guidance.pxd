@@ -5,7 +5,7 @@ from opselect.policies.auto.costs cimport Costs
 from opselect.policies.auto.gains cimport Gains
 from opselect.policies.auto.odds cimport StartingOdds
 from opselect.policies.auto.phases cimport Phases
-from opselect.policies.auto.prior cimport Prior
+from opselect.policies.auto.prior cimport EarlierRuns
 from opselect.policies.auto.shares cimport Estimate
 
 
@@ -20,7 +20,7 @@ cdef struct Request:  # What the odds are asked for with: see `weigh` in shares.
 
 cdef class Guidance(Table):
     cdef readonly AllEffects effects
-    cdef readonly Prior prior
+    cdef readonly EarlierRuns prior
     cdef readonly StartingOdds odds
     cdef Gains gains
     cdef Costs costs
@@ -34,6 +34,7 @@ cdef class Guidance(Table):
     cdef void meet(self, list features)
     cdef void recall(self, object experience, list names)
     cdef void take_parts(self, object names)
+    cdef void activate(self)
     cdef double judge(self, Call* call, double cost, double edge) noexcept
     cdef void add(self, Call call, double edge) noexcept
     cdef Estimate* inform(self, Estimate* cold, double* edges) noexcept

@@ -23,7 +23,7 @@ from opselect.policies.auto.costs import Costs
 from opselect.policies.auto.gains import Gains
 from opselect.policies.auto.odds import StartingOdds
 from opselect.policies.auto.phases import Phases
-from opselect.policies.auto.prior import Prior
+from opselect.policies.auto.prior import EarlierRuns
 
 # A feature that is less likely than this to matter is left out of a choice, to save time.
 NEGLIGIBLE = cython.declare(cython.double, 0.01)
@@ -39,7 +39,7 @@ class Guidance(Table):
 
     parts = ("effects",)
     effects: AllEffects
-    prior: Prior
+    prior: EarlierRuns
     odds: StartingOdds
     room: Column
     active: cython.bint
@@ -59,7 +59,7 @@ class Guidance(Table):
 
     def meet(self, features: list[Any]) -> cython.void:
         self.effects.meet(features)
-        self.take_parts(())
+        self.activate()
 
     def recall(self, experience: Any, names: list[Any]) -> cython.void:
         """Start from starting odds, or from what experience.py has gathered."""
@@ -75,11 +75,14 @@ class Guidance(Table):
 
     def take_parts(self, names: Any) -> cython.void:
         if "prior" in names:
-            self.prior = Prior(self.gains, self.phases, self.constants)
+            self.prior = EarlierRuns(self.gains, self.phases, self.constants)
             self._attach("prior", self.prior)
         if "odds" in names:
             self.odds = StartingOdds(self.constants)
             self._attach("odds", self.odds)
+        self.activate()
+
+    def activate(self) -> cython.void:
         if not self.active and (self.effects.tables or len(self.children) > 1):
             self.room = Column(self.size * (1 + 2 * cython.sizeof(Estimate) // 8))
             self.active = True

@@ -14,7 +14,7 @@ cdef struct Expected:  # Of one operator in one phase, from earlier runs. All 0 
 
 
 @cython.final
-cdef class Prior(Table):
+cdef class EarlierRuns(Table):
     cdef public Column expected, costs, rated
     cdef public double trust, floor, rate_level, size_level, last_phase
     cdef Gains gains

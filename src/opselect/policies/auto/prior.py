@@ -25,7 +25,7 @@ from opselect.policies.auto.phases import Phases
 FLOAT = cython.declare(cython.Py_ssize_t, cython.sizeof(cython.double))
 
 
-class Prior(Table):
+class EarlierRuns(Table):
     """What earlier runs lead us to expect, and how far this run bears that out.
 
     Attributes:
@@ -163,6 +163,11 @@ class Prior(Table):
             self.trust = 0.0
             return
         self.find_levels()
+        # The level could explain away a favourite that no longer works. So doubt grows with it.
+        shortfall: float = min(self.rate_level, 0.0) / constants.shortfall
+        self.trust = min(
+            self.trust, constants.trust / (1.0 + shortfall * shortfall * shortfall * shortfall)
+        )
         known: float = gains.seen
         for row in range(self.size):
             known += self.expectation(row).successes
