@@ -39,6 +39,7 @@ nav:
   - Using it:
       - Reporting outcomes: reporting.md
       - Parameters: parameters.md
+      - Context and earlier runs: context.md
       - Batches, costs and saving: selector.md
       - The default policy: auto.md
       - Which policy?: league.md
@@ -52,6 +53,7 @@ nav:
       - Rules: methods.md
       - Credit: credit.md
       - The model behind Auto: auto-model.md
+      - The model behind context and priors: context-model.md
       - Writing a policy: writing-a-policy.md
   - The lab:
       - Compare and tune: lab.md

@@ -64,7 +64,7 @@ def from_run(tree: Saved) -> Experience:
         operators = of_operators.gather(table, names, earlier["operators"], list(features))
     if not ("guidance" in table and (any(operators["tallies"]) or features)):
         operators = of_operators.from_totals(tree["totals"], names, live)
-    content = _content(operators) | {"features": list(features.values())}
+    content: Saved = _content(operators) | {"features": list(features.values())}
     for entry in tree["parameters"]:
         name = tree["names"][entry["index"]]
         before = earlier["parameters"].get(name, {})

@@ -4,7 +4,7 @@
 A label is a group. A quantity falls into one of eight by its rank among the values so far, which
 makes its scale of no account. A choice's context is then a *code* for each feature, kept on its
 ticket: 0 if the feature is missing, and otherwise 1 + its group. When labels outnumber the groups,
-a new one takes the group of the rarest, with a code that is `LABELS` higher. So the evidence on the
+a new one takes the group of a rare one, with a code that is `LABELS` higher. So the evidence on the
 old label, and a late answer for it, can be told from the new one's.
 """
 
@@ -94,7 +94,7 @@ class Feature:
         return code
 
     def admit(self, label: str) -> float:
-        """Give a new label a free group, or else that of the rarest."""
+        """Give a new label a free group, or else that of a rare one."""
         group: cython.Py_ssize_t = len(self.labels)
         code: float = group + 1.0
         if group < LABELS:

@@ -1,4 +1,4 @@
-"""What `Auto` makes of a context. A share is of the choices, of which uniform choice gives 1 / K."""
+"""What `Auto` makes of a context. A share is one of the choices."""
 
 import random
 from statistics import fmean
