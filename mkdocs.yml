@@ -41,6 +41,7 @@ nav:
       - Parameters: parameters.md
       - Context and earlier runs: context.md
       - Batches, costs and saving: selector.md
+      - Compiled loops: compiled.md
       - The default policy: auto.md
       - Which policy?: league.md
       - Choosing a reward: rewards.md

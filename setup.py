@@ -9,7 +9,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 # No fused multiply-add: one seed must give the same choices on every processor.
-FLAGS = [] if os.name == "nt" else ["-O2", "-g0", "-ffp-contract=off"]
+FLAGS = [] if os.name == "nt" else ["-O2", "-g0", "-ffp-contract=off", "-fno-math-errno"]
 JOBS = os.cpu_count() or 1
 
 
@@ -36,6 +36,7 @@ if __name__ == "__main__":
             Extension(
                 ".".join(path.relative_to("src").with_suffix("").parts),
                 [path.as_posix()],
+                include_dirs=["src/opselect/include"],
                 extra_compile_args=FLAGS,
             )
             for path in sorted(Path("src").rglob("*.py"))

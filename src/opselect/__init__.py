@@ -1,6 +1,7 @@
 """Adaptive operator selection: which operator should the search apply next?"""
 
 from opselect import credit, policies
+from opselect.compiled import get_include
 from opselect.core.choice import AbsentOperator, Choice, UnknownChoice
 from opselect.core.policy import Policy
 from opselect.core.state import State
@@ -36,6 +37,7 @@ __all__ = [
     "advance",
     "alns_score",
     "dominated_share",
+    "get_include",
     "improvement",
     "net_improvement",
     "relative_improvement",

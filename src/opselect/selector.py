@@ -12,6 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opselect import prior as priors
+from opselect.compiled.api import ADDRESS
+from opselect.compiled.loan import Loan
 from opselect.core.choice import AbsentOperator
 from opselect.core.context import Context
 from opselect.core.kernel import Kernel
@@ -315,6 +317,10 @@ class Selector(ReportingSelector):
             if item is not None or self._kernel.is_live(index):
                 parameters.check_same(name, item, self._kernel.parameters_of(index))
         self._operators[:] = matched
+
+    def _lend(self) -> tuple[Loan, int]:
+        """What Numba needs: an open loan of this selector, and where the C functions are."""
+        return Loan(self), ADDRESS
 
     def _tree(self) -> dict[str, Any]:
         with self._guard:

@@ -327,7 +327,8 @@ def test_what_is_saved_does_not_grow():
     _, value = anneal(selector, generator, 3000)
     early = len(pickle.dumps(selector))
     anneal(selector, generator, 30_000, value)
-    assert len(pickle.dumps(selector)) == pytest.approx(early, abs=20)
+    # But for `Auto`'s tallies of four more phases, of which there are 16 at most.
+    assert len(pickle.dumps(selector)) == pytest.approx(early + 4 * 4 * 3 * 9, abs=20)
 
 
 MISUSES = [

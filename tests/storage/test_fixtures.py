@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from checkpoints import CHECKPOINTS
 from sample_policies import play
-from selector_fixtures import TUNABLE, play_with_values
+from selector_fixtures import TUNABLE, play_in_context, play_with_values
 
 from opselect import Selector, lab
 
@@ -79,6 +79,19 @@ def test_a_selector_with_parameters_goes_on_as_recorded(folder, policy, form):
     recorded = json.loads((folder / "later.json").read_text())[policy]
     # The last digits of `exp` and `log` differ between C libraries.
     assert play_with_values(selector, 20) == [pytest.approx(each) for each in recorded]
+
+
+@pytest.mark.parametrize("folder", sorted(FIXTURES.glob("context-v*")), ids=lambda p: p.name)
+@pytest.mark.parametrize("name", ["odds", "earlier-run"])
+@pytest.mark.parametrize("form", ["json", "pickle"])
+def test_a_selector_with_a_context_goes_on_as_recorded_and_is_a_prior(folder, name, form):
+    data = (folder / f"{name}.{form}").read_bytes()
+    selector = Selector.from_json(data, TUNABLE) if form == "json" else pickle.loads(data)
+    next_run = Selector(TUNABLE, prior=data if form == "json" else selector)
+    assert next_run.probabilities()["swap"] < 0.3
+    assert {row["feature"] for row in next_run.summary().features()} == {"odd", "level"}
+    recorded = json.loads((folder / "later.json").read_text())[name]
+    assert play_in_context(selector, 20) == [pytest.approx(each) for each in recorded]
 
 
 def test_a_selector_that_was_pickled_inside_a_study_opens():

@@ -9,7 +9,15 @@ import pickle
 
 from checkpoints import CHECKPOINTS
 from sample_policies import exported
-from selector_fixtures import FIXTURES, go_on, in_mid_run, play_with_values, with_parameters
+from selector_fixtures import (
+    FIXTURES,
+    go_on,
+    in_mid_run,
+    play_in_context,
+    play_with_values,
+    with_context,
+    with_parameters,
+)
 
 from opselect import AdaptivePursuit, Auto, Uniform
 from opselect.storage.migrations.formats import VERSION
@@ -50,6 +58,15 @@ def add_parameters(folder):
     add(folder / "later.json", as_json(later))
 
 
+def add_contexts(folder):
+    later = {}
+    for name, selector in (("odds", with_context({"swap": 1})), ("earlier-run", with_context())):
+        add(folder / f"{name}.json", (selector.to_json() + "\n").encode())
+        add(folder / f"{name}.pickle", pickle.dumps(selector, protocol=4))
+        later[name] = play_in_context(selector, 20)
+    add(folder / "later.json", as_json(later))
+
+
 def add_checkpoints(folder):
     later = {}
     for name, (start, resume) in CHECKPOINTS.items():
@@ -67,3 +84,5 @@ if __name__ == "__main__":
         add_checkpoints(checkpoints)
     if not (parameters := FIXTURES / f"parameters-v{VERSION}").exists():
         add_parameters(parameters)
+    if not (contexts := FIXTURES / f"context-v{VERSION}").exists():
+        add_contexts(contexts)

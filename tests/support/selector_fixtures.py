@@ -53,3 +53,23 @@ def with_parameters(policy):
     selector.observe("remove", 1, params={"size": 7})
     play_with_values(selector, 40)
     return selector
+
+
+def play_in_context(selector, steps):
+    """Answers what is pending, and goes on. Returns the names and the values that were drawn."""
+    choices = []
+    for _ in range(steps):
+        for choice in selector.pending_choices():
+            suits = choice.index == choice.id % 2 and choice.params.get("step", 1) > 0
+            selector.update(choice, suits * (1 + choice.id % 3), 1 + choice.index)
+        contexts = [{"odd": odd, "level": len(choices) % 7} for odd in (False, True)]
+        choices += selector.select_many(2, context=contexts)
+    return [[choice.name, *choice.params.values()] for choice in choices]
+
+
+def with_context(prior=None):
+    """Without a `prior` of odds, it has one from a run that had those."""
+    selector = Selector(TUNABLE, seed=1, prior=prior or with_context({"swap": 1, "nudge": 3}))
+    play(selector.spawn(2, "repair"), 5)
+    play_in_context(selector, 40)
+    return selector

@@ -2,6 +2,7 @@
 
 import builtins
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, TypeAlias, TypeVar
 
 _T = TypeVar("_T")
@@ -27,8 +28,20 @@ p_uchar: TypeAlias = _Pointer[builtins.int]
 
 p_char: TypeAlias = _Pointer[builtins.int]
 
+p_void: TypeAlias = _Pointer[None]
+
 NULL: Any
+gil: AbstractContextManager[None]
 pointer: Any
+
+class _NoGil:
+    """Both a decorator and a context."""
+
+    def __call__(self, target: _T) -> _T: ...
+    def __enter__(self) -> None: ...
+    def __exit__(self, *error: object) -> None: ...
+
+nogil: _NoGil
 
 def cclass(target: _T) -> _T: ...
 def cfunc(target: _T) -> _T: ...

@@ -110,6 +110,8 @@ def as_mask(allowed: Any, positions: Any, kernel: Kernel) -> Any:
             f"allowed is a mask of length {len(flags)}: give {len(positions)} booleans, "
             "one for each operator, removed ones included"
         )
+    if kernel.in_order and flags.count(0) < len(flags):
+        return flags
     mask: bytearray = bytearray(kernel.state.size)
     by_row = cython.cast(cython.p_uchar, mask)
     row: cython.Py_ssize_t

@@ -6,5 +6,5 @@ cdef enum:
     BINS = 8  # The groups of a quantity.
 
 
-cdef inline Py_ssize_t group_of(double code) noexcept:
+cdef inline Py_ssize_t group_of(double code) noexcept nogil:
     return (<long long>code - 1) % LABELS

@@ -3,7 +3,8 @@
 
 A step deals in integers and floats alone, so `Selector` and the simulator share it. An operator has
 an *index*, which never changes, and while it is not removed also a *row* in the policy's state.
-The methods of a step are C functions that trust their arguments: the caller checks them.
+The methods of a step are C functions that trust their arguments: the caller checks them. They
+touch no Python object unless the rule is in Python, and so can run without the interpreter's lock.
 """
 
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY
+from cython.cimports.opselect.core.table import item, length
 
 from opselect.core.context import Features
 from opselect.core.ledger import Ledger
@@ -36,6 +38,7 @@ class Kernel:
 
     Attributes:
         taught: The last of a chain of the parameters that have had an outcome in this generation.
+        in_order: Each operator's row is its index.
         idle: No rule is running. A rule that changed its own selector would free the memory that
             it is working in, so nothing may start unless this holds.
     """
@@ -90,23 +93,35 @@ class Kernel:
         `context` has a code for each feature, or is NULL.
         """
         self.check_idle()
+        if not self.ledger.reserve():
+            with cython.gil:
+                raise MemoryError
         row = self.on_trial(allowed) if self.holds_trials else -1
         if row >= 0:
             ticket = self.ledger.issue(self.indices[row], 1.0 / self.state.size)
         else:
+            if self.ledger.reopened:
+                self.state.all_offered = self.ledger.reopened = False
             self.idle, self.state.context = False, context
-            try:
-                row = self.state.choose(allowed)
-            finally:
-                self.idle = True
+            row = self.state.choose(allowed)
+            self.end_of_rule()
             ticket = self.ledger.issue(self.indices[row], self.state.chance)
         if context and self.state.pools:
-            for place in range(len(self.features.members)):
+            for place in range(length(self.features.members)):
                 self.ledger.context(self.ledger.length - 1)[place] = context[place]
-        if self.ledger.extra and self.parameters[ticket.index] is not None:
-            parameters: Parameters = self.parameters[ticket.index]
-            parameters.draw(self.ledger.extras(self.ledger.length - 1), context)
+        if self.ledger.extra and self.tuned(ticket.index):
+            positions = self.ledger.extras(self.ledger.length - 1)
+            cython.cast(Parameters, self.tuned(ticket.index)).draw(positions, context)
         return ticket
+
+    def end_of_rule(self) -> cython.int:
+        self.idle = True
+        return self.state.raise_failure() if self.state.failure is not None else 0
+
+    def tuned(self, index: cython.Py_ssize_t) -> Any:
+        """A pointer to an operator's `Parameters`, or NULL."""
+        parameters = item(self.parameters, index)
+        return cython.NULL if cython.cast(object, parameters) is None else parameters
 
     def on_trial(self, allowed: cython.p_uchar) -> cython.Py_ssize_t:
         """A row that is chosen over the rule's head, or -1.
@@ -120,15 +135,12 @@ class Kernel:
 
     def trial_chance(self, row: cython.Py_ssize_t) -> float:
         """As a part of an even share of the calls; or of the budget, if that is less."""
-        parameters: Parameters = self.parameters[self.indices[row]]
-        if parameters is None or not parameters.trial:
+        parameters = self.tuned(self.indices[row])
+        if not parameters or not cython.cast(Parameters, parameters).trial:
             return 0.0
-        scale = self.state.scale
-        return (
-            0.5 * scale.mean_cost / scale.costs.data[row]
-            if scale.costs.data[row] > scale.mean_cost
-            else 0.5
-        )
+        cost: float = self.state.scale.costs.data[row]
+        usual: float = self.state.scale.mean_cost
+        return 0.5 * usual / cost if cost > usual else 0.5
 
     def positions_of(self, id: cython.longlong) -> cython.p_double:
         """Those that were drawn for the parameters of a ticket, which must be pending."""
@@ -155,49 +167,49 @@ class Kernel:
 
     def observe(
         self, index: cython.Py_ssize_t, answer: Any, chance: float, positions: cython.p_double
-    ) -> cython.void:
+    ) -> cython.int:
         """Count an outcome, and learn from it unless `chance` is negative."""
         self.check_idle()
         if self.rows[index] >= 0 and not chance < 0.0:
             self.idle = False
-            try:
-                self.state.take_outcome(self.rows[index], answer, chance)
-            finally:
-                self.idle = True
-            if self.ledger.extra and self.parameters[index] is not None:
-                parameters: Parameters = self.parameters[index]
-                parameters.learn(positions, cython.address(answer))
-                if not parameters.taught:
-                    parameters.taught, parameters.taught_before = True, self.taught
-                    self.taught = parameters
+            self.state.take_outcome(self.rows[index], answer, chance)
+            self.end_of_rule()
+            if self.ledger.extra and self.tuned(index):
+                self.teach(cython.cast(Parameters, self.tuned(index)), positions, answer)
         totals = self.totals + index
         totals.uses += 1.0
         totals.successes += answer.gain > 0.0
         totals.gain += answer.gain
         totals.cost += answer.cost
+        return 0
 
-    def conclude(self) -> cython.void:
+    def teach(self, parameters: Parameters, positions: cython.p_double, answer: Any) -> cython.void:
+        parameters.learn(positions, answer)
+        if not parameters.taught:
+            parameters.taught, parameters.taught_before = True, self.taught
+            self.taught = cython.cast(cython.p_void, parameters)
+
+    def conclude(self) -> cython.int:
         """End a generation. It follows one or more outcomes."""
-        while self.taught is not None:
-            parameters: Parameters = self.taught
-            self.taught = parameters.taught_before
-            parameters.taught, parameters.taught_before = False, None
-            parameters.conclude()
+        while self.taught:
+            cython.cast(Parameters, self.taught).taught = False
+            cython.cast(Parameters, self.taught).conclude()
+            self.taught = cython.cast(Parameters, self.taught).taught_before
         if not self.state.concludes:
-            return
+            return 0
         self.check_idle()
         self.idle = False
-        try:
-            self.state._conclude()
-        finally:
-            self.idle = True
+        self.state._conclude()
+        return self.end_of_rule()
 
-    def discard(self, id: cython.longlong) -> cython.void:
+    def discard(self, id: cython.longlong) -> cython.int:
         self.check_idle()
         place = self.ledger.find(id)
         if place >= 0:
-            self.totals[self.ledger.at(place).index].discards += 1.0
+            totals = self.totals + self.ledger.at(place).index
+            totals.discards += 1.0
             self.ledger.close(place, True)
+        return 0
 
     def withdraw(self, id: cython.longlong) -> cython.void:
         """Drop a ticket that nobody received, leaving no mark."""
@@ -207,9 +219,11 @@ class Kernel:
 
     def check_idle(self) -> cython.bint:
         if not self.idle:
-            raise RuntimeError(
-                "the selector is in the middle of a step: a policy must not call its own selector"
-            )
+            with cython.gil:
+                raise RuntimeError(
+                    "the selector is in the middle of a step: "
+                    "a policy must not call its own selector"
+                )
         return True
 
     # Changes between steps. Each builds a new state first, so that a failure changes nothing.
@@ -335,9 +349,11 @@ class Kernel:
         # No Python code runs from here on, so Ctrl-C cannot leave the change half made.
         for row in range(self.state.size if self.state is not None else 0):
             self.rows[self.indices[row]] = -1
+        self.in_order = state.size == len(self.names)
         for row in range(state.size):
             self.rows[indices[row]] = row
-        self.ledger.count_in(state.waiting, state.size)
+            self.in_order &= indices[row] == row
+        self.ledger.count_in(state.waiting, state.tries, state.size)
         self.indices: cython.p_Py_ssize_t = indices
         self.index_table: Any = live
         self.state = state

@@ -10,7 +10,7 @@ usual delay plus a grace of 100 + 20 K. It can still be answered then. Time is c
 from typing import Any
 
 import cython
-from cython.cimports.cpython.mem import PyMem_Calloc, PyMem_Free, PyMem_Realloc
+from cython.cimports.libc.stdlib import calloc, free, realloc
 from cython.cimports.libc.string import memmove
 
 MAX_PENDING = 100_000
@@ -27,6 +27,7 @@ class Ledger:
     Attributes:
         extra: How many parameters each ticket has room for; `features` likewise.
         rows: Each operator's place in `waiting`. The kernel sets it.
+        reopened: A ticket of an operator with no outcome yet has stopped counting.
         stale: The tickets before this place are stale.
         oldest: No ticket before this place is pending.
         expired: The latest id that was dropped because too many were pending, or -1.
@@ -35,6 +36,7 @@ class Ledger:
 
     tickets: cython.pointer[Ticket]  # noqa: F821
     rows: cython.p_Py_ssize_t
+    reopened: cython.bint
 
     def __init__(self, extra: cython.Py_ssize_t, features: cython.Py_ssize_t = 0) -> None:
         if not (0 <= extra <= 1000 and 0 <= features <= 1000):
@@ -48,7 +50,7 @@ class Ledger:
         self.clock, self.delay = 0.0, 1.0
 
     def __dealloc__(self) -> None:
-        PyMem_Free(self.tickets)
+        free(self.tickets)
 
     def at(self, place: cython.Py_ssize_t) -> Any:
         start = cython.cast(cython.p_char, self.tickets) + place * self.stride
@@ -60,17 +62,17 @@ class Ledger:
     def context(self, place: cython.Py_ssize_t) -> cython.p_double:
         return self.extras(place) + self.extra
 
-    def count_in(self, waiting: cython.p_double, size: cython.Py_ssize_t) -> cython.void:
+    def count_in(
+        self, waiting: cython.p_double, tries: cython.p_double, size: cython.Py_ssize_t
+    ) -> cython.void:
         """Count in `waiting` from now on, which is all zeros and has `size` rows."""
-        self.waiting = waiting
+        self.waiting, self.tries = waiting, tries
         self.grace = 100.0 + 20.0 * size
         for place in range(self.stale, self.length):
             waiting[self.rows[self.at(place).index]] += self.at(place).status != GONE
 
     def issue(self, index: cython.Py_ssize_t, chance: float) -> Any:
-        """A new ticket. Past the cap, the oldest expires."""
-        if self.length == self.capacity:
-            self.make_room(0)
+        """A new ticket, for which there is room. Past the cap, the oldest expires."""
         if self.pending == CAP:
             while self.at(self.oldest).status != PENDING:
                 self.oldest += 1
@@ -106,7 +108,8 @@ class Ledger:
     def withdraw(self, place: cython.Py_ssize_t) -> cython.void:
         """Drop a pending ticket."""
         self.at(place).status = GONE
-        self.waiting[self.rows[self.at(place).index]] -= place >= self.stale
+        if place >= self.stale:
+            self.stop_counting(self.at(place))
         self.pending -= 1
 
     def close(self, place: cython.Py_ssize_t, discarded: cython.bint) -> cython.void:
@@ -129,12 +132,22 @@ class Ledger:
         """The tickets that were issued before this time go stale."""
         while self.stale < self.length and self.at(self.stale).issued < before:
             ticket = self.at(self.stale)
-            self.waiting[self.rows[ticket.index]] -= ticket.status != GONE
+            if ticket.status != GONE:
+                self.stop_counting(ticket)
             if ticket.status == DISCARDED:
                 ticket.status = GONE
             self.stale += 1
 
-    def make_room(self, more: cython.Py_ssize_t) -> cython.void:
+    def stop_counting(self, ticket: Any) -> cython.void:
+        row = self.rows[ticket.index]
+        self.waiting[row] -= 1.0
+        self.reopened |= row >= 0 and self.tries[row] == 0.0
+
+    def reserve(self) -> cython.bint:
+        """Make sure of room for one more ticket. Returns whether there was memory for it."""
+        return self.length < self.capacity or self.make_room(0)
+
+    def make_room(self, more: cython.Py_ssize_t) -> cython.bint:
         """Close the gaps, and leave room for half as many tickets again as remain, and `more`."""
         kept: cython.Py_ssize_t = 0
         stale: cython.Py_ssize_t = 0
@@ -145,10 +158,11 @@ class Ledger:
                 stale += place < self.stale
         self.length, self.stale, self.oldest = kept, stale, 0
         capacity: cython.Py_ssize_t = kept + kept // 2 + more + 64
-        memory = PyMem_Realloc(self.tickets, capacity * self.stride)
+        memory = realloc(self.tickets, capacity * self.stride)
         if not memory:
-            raise MemoryError
+            return False
         self.tickets, self.capacity = cython.cast(cython.typeof(self.tickets), memory), capacity
+        return True
 
     def widen(self, extra: cython.Py_ssize_t, features: cython.Py_ssize_t) -> cython.void:
         """Give every ticket room for at least so many parameters and features."""
@@ -156,7 +170,7 @@ class Ledger:
         stride: cython.Py_ssize_t = cython.sizeof(self.tickets[0]) + (extra + features) * FLOAT
         if stride == self.stride:
             return
-        memory = PyMem_Calloc(self.capacity, stride)
+        memory = calloc(self.capacity + 1, stride)
         if not memory:
             raise MemoryError
         for place in range(self.length):
@@ -164,7 +178,7 @@ class Ledger:
             memmove(moved, self.at(place), self.stride - self.features * FLOAT)
             codes = moved + (stride - features * FLOAT)
             memmove(codes, self.context(place), self.features * FLOAT)
-        PyMem_Free(self.tickets)
+        free(self.tickets)
         self.tickets = cython.cast(cython.typeof(self.tickets), memory)
         self.extra, self.features, self.stride = extra, features, stride
 
@@ -185,7 +199,8 @@ class Ledger:
         self.next_id, self.expired = saved["next_id"], saved["expired"]
         self.restarted, self.clock, self.delay = saved["restarted"], saved["clock"], saved["delay"]
         tickets = tuple(saved["entries"])
-        self.make_room(len(tickets))
+        if not self.make_room(len(tickets)):
+            raise MemoryError
         previous: cython.longlong = -1
         for fields in tickets:
             ticket = self.at(self.length)

@@ -2,6 +2,7 @@ cimport cython
 
 from opselect.core.state cimport Answer
 from opselect.core.stream cimport Stream
+from opselect.core.table cimport Column
 
 
 cdef class Parameter:
@@ -11,16 +12,18 @@ cdef class Parameter:
     cdef double low, high, start, end
     cdef bint logarithmic, whole
     cdef tuple labels
+    cdef bytes key  # The name, for compiled callers.
+    cdef Column numbers  # For them too: a `Categorical`'s values, with NaN for each that is no number.
 
     cdef void open(self, Stream random)
     cdef void clear(self)
     cdef void meet(self, list features)
     cdef void recall(self, object experience)
-    cdef double draw(self, double* context) noexcept
-    cdef void learn(self, double position, Answer* answer) noexcept
-    cdef void conclude(self) noexcept
+    cdef double draw(self, double* context) noexcept nogil
+    cdef void learn(self, double position, Answer* answer) noexcept nogil
+    cdef void conclude(self) noexcept nogil
     cdef object outlook(self, double* context)
-    cdef double number(self, double position) noexcept
+    cdef double number(self, double position) noexcept nogil
     cpdef object value(self, double position, object operator)
 
 
@@ -29,9 +32,9 @@ cdef class Parameters:
     cdef readonly tuple members
     cdef public double trial
     cdef bint taught
-    cdef Parameters taught_before
+    cdef void* taught_before
 
-    cdef void draw(self, double* positions, double* context) noexcept
-    cdef void learn(self, double* positions, Answer* answer) noexcept
-    cdef void conclude(self) noexcept
+    cdef void draw(self, double* positions, double* context) noexcept nogil
+    cdef void learn(self, double* positions, Answer* answer) noexcept nogil
+    cdef void conclude(self) noexcept nogil
     cdef dict values(self, double* positions, object operator)

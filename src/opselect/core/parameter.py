@@ -12,6 +12,7 @@ from typing import Any
 import cython
 import numpy as np
 from cython.cimports.libc.math import exp, floor, log
+from cython.cimports.opselect.core.table import item, length
 
 from opselect.core.stream import Stream
 
@@ -37,6 +38,8 @@ class Parameter:
     end: float
     logarithmic: cython.bint
     whole: cython.bint
+    key: bytes
+    numbers: Any
 
     def __init__(self, name: str, range: Any) -> None:
         if self.name is not None:
@@ -147,19 +150,19 @@ class Parameters:
 
     def draw(self, positions: cython.p_double, context: cython.p_double) -> cython.void:
         self.trial = max(self.trial - 1.0 / TRIAL_CALLS, 0.0)
-        for place in range(len(self.members)):
-            positions[place] = cython.cast(Parameter, self.members[place]).draw(context)
+        for place in range(length(self.members)):
+            positions[place] = cython.cast(Parameter, item(self.members, place)).draw(context)
 
     def learn(self, positions: cython.p_double, answer: Any) -> cython.void:
         """A position of NaN is unknown."""
         self.trial = max(self.trial - (answer.reward > 0.0) / TRIAL_SUCCESSES, 0.0)
-        for place in range(len(self.members)):
+        for place in range(length(self.members)):
             if positions[place] == positions[place]:
-                cython.cast(Parameter, self.members[place]).learn(positions[place], answer)
+                cython.cast(Parameter, item(self.members, place)).learn(positions[place], answer)
 
     def conclude(self) -> cython.void:
-        for member in self.members:
-            cython.cast(Parameter, member).conclude()
+        for place in range(length(self.members)):
+            cython.cast(Parameter, item(self.members, place)).conclude()
 
     def values(self, positions: cython.p_double, operator: Any) -> dict[str, Any]:
         found = {}

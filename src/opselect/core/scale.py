@@ -1,6 +1,7 @@
 """Takes the units out of rewards and costs, so that no rule has to know them."""
 
 import cython
+from cython.cimports.opselect.core.table import add_at
 
 from opselect.core.table import Column, Table
 
@@ -56,7 +57,7 @@ class Scale(Table):
             self.mean_cost += (cost - self.mean_cost) / self.outcomes
         self.priced.data[row] = min(self.priced.data[row] + 1.0, 32.0)
         if cost != self.costs.data[row]:
-            self.costs.data[row] += (cost - self.costs.data[row]) / self.priced.data[row]
+            add_at(self.costs, row, (cost - self.costs.data[row]) / self.priced.data[row])
         return cost
 
     def relative_reward(self, reward: float, bounded: cython.bint) -> float:

@@ -9,7 +9,7 @@ from opselect.core.state cimport Answer
 @cython.final
 cdef class Guard:
     cdef object lock
-    cdef int depth
+    cdef int depth, loans
 
 
 cdef class SelectorBase:
@@ -26,4 +26,5 @@ cdef class SelectorBase:
     cdef Choice _issue(self, object mask, list context)
     cdef long long _id_of(self, object choice) except -2
     cdef object _ids_of(self, object choices)
-    cdef void _settle(self, long long id, Answer answer, bint alone)
+    cdef int _settle(self, long long id, Answer* answer, bint alone) except -1 nogil
+    cdef int _settle_recorded(self, long long id, Answer* answer) except -1 with gil

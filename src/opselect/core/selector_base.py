@@ -29,6 +29,18 @@ from opselect.core.ledger import MAX_PENDING
 from opselect.core.parameter import Parameters
 
 NO_POSITIONS = Column(0)
+LENT = (
+    "compiled code is using this selector, or one related to it: wait until that call has returned"
+)
+
+
+def warn_of_expiry() -> None:
+    warnings.warn(
+        f"more than {MAX_PENDING:,} choices are unanswered, so the oldest now expire: "
+        "answer every choice with update() or discard()",
+        RuntimeWarning,
+        stacklevel=1,
+    )
 
 
 def warn_of_unused(policy: Any, argument: str) -> None:
@@ -43,14 +55,20 @@ def warn_of_unused(policy: Any, argument: str) -> None:
 
 
 class Guard:
-    """A lock that tells, without a system call, whether anyone holds it."""
+    """A lock that tells, without a system call, whether anyone holds it.
+
+    While compiled code has any `loans` of the selector, it counts as held, and Python is refused.
+    """
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
-        self.depth = 0
+        self.depth = self.loans = 0
 
     def __enter__(self) -> None:
         self.lock.acquire()
+        if self.loans:
+            self.lock.release()
+            raise RuntimeError(LENT)
         self.depth += 1
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
@@ -169,9 +187,9 @@ class SelectorBase:
         answer = as_answer(reward, cost, fitness, self._kernel.state.needs_fitness)
         if self._guard.depth or self._kernel.state.interpreted or type(choice) is not Choice:
             with self._guard:
-                self._settle(self._id_of(choice), answer, True)
+                self._settle(self._id_of(choice), cython.address(answer), True)
         else:
-            self._settle(self._id_of(choice), answer, True)
+            self._settle(self._id_of(choice), cython.address(answer), True)
 
     def update_many(
         self,
@@ -193,7 +211,7 @@ class SelectorBase:
             ids = self._ids_of(batch)
             for item in range(size):
                 answer = plain_answer(gains[item], spent[item], keys[item])
-                self._settle(ids[item], answer, False)
+                self._settle(ids[item], cython.address(answer), False)
             if max(ids, default=-1) >= 0:
                 self._kernel.conclude()
 
@@ -232,7 +250,7 @@ class SelectorBase:
                 kernel.features.encode(pairs, codes.data, True)
                 answer.context = codes.data
             # Nothing is known of how it was picked, so any operator was as likely.
-            kernel.observe(index, answer, 1.0 / kernel.state.size, positions.data)
+            kernel.observe(index, cython.address(answer), 1.0 / kernel.state.size, positions.data)
             if kernel.is_live(index):
                 kernel.conclude()
             if self._record is not None:
@@ -298,12 +316,7 @@ class SelectorBase:
         )
         choice = self._choice(ticket.id, ticket.index)
         if kernel.ledger.expired >= 0 and not warned:
-            warnings.warn(
-                f"more than {MAX_PENDING:,} choices are unanswered, so the oldest now expire: "
-                "answer every choice with update() or discard()",
-                RuntimeWarning,
-                stacklevel=1,
-            )
+            warn_of_expiry()
         if self._watcher is not None:
             self._watcher.chose(choice)
         return choice
@@ -339,18 +352,23 @@ class SelectorBase:
             raise UnknownChoice("choices holds one choice twice: answer each choice once")
         return ids
 
-    def _settle(self, id: cython.longlong, answer: Any, alone: cython.bint) -> cython.void:
+    def _settle(self, id: cython.longlong, answer: Any, alone: cython.bint) -> cython.int:
         """Answer a ticket. One that comes `alone` is a generation of its own."""
+        if self._record is None:
+            settled: cython.bint = self._kernel.settle(id, answer) >= 0
+        else:
+            settled = self._settle_recorded(id, answer) != 0
+        return self._kernel.conclude() if settled and alone else 0
+
+    def _settle_recorded(self, id: cython.longlong, answer: Any) -> cython.int:
         kernel: Kernel = self._kernel
-        drawn = None
-        if self._record is not None and kernel.ledger.extra and kernel.operator_of(id) >= 0:
-            count: cython.Py_ssize_t = len(kernel.parameters_of(kernel.operator_of(id)))
-            positions: cython.p_double = kernel.positions_of(id)
-            drawn = [positions[place] for place in range(count)]
-        index = kernel.settle(id, answer)
-        if index >= 0:
-            if self._record is not None:
-                self._record.fromlist([id, index, answer.reward, answer.cost])
-                self._drawn.fromlist(drawn or [])
-            if alone:
-                kernel.conclude()
+        index = kernel.operator_of(id)
+        if index < 0:
+            return False
+        positions: cython.p_double = kernel.positions_of(id)
+        count: cython.Py_ssize_t = len(kernel.parameters_of(index)) if kernel.tuned(index) else 0
+        drawn = [positions[place] for place in range(count)]
+        kernel.settle(id, answer)
+        self._record.fromlist([id, index, answer.reward, answer.cost])
+        self._drawn.fromlist(drawn)
+        return True

@@ -1,3 +1,4 @@
+from opselect.core.drawing cimport Drawings
 from opselect.core.scale cimport Scale
 from opselect.core.stream cimport Stream
 from opselect.core.table cimport Column, Table
@@ -17,8 +18,12 @@ cdef struct Answer:
     double* context  # The code of each feature when the choice was made, or NULL: see context.py.
 
 
-cdef inline Answer plain_answer(double reward, double cost, double fitness) noexcept:
+cdef inline Answer plain_answer(double reward, double cost, double fitness) noexcept nogil:
     return Answer(reward, cost, fitness, reward, reward, Advice(0.0, 0.0, 0.0), NULL)
+
+
+cdef enum Hook:
+    LEARN, CONCLUDE, WEIGHTS, SCORES, NEITHER
 
 
 cdef class State(Table):
@@ -38,15 +43,17 @@ cdef class State(Table):
     cdef double* work
     cdef unsigned char* allowed
     cdef Column scratch
+    cdef Drawings drawings  # Only for a rule that says when its weights change.
     cdef bint all_tried
+    cdef bint all_offered  # Each untried operator has a choice pending, as far as is known.
     cdef bint unmeasured  # In `_learn`: the cost was given as 0.
     cdef bint concludes  # It has something to do when a generation ends.
     cdef bint interpreted  # The rule or its credit scheme is in Python.
 
-    cdef void _learn(self, Py_ssize_t row, double reward)
-    cdef void _conclude(self)
-    cdef double* _weights(self) except *
-    cdef double* _scores(self) except *
+    cdef void _learn(self, Py_ssize_t row, double reward) noexcept nogil
+    cdef void _conclude(self) noexcept nogil
+    cdef double* _weights(self) noexcept nogil
+    cdef double* _scores(self) noexcept nogil
     cdef object _estimates(self)
     cdef void open(self, Stream random, object names, object indices)
     cdef void _meet(self, list features)
@@ -55,12 +62,18 @@ cdef class State(Table):
     cdef void _restart(self)
     cdef void _inherit(self, Table old, object kept)
     cdef void _restore(self, object saved)
-    cdef void take_outcome(self, Py_ssize_t row, Answer answer, double chance)
-    cdef Py_ssize_t choose(self, unsigned char* allowed) except -1
+    cdef void take_outcome(self, Py_ssize_t row, Answer* answer, double chance) noexcept nogil
+    cdef Py_ssize_t choose(self, unsigned char* allowed) noexcept nogil
     cdef object probabilities(self, double* context)
-    cdef double* next_weights(self) except? NULL
-    cdef Py_ssize_t draw(self, double* weights) noexcept
-    cdef Py_ssize_t argmax(self, double* values) noexcept
-    cdef double largest(self, double* values) noexcept
-    cdef void give_to_best(self, double* values, double amount) noexcept
+    cdef Py_ssize_t any_untried(self) noexcept nogil
+    cdef Py_ssize_t draw_again(self) noexcept nogil
+    cdef double* untried(self) noexcept nogil
+    cdef double* masked_weights(self) noexcept nogil
+    cdef Py_ssize_t draw(self, double* weights) noexcept nogil
+    cdef Py_ssize_t argmax(self, double* values) noexcept nogil
+    cdef double largest(self, double* values) noexcept nogil
+    cdef void give_to_best(self, double* values, double amount) noexcept nogil
+    cdef void start_again(self, Table table) noexcept nogil
+    cdef double* in_python_call(self, Hook hook, Py_ssize_t row, double reward) noexcept with gil
+    cdef int raise_failure(self) except -1 with gil
     cdef double* checked(self, object values, bint weights) except? NULL

@@ -5,8 +5,10 @@ from typing import Any
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY
+from cython.cimports.opselect.core.state import CONCLUDE, LEARN, NEITHER, SCORES, WEIGHTS
 from numpy.typing import ArrayLike
 
+from opselect.core.drawing import Drawings
 from opselect.core.scale import Scale
 from opselect.core.stream import Stream
 from opselect.core.table import Column, Table
@@ -14,6 +16,8 @@ from opselect.core.table import Column, Table
 # Sums over 100,000 operators, and products with ratios of costs, stay finite below this.
 LARGEST_REWARD = cython.declare(cython.double, 1e230)
 SAMPLES = 2000
+# With more operators than this, an untried one is looked for at random before it is in turn.
+MANY = cython.declare(cython.Py_ssize_t, 64)
 
 
 class State(Table):
@@ -21,6 +25,8 @@ class State(Table):
 
     A rule names its `columns`, and writes `learn` and either `weights` or `scores`. A compiled
     rule writes `_learn` and `_weights` or `_scores`, and may return `out`, an array of K floats.
+    These run without the interpreter's lock, and raise nothing. What a rule in Python raises is
+    kept as `failure`, and raised by the kernel.
 
     Attributes:
         policy: The policy that started this state.
@@ -45,6 +51,8 @@ class State(Table):
     interpreted: cython.bint
     concludes: cython.bint
     pools: cython.bint
+    drawings: Drawings
+    failure: Any
 
     def __init__(self, policy: Any) -> None:
         Table.__init__(self)
@@ -97,16 +105,17 @@ class State(Table):
 
     def _learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
         if self.in_python:
-            self.learn(row, reward)
+            self.in_python_call(LEARN, row, reward)
 
     def _conclude(self) -> cython.void:
-        self.conclude()
+        if self.in_python:
+            self.in_python_call(CONCLUDE, 0, 0.0)
 
     def _weights(self) -> cython.p_double:
-        return self.checked(self.weights(), True) if self.in_python else cython.NULL
+        return self.in_python_call(WEIGHTS, 0, 0.0) if self.in_python else cython.NULL
 
     def _scores(self) -> cython.p_double:
-        return self.checked(self.scores(), False) if self.in_python else cython.NULL
+        return self.in_python_call(SCORES, 0, 0.0) if self.in_python else cython.NULL
 
     def _estimates(self) -> Any:
         return self.estimates()
@@ -142,7 +151,7 @@ class State(Table):
             vars(self).update(tries=tries.array, waiting=self.scratch.values[-self.size :])
 
     def _clear(self) -> cython.void:
-        self.all_tried = False
+        self.all_tried = self.all_offered = False
         Table._clear(self)
 
     def _restart(self) -> cython.void:
@@ -178,17 +187,24 @@ class State(Table):
     def choose(self, allowed: cython.p_uchar) -> cython.Py_ssize_t:
         """Choose a row among those `allowed` (NULL for all) in `context`, and set `chance`."""
         self.allowed = allowed
-        try:
-            weights: cython.p_double = self.next_weights()
-            if weights != cython.NULL:
-                return self.draw(weights)
+        weights: cython.p_double = cython.NULL
+        row: cython.Py_ssize_t = -1
+        if self.opening and not (self.all_tried or self.all_offered):
+            row = self.any_untried()
+            weights = self.untried() if row < 0 else cython.NULL
+        if row < 0 and not weights:
+            steady: cython.bint = self.drawings is not None and not (self.context and self.pools)
+            row = self.draw_again() if steady else -1
+            weights = self.masked_weights() if row < 0 else cython.NULL
+        if weights:
+            row = self.draw(weights)
+        elif row < 0:
             scores: cython.p_double = self._scores()
-            if scores == cython.NULL:
-                raise TypeError(f"{type(self).__name__} must define weights() or scores()")
-            self.chance = 1.0
-            return self.argmax(scores)
-        finally:
-            self.allowed = self.context = cython.NULL
+            if not scores:
+                self.in_python_call(NEITHER, 0, 0.0)
+            self.chance, row = 1.0, self.argmax(scores) if scores else 0
+        self.allowed = self.context = cython.NULL
+        return row
 
     def probabilities(self, context: cython.p_double) -> Any:
         """Of the next choice, by row. The random stream is left where it was.
@@ -200,7 +216,8 @@ class State(Table):
         self.context = context
         try:
             for _sample in range(min(SAMPLES, 1000 * SAMPLES // self.size)):
-                weights: cython.p_double = self.next_weights()
+                weights: cython.p_double = self.untried()
+                weights = weights if weights else self.masked_weights()
                 if weights == cython.NULL:
                     weights = self.work
                     for row in range(self.size):
@@ -208,6 +225,8 @@ class State(Table):
                     scores: cython.p_double = self._scores()
                     if scores != cython.NULL:
                         self.give_to_best(scores, 1.0)
+                if self.failure is not None:
+                    self.raise_failure()
                 mass: float = 0.0
                 for row in range(self.size):
                     mass += weights[row]
@@ -224,24 +243,53 @@ class State(Table):
 
     # Masks, drawing and ties
 
-    def next_weights(self) -> cython.p_double:
-        """The weights of the next choice, or NULL if it goes to the largest score.
+    def any_untried(self) -> cython.Py_ssize_t:
+        """An untried row that a few random picks find; or -1, which takes no random number."""
+        if self.size <= MANY or self.drawings is None or self.allowed:
+            return -1
+        a, b, c, counter = self.random.a, self.random.b, self.random.c, self.random.counter
+        for _pick in range(self.size // 4):
+            row = self.random.below(self.size)
+            if self.tries[row] == 0.0 and self.waiting[row] == 0.0:
+                self.chance = 1.0 / self.size
+                return row
+        self.random.a, self.random.b, self.random.c, self.random.counter = a, b, c, counter
+        return -1
 
-        With `opening`, the operators that have neither a reward nor a pending choice come first.
+    def untried(self) -> cython.p_double:
+        """With `opening`, weights for the operators with neither a reward nor a pending choice.
+
+        It is NULL if no such operator is allowed.
         """
         row: cython.Py_ssize_t
-        if self.opening and not self.all_tried:
-            untried: float = 0.0
-            self.all_tried = True
-            for row in range(self.size):
-                self.work[row] = 0.0
-                if self.tries[row] == 0.0:
-                    self.all_tried = False
-                    if self.waiting[row] == 0.0 and (not self.allowed or self.allowed[row]):
-                        self.work[row] = 1.0
-                        untried += 1.0
-            if untried:
-                return self.work
+        if not self.opening or self.all_tried:
+            return cython.cast(cython.p_double, cython.NULL)
+        found: cython.bint = False
+        self.all_tried, self.all_offered = True, self.drawings is not None
+        for row in range(self.size):
+            self.work[row] = 0.0
+            if self.tries[row] == 0.0:
+                self.all_tried = False
+                if self.waiting[row] == 0.0:
+                    self.all_offered = False
+                    if not self.allowed or self.allowed[row]:
+                        self.work[row], found = 1.0, True
+        return self.work if found else cython.NULL
+
+    def draw_again(self) -> cython.Py_ssize_t:
+        """A row drawn from weights that were prepared once, or -1 if they are all 0."""
+        drawing = self.drawings.find(self.allowed)
+        if not drawing.valid:
+            self.drawings.prepare(drawing, self.masked_weights())
+        if not 0.0 < drawing.total < INFINITY:
+            return -1
+        row = self.drawings.draw(drawing, self.random.uniform())
+        self.chance = drawing.weights[row] / drawing.total
+        return row
+
+    def masked_weights(self) -> cython.p_double:
+        """The rule's weights for the allowed operators, or NULL if it takes the largest score."""
+        row: cython.Py_ssize_t
         weights: cython.p_double = self._weights()
         if weights == cython.NULL or not self.allowed:
             return weights
@@ -322,6 +370,38 @@ class State(Table):
         for row in range(self.size):
             if values[row] == top and (not self.allowed or self.allowed[row]):
                 self.work[row] += amount / ties
+
+    def start_again(self, table: Table) -> cython.void:
+        """Clear this table, or a part of it, in the middle of a step."""
+        with cython.gil:
+            try:
+                table._clear()
+            except BaseException as error:
+                self.failure = error
+
+    # Rules in Python
+
+    def in_python_call(self, hook: Any, row: cython.Py_ssize_t, reward: float) -> cython.p_double:
+        try:
+            if self.failure is not None:
+                pass
+            elif hook == LEARN:
+                self.learn(row, reward)
+            elif hook == CONCLUDE:
+                self.conclude()
+            elif hook == WEIGHTS:
+                return self.checked(self.weights(), True)
+            elif hook == SCORES:
+                return self.checked(self.scores(), False)
+            else:
+                raise TypeError(f"{type(self).__name__} must define weights() or scores()")
+        except BaseException as error:
+            self.failure = error
+        return cython.cast(cython.p_double, cython.NULL)
+
+    def raise_failure(self) -> cython.int:
+        failure, self.failure = self.failure, None
+        raise failure
 
     def checked(self, values: object, weights: cython.bint) -> cython.p_double:
         """Check what a plain-Python rule returned, and copy it to `out`."""

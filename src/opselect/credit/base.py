@@ -34,7 +34,11 @@ class CreditState(Table):
         """Take in one outcome of the operator in `row`. A compiled scheme writes `_learn`."""
 
     def _learn(self, row: cython.Py_ssize_t, reward: float, fitness: float) -> cython.void:
-        self.learn(row, reward, fitness)
+        with cython.gil:
+            try:
+                self.learn(row, reward, fitness)
+            except BaseException as error:
+                self.failure = error
 
     def span(self) -> int:
         """How many of its operator's values in a row one large reward can set."""

@@ -7,7 +7,7 @@ An operator's value is the mean of its rewards in one generation, zeros included
 from dataclasses import dataclass
 
 import cython
-from cython.cimports.opselect.core.table import Column
+from cython.cimports.opselect.core.table import Column, add_at
 from cython.cimports.opselect.credit.base import CreditState
 
 from opselect.credit.base import Credit
@@ -42,10 +42,14 @@ class GenerationState(CreditState):
         self.generational = True
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _learn(self, row: cython.Py_ssize_t, reward: float, fitness: float) -> cython.void:
-        self.count.data[row] += 1.0
-        self.value.data[row] += (reward - self.value.data[row]) / self.count.data[row]
+        add_at(self.count, row, 1.0)
+        add_at(self.value, row, (reward - self.value.data[row]) / self.count.data[row])
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def counts(self) -> cython.p_double:
         return self.count.data

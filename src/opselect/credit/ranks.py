@@ -116,15 +116,21 @@ class RankState(CreditState):
         self.share(held)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def counts(self) -> cython.p_double:
         return self.window.count.data
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def tied(self) -> cython.bint:
         held: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, self.window.held)
         return not held or self.keys.data[0] == self.keys.data[held - 1]
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _learn(self, row: cython.Py_ssize_t, reward: float, fitness: float) -> cython.void:
         key: float = reward
         if self.needs_fitness:
@@ -149,6 +155,8 @@ class RankState(CreditState):
         self.share(held)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def set_weights(self, held: cython.Py_ssize_t) -> cython.void:
         position: cython.Py_ssize_t
         weight: float
@@ -162,6 +170,8 @@ class RankState(CreditState):
         self.weighed = held
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def share(self, held: cython.Py_ssize_t) -> cython.void:
         """Work out all values, in one pass over the groups of tied entries."""
         if held != self.weighed:

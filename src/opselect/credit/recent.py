@@ -108,10 +108,14 @@ class RecentState(CreditState):
             raise ValueError("a position lies outside its window")
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def combine(self, one: float, other: float) -> float:
         return max(one, other) if self.extreme else one + other
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _learn(self, row: cython.Py_ssize_t, reward: float, fitness: float) -> cython.void:
         ring: cython.p_double = self.ring.data + row * self.length
         lap = self.lap.data

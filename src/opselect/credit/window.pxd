@@ -9,5 +9,5 @@ cdef class Window(Table):
 
     cdef void _inherit(self, Table old, object kept)
     cdef void _restore(self, object saved)
-    cdef void push(self, Py_ssize_t row, double value) noexcept
-    cdef double total(self, Py_ssize_t row) noexcept
+    cdef void push(self, Py_ssize_t row, double value) noexcept nogil
+    cdef double total(self, Py_ssize_t row) noexcept nogil

@@ -10,6 +10,7 @@ from typing import Any
 
 import cython
 import numpy as np
+from cython.cimports.opselect.core.table import add_at
 
 from opselect.core.table import Column, Table
 
@@ -38,20 +39,20 @@ class Window(Table):
         owner: cython.Py_ssize_t
         if self.held == self.length:
             owner = cython.cast(cython.Py_ssize_t, self.owners.data[place])
-            self.count.data[owner] -= 1.0
+            add_at(self.count, owner, -1.0)
             self.rest.data[owner] = self.later.data[place]
         else:
             self.held += 1.0
         self.owners.data[place], self.values.data[place] = row, value
-        self.count.data[row] += 1.0
+        add_at(self.count, row, 1.0)
         self.position = place + 1 if place + 1 < self.length else 0
         if self.sums:
-            self.lap.data[row] += value
+            add_at(self.lap, row, value)
             if self.position == 0.0:
                 for place in range(self.length - 1, -1, -1):
                     owner = cython.cast(cython.Py_ssize_t, self.owners.data[place])
                     self.later.data[place] = self.rest.data[owner]
-                    self.rest.data[owner] += self.values.data[place]
+                    add_at(self.rest, owner, self.values.data[place])
                     self.lap.data[owner] = 0.0
 
     def total(self, row: cython.Py_ssize_t) -> float:

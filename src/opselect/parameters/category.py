@@ -40,18 +40,21 @@ class LearnedCategory(Parameter):
             self.state._recall(experience)
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def draw(self, context: cython.p_double) -> float:
         self.state.context = context
         return (self.state.choose(cython.NULL) + 0.5) / self.state.size
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def learn(self, position: float, answer: cython.pointer[Answer]) -> cython.void:
         row = cython.cast(cython.Py_ssize_t, self.number(position))
-        self.state.take_outcome(row, answer[0], 1.0)
+        self.state.take_outcome(row, answer, 1.0)
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def conclude(self) -> cython.void:
         self.state._conclude()

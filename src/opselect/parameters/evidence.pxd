@@ -29,5 +29,5 @@ cdef struct Sums:  # Over the outcomes of the generation under way.
     Evidence rewards, charges
 
 
-cdef void take(Sums* sums, Usual* usual, double z, bint far, Answer* answer) noexcept
-cdef Evidence weigh(Sums* sums, Usual* usual) noexcept
+cdef void take(Sums* sums, Usual* usual, double z, bint far, Answer* answer) noexcept nogil
+cdef Evidence weigh(Sums* sums, Usual* usual) noexcept nogil

@@ -98,6 +98,7 @@ def weigh(sums: Any, usual: Any) -> Any:
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def follow_level(usual: cython.pointer[Usual], size: float) -> cython.void:  # type: ignore[name-defined]  # noqa: F821
     """Tell a descent that goes on to ever smaller gains from one that is stuck with tiny ones."""
@@ -109,12 +110,14 @@ def follow_level(usual: cython.pointer[Usual], size: float) -> cython.void:  # t
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def gap_to(size: float, usual: float) -> float:
     return min(max(size - usual, -SIZE_REACH), SIZE_REACH)
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def add(sum: cython.pointer[Evidence], amount: float, z: float) -> cython.void:  # type: ignore[name-defined]  # noqa: F821
     sum.weight += amount

@@ -13,10 +13,12 @@ docs/parameters.md gives the reasons.
 from typing import Any
 
 import cython
-from cython.cimports.libc.math import INFINITY, exp, fabs, log, sqrt
+import numpy as np
+from cython.cimports.libc.math import exp, fabs, log, sqrt
 from cython.cimports.libc.string import memset
 from cython.cimports.opselect.core.parameter import Parameter
 from cython.cimports.opselect.core.state import Answer
+from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.parameters.evidence import SHRUNK, Sums, Usual, take, weigh
 from cython.cimports.opselect.parameters.shifts import Shifts
 
@@ -58,6 +60,7 @@ STAGNATION = cython.declare(cython.double, 300.0)
 HOPE = cython.declare(cython.double, 0.02)
 # For the next run, its state is marked after so many successes, and whenever they have doubled.
 FIRST_MARK, MARKS = 8, 16
+MARKED_AT = cython.declare(cython.longlong, FIRST_MARK)
 # A run that starts from earlier ones has at least this width and this step.
 PRIOR_WIDTH = cython.declare(cython.double, 0.15)
 PRIOR_STEP = cython.declare(cython.double, 2.0)
@@ -74,7 +77,8 @@ class LearnedNumber(Parameter):
         settled_width: The width when no success is overdue.
         trend: The centre's recent move for a unit of weight, in widths.
         spread: The share of even draws that `report` last advised: see the struct `Advice`.
-        marks: The centre, width, step and rate at each mark so far; `earlier` has the prior's.
+        marks: The centre, width, step and rate at each mark, of which it has `marked` so many.
+        earlier: The same in the prior, which has `known` so many.
     """
 
     centre: float
@@ -86,10 +90,11 @@ class LearnedNumber(Parameter):
     sums: Sums
     shifts: Shifts
     successes: float
-    marks: list[Any]
-    earlier: list[Any]
+    marks: Column
+    earlier: Column
+    marked: cython.Py_ssize_t
+    known: cython.Py_ssize_t
     # These follow from the others.
-    next_mark: float
     width: float
     reach: float
     even: float
@@ -98,7 +103,8 @@ class LearnedNumber(Parameter):
     def clear(self) -> cython.void:
         self.centre, self.settled_width, self.step = 0.5, WIDEST, FIRST_STEP
         self.trend = self.spread = self.successes = 0.0
-        self.shifts, self.marks, self.earlier, self.next_mark = Shifts(), [], [], FIRST_MARK
+        self.shifts, self.marks, self.earlier = Shifts(), Column((MARKS, 4)), Column((MARKS, 4))
+        self.marked = self.known = 0
         memset(cython.address(self.usual), 0, cython.sizeof(self.usual))
         self.begin_generation()
 
@@ -110,14 +116,15 @@ class LearnedNumber(Parameter):
     def recall(self, experience: Any) -> cython.void:
         """Positions mean something else in another range, so that starts afresh."""
         if experience.get("range") == describe(self.range) and experience["marks"]:
-            self.earlier = as_marks(experience["marks"])
-            self.centre, width, step, self.usual.rate = self.earlier[0]
+            self.known = fill(self.earlier, experience["marks"])
+            self.centre, width, step, self.usual.rate = self.earlier.values[0].tolist()
             self.settled_width = min(max(width, PRIOR_WIDTH), WIDEST)
             self.step = max(step, PRIOR_STEP)
             self.shifts.restore(experience["shifts"])
             self.begin_generation()
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def centre_in(self, context: cython.p_double) -> float:
         return (
@@ -125,6 +132,7 @@ class LearnedNumber(Parameter):
         )
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def draw(self, context: cython.p_double) -> float:
         even: float = self.even
@@ -136,6 +144,7 @@ class LearnedNumber(Parameter):
         return self.centre_in(context) + self.width * self.random.normal()
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def learn(self, position: float, answer: cython.pointer[Answer]) -> cython.void:
         centre: float = self.centre_in(answer.context)
@@ -147,6 +156,7 @@ class LearnedNumber(Parameter):
             self.shifts.learn(position, centre, self.width, answer)
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def conclude(self) -> cython.void:
         found = weigh(cython.address(self.sums), cython.address(self.usual))
@@ -170,31 +180,36 @@ class LearnedNumber(Parameter):
                 self.trend += (gain * found.pull - onward) / TREND_MEMORY
                 self.step = step / (1.0 + SLOWING * step * found.weight) + RENEWAL * found.weight
         self.successes += self.sums.successes
-        if self.earlier and not self.marks:
+        if self.known and not self.marked:
             self.check_prior()
-        while self.successes >= self.next_mark < INFINITY:
+        while self.successes >= MARKED_AT << self.marked and 4 * self.marked < self.marks.length:
             self.mark()
         self.begin_generation()
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def check_prior(self) -> cython.void:
         """Start afresh if the values of earlier runs succeed far less often than they did then."""
-        rate: float = self.earlier[0][3]
+        rate: float = self.earlier.data[3]
         if self.usual.calls * rate > CONTRADICTION * (self.successes + 1.0):
-            self.centre, self.settled_width, self.step, self.earlier = 0.5, WIDEST, FIRST_STEP, []
+            self.centre, self.settled_width, self.step, self.known = 0.5, WIDEST, FIRST_STEP, 0
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def mark(self) -> cython.void:
         """Go up to halfway to where earlier runs were by now: the further that is, the less."""
-        if len(self.marks) < len(self.earlier):
-            gap: float = (self.earlier[len(self.marks)][0] - self.centre) / self.settled_width
+        if self.marked < self.known:
+            gap: float = (self.earlier.data[4 * self.marked] - self.centre) / self.settled_width
             self.centre += self.settled_width * gap / (2.0 + 0.5 * gap * gap)
-        self.marks.append((self.centre, self.settled_width, self.step, self.usual.rate))
-        self.next_mark = 2.0 * self.next_mark if len(self.marks) < MARKS else INFINITY
+        mark = self.marks.data + 4 * self.marked
+        mark[0], mark[1] = self.centre, self.settled_width
+        mark[2], mark[3] = self.step, self.usual.rate
+        self.marked += 1
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def narrowest(self) -> float:
         length: float = self.end - self.start
@@ -207,6 +222,7 @@ class LearnedNumber(Parameter):
         return least
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def begin_generation(self) -> cython.void:
         memset(cython.address(self.sums), 0, cython.sizeof(self.sums))
@@ -229,7 +245,10 @@ class LearnedNumber(Parameter):
     def snapshot(self) -> Any:
         shape = {"centre": self.centre, "width": self.settled_width, "spread": self.spread}
         motion = {"step": self.step, "trend": self.trend, "usual": self.usual}
-        marks = {"marks": list(map(list, self.marks)), "earlier": list(map(list, self.earlier))}
+        marks = {
+            "marks": self.marks.values[: self.marked].tolist(),
+            "earlier": self.earlier.values[: self.known].tolist(),
+        }
         return (
             shape | motion | marks | {"successes": self.successes, "shifts": self.shifts.snapshot()}
         )
@@ -238,14 +257,15 @@ class LearnedNumber(Parameter):
         self.centre, self.settled_width = saved["centre"], saved["width"]
         self.step, self.trend, self.spread = saved["step"], saved["trend"], saved["spread"]
         self.usual, self.successes = saved["usual"], saved["successes"]
-        self.marks, self.earlier = as_marks(saved["marks"]), as_marks(saved["earlier"])
-        self.next_mark = FIRST_MARK << len(self.marks) if len(self.marks) < MARKS else INFINITY
+        self.marked = fill(self.marks, saved["marks"])
+        self.known = fill(self.earlier, saved["earlier"])
         self.shifts.restore(saved["shifts"])
         self.begin_generation()
 
 
-def as_marks(saved: Any) -> list[Any]:
-    return [
-        (float(centre), float(width), float(step), float(rate))
-        for centre, width, step, rate in saved
-    ]
+@cython.cfunc
+def fill(marks: Column, saved: Any) -> cython.Py_ssize_t:
+    """Returns how many marks were saved."""
+    rows = np.reshape(np.array(saved, float), (-1, 4))
+    marks.values[: len(rows)] = rows
+    return min(len(rows), MARKS)

@@ -18,12 +18,12 @@ cdef class Shifts:
     cdef double pull, weight
 
     cdef void meet(self, list features)
-    cdef Group* groups(self, Py_ssize_t place) noexcept
-    cdef Py_ssize_t size(self, Py_ssize_t place) noexcept
-    cdef double total(self, double* context) noexcept
-    cdef Group* group(self, Py_ssize_t place, double code) noexcept
-    cdef double even(self, double* context, double rate) noexcept
-    cdef void learn(self, double position, double centre, double width, Answer* answer) noexcept
-    cdef void start_again(self, double* context) noexcept
+    cdef Group* groups(self, Py_ssize_t place) noexcept nogil
+    cdef Py_ssize_t size(self, Py_ssize_t place) noexcept nogil
+    cdef double total(self, double* context) noexcept nogil
+    cdef Group* group(self, Py_ssize_t place, double code) noexcept nogil
+    cdef double even(self, double* context, double rate) noexcept nogil
+    cdef void learn(self, double position, double centre, double width, Answer* answer) noexcept nogil
+    cdef void start_again(self, double* context) noexcept nogil
     cdef dict snapshot(self)
     cdef void restore(self, object saved)

@@ -14,6 +14,7 @@ import numpy as np
 from cython.cimports.libc.math import sqrt
 from cython.cimports.libc.string import memset
 from cython.cimports.opselect.core.groups import BINS, group_of
+from cython.cimports.opselect.core.table import item, length
 from cython.cimports.opselect.parameters.evidence import Sums, take, weigh
 from cython.cimports.opselect.parameters.shifts import Group
 
@@ -49,10 +50,12 @@ class Shifts:
             self.features.append(Column((feature.groups, WIDTH)))
 
     def groups(self, place: cython.Py_ssize_t) -> Any:
-        return cython.cast(cython.pointer[Group], cython.cast(Column, self.features[place]).data)
+        return cython.cast(
+            cython.pointer[Group], cython.cast(Column, item(self.features, place)).data
+        )
 
     def size(self, place: cython.Py_ssize_t) -> cython.Py_ssize_t:
-        return cython.cast(Column, self.features[place]).length // WIDTH
+        return cython.cast(Column, item(self.features, place)).length // WIDTH
 
     def group(self, place: cython.Py_ssize_t, code: float) -> Any:
         """The group whose evidence is of this code, or NULL."""
@@ -62,7 +65,7 @@ class Shifts:
     def total(self, context: cython.p_double) -> float:
         """The shift of the centre in a context."""
         shift: float = 0.0
-        for place in range(len(self.features)):
+        for place in range(length(self.features)):
             group = self.group(place, context[place])
             shift += group.shift if group else 0.0
         return shift
@@ -70,7 +73,7 @@ class Shifts:
     def even(self, context: cython.p_double, rate: float) -> float:
         """The share of even draws in a context. `rate` is that of success in all contexts."""
         share: float = 0.0
-        for place in range(len(self.features)):
+        for place in range(length(self.features)):
             group = self.group(place, context[place])
             if group:
                 successes: float = group.usual.successes
@@ -83,7 +86,7 @@ class Shifts:
         """Take in an outcome. `centre` is that in its context, with the shifts."""
         sums = cython.declare(Sums)
         shared: float = self.pull / (self.weight + 1.0)
-        for place in range(len(self.features)):
+        for place in range(length(self.features)):
             code: float = answer.context[place]
             if not code:
                 continue
@@ -96,9 +99,9 @@ class Shifts:
             usual = cython.address(groups[own].usual)
             take(cython.address(sums), usual, position - centre, False, answer)
             found = weigh(cython.address(sums), usual)
-            keep: float = 1.0 - found.weight / MEMORY / len(self.features)
-            self.pull = keep * self.pull + found.pull / len(self.features)
-            self.weight = keep * self.weight + found.weight / len(self.features)
+            keep: float = 1.0 - found.weight / MEMORY / length(self.features)
+            self.pull = keep * self.pull + found.pull / length(self.features)
+            self.weight = keep * self.weight + found.weight / length(self.features)
             pull: float = found.pull - shared * found.weight
             reach: cython.Py_ssize_t = self.size(place) == BINS
             for near in range(max(own - reach, 0), min(own + reach + 1, self.size(place))):
@@ -109,7 +112,7 @@ class Shifts:
 
     def start_again(self, context: cython.p_double) -> cython.void:
         """A group has moved. The other features' pull may have been for the same move."""
-        for place in range(len(self.features)):
+        for place in range(length(self.features)):
             group = self.group(place, context[place])
             if group:
                 group.weight = group.pull = group.squares = 0.0
@@ -130,6 +133,7 @@ class Shifts:
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def add(
     group: cython.pointer[Group], weight: float, pull: float, centre: float, width: float

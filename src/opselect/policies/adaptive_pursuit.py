@@ -58,6 +58,8 @@ class PursuitState(QualityState):
         self.probability.data[row] = 1.0 / self.size
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def after_values(self) -> cython.void:
         probability, beta = self.probability.data, self.beta
         floor: float = max(self.p_min, 1e-300)  # Subnormal numbers are slow.
@@ -69,9 +71,13 @@ class PursuitState(QualityState):
         probability[best] = pursued
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _weights(self) -> cython.p_double:
         return self.probability.data
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _scores(self) -> cython.p_double:
         return self.value.data

@@ -52,6 +52,8 @@ class AlphaUCBState(BanditState):
         self.alpha = self.exploration(self.policy.alpha, 0.0016, ALPHA_PER_VARIANCE)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _scores(self) -> cython.p_double:
         if self.lacks_signal(self.largest(self.mean.data)):
             return self.all_tied()

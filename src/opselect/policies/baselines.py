@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import cython
+from cython.cimports.opselect.core.drawing import Drawings
 from cython.cimports.opselect.core.state import State
 from cython.cimports.opselect.core.table import Column
 
@@ -68,6 +69,7 @@ class FixedState(State):
     @cython.cfunc
     def _configure(self) -> cython.void:
         self.opening = self.normalised = self.bounded = False
+        self.drawings = Drawings(self.size)
         self.given = Column(self.size)
         self.given.array[:] = self.live_odds() if isinstance(self.policy, Fixed) else 1.0
 
@@ -88,5 +90,7 @@ class FixedState(State):
         return [odds[name] for name in live]
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _weights(self) -> cython.p_double:
         return self.given.data

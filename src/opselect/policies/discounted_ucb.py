@@ -58,6 +58,8 @@ class DiscountedState(BanditState):
         self.xi = self.exploration(self.policy.xi, 0.6, XI_PER_VARIANCE)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         weight = self.weight.data
         for other in range(self.size):
@@ -67,6 +69,8 @@ class DiscountedState(BanditState):
         self.move_mean(row, value, 1.0 / weight[row])  # Discounting leaves S / n as it is.
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _scores(self) -> cython.p_double:
         if self.lacks_signal(self.largest(self.mean.data)):
             return self.all_tied()

@@ -63,6 +63,8 @@ class DMABState(UCB1State):
         self.delta = 0.15 if self.policy.delta is None else self.policy.delta
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         UCB1State.learn_value(self, row, value)
         drop = self.drop.data
@@ -73,7 +75,9 @@ class DMABState(UCB1State):
         self.alarm |= drop[row] > self.threshold
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def after_values(self) -> cython.void:
         if self.alarm:
             self.alarm = False
-            self._clear()
+            self.start_again(self)

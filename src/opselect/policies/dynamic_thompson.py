@@ -48,6 +48,8 @@ class DynamicThompson(Checked, Policy):
 
 
 @cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
 def gamma_variate(random: Stream, shape: float) -> float:
     """For a shape of at least 1, by the method of Marsaglia and Tsang (2000)."""
     centre: float = shape - 1.0 / 3.0
@@ -67,6 +69,8 @@ def gamma_variate(random: Stream, shape: float) -> float:
 
 
 @cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
 def beta_log_odds(random: Stream, a: float, b: float) -> float:
     """ln(x / (1 − x)) for x from Beta(a, b): the order of x, which itself would underflow."""
     above: float = gamma_variate(random, a if a >= 1.0 else a + 1.0)
@@ -100,6 +104,8 @@ class ThompsonState(BanditState):
         self.a.data[row] = self.b.data[row] = self.prior
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         a, b = self.a.data, self.b.data
         value = min(value, 1.0)
@@ -111,6 +117,8 @@ class ThompsonState(BanditState):
         self.move_mean(row, value, 1.0 / min(self.count.data[row], self.memory))
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _scores(self) -> cython.p_double:
         if self.lacks_signal(self.largest(self.mean.data)):
             return self.all_tied()

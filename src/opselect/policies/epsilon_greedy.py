@@ -75,6 +75,8 @@ class EpsilonGreedyState(BanditState):
         self.value.data[row] = self.policy.initial or 0.0
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         count: float = self.count.data[row]
         step: float = self.beta if self.beta and count > 1.0 else 1.0 / count
@@ -84,6 +86,8 @@ class EpsilonGreedyState(BanditState):
         self.value.data[row] = self.mean.data[row] / price[row]
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _weights(self) -> cython.p_double:
         epsilon: float = self.epsilon
         if self.falling:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import cython
 from cython.cimports.opselect.core.state import State
-from cython.cimports.opselect.core.table import Column, Table
+from cython.cimports.opselect.core.table import Column, Table, add_at
 
 from opselect.core.policy import Policy
 
@@ -46,19 +46,24 @@ class EqualBudgetState(State):
         self.spent.values[len(kept) :] = self.spent.values[: len(kept)].min()
 
     @cython.cfunc
-    @cython.exceptval(-1, check=False)
+    @cython.nogil
+    @cython.exceptval(check=False)
     def choose(self, allowed: cython.p_uchar) -> cython.Py_ssize_t:
         row = State.choose(self, allowed)
-        self.unanswered.data[row] += 1.0
+        add_at(self.unanswered, row, 1.0)
         return row
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
         self.unanswered.data[row] = max(self.unanswered.data[row] - 1.0, 0.0)
         # A call that the clock missed counts for a little, or a free operator would never stop.
-        self.spent.data[row] += 1e-3 if self.unmeasured and self.scale.unit else self.cost
+        add_at(self.spent, row, 1e-3 if self.unmeasured and self.scale.unit else self.cost)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _scores(self) -> cython.p_double:
         for row in range(self.size):
             expected_cost: float = self.scale.costs.data[row] or self.scale.mean_cost or 1.0

@@ -14,7 +14,7 @@ from typing import ClassVar
 
 import cython
 from cython.cimports.libc.math import INFINITY, exp, log, sqrt
-from cython.cimports.opselect.core.table import Column
+from cython.cimports.opselect.core.table import Column, add_at
 from cython.cimports.opselect.policies.base.exponential import ExponentialState
 
 from opselect.core.policy import Policy
@@ -55,10 +55,14 @@ class EXP3IXState(ExponentialState):
         self.fixed, self.first = self.policy.eta or 0.0, sqrt(log(self.size) / self.size)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def eta(self) -> float:
         return self.fixed or self.first / sqrt(self.steps + 1.0)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def least(self) -> float:
         least: float = INFINITY
         for row in range(self.size):
@@ -66,17 +70,21 @@ class EXP3IXState(ExponentialState):
         return least
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         eta: float = self.eta()
         ExponentialState.learn_value(self, row, value)
         loss: float = ((self.level if self.scale_free else 1.0) - value) / self.spread()
-        self.loss.data[row] += loss / (self.chance + 0.5 * eta)
+        add_at(self.loss, row, loss / (self.chance + 0.5 * eta))
         # With the least loss at 0, an operator that is added starts level with the best.
         least: float = self.least()
         for other in range(self.size):
-            self.loss.data[other] -= least
+            add_at(self.loss, other, -least)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _weights(self) -> cython.p_double:
         eta: float = self.eta()
         least: float = self.least()

@@ -60,6 +60,8 @@ class EXP3SState(ExponentialState):
         self.weight.data[row] = 1.0 / self.size
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         ExponentialState.learn_value(self, row, value)
         weight = self.weight.data
@@ -73,6 +75,8 @@ class EXP3SState(ExponentialState):
             weight[other] = max((weight[other] + shared) * shrink, 1e-250)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _weights(self) -> cython.p_double:
         slope: float = (1.0 - self.gamma) / self.total(self.weight.data)
         for row in range(self.size):

@@ -67,10 +67,14 @@ class FRRMABState(BanditState):
         self.factor = default if self.scale_free else self.policy.exploration
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         self.window.push(row, value)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _weights(self) -> cython.p_double:
         for row in range(self.size):
             unused: cython.bint = self.tries[row] + self.waiting[row] == 0.0
@@ -79,6 +83,8 @@ class FRRMABState(BanditState):
         return cython.cast(cython.p_double, cython.NULL)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _scores(self) -> cython.p_double:
         share, counts = self.out, self.window.count.data
         total: float = 0.0
@@ -95,6 +101,8 @@ class FRRMABState(BanditState):
         return self.upper_bounds(share, counts, self.factor * self.factor * radius)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def rank(self, total: float) -> float:
         """How many of the allowed operators have a larger sum."""
         ahead: float = 0.0

@@ -61,6 +61,8 @@ class GLRklUCB(Checked, Policy):
 
 
 @cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
 def kl(x: float, y: float) -> float:
     """The divergence of two Bernoulli distributions."""
     x, y = min(max(x, EDGE), 1.0 - EDGE), min(max(y, EDGE), 1.0 - EDGE)
@@ -68,6 +70,8 @@ def kl(x: float, y: float) -> float:
 
 
 @cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
 def kl_bound(mean: float, level: float) -> float:
     """The largest q with kl(mean, q) ≤ level, by Newton's method from two bounds above it."""
     mean = min(max(mean, EDGE), 1.0 - EDGE)
@@ -122,6 +126,8 @@ class GLRState(BanditState):
             raise ValueError(f"an operator has not between 0 and {SPLITS} split points")
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
         BanditState._learn(self, row, reward)
         self.steps += 1.0
@@ -133,9 +139,11 @@ class GLRState(BanditState):
             self.count.data[row] = self.mean.data[row] = self.splits.data[row] = 0.0
             self.since.data[row] = self.latest = self.steps
         else:
-            self._clear()
+            self.start_again(self)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def changed(self, row: cython.Py_ssize_t) -> cython.bint:
         count, mean = self.count.data[row], self.mean.data[row]
         threshold: float = log(3.0 * count * sqrt(count) / self.delta)
@@ -149,6 +157,8 @@ class GLRState(BanditState):
         return False
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def split(self, row: cython.Py_ssize_t) -> cython.void:
         """Keep the present as a split point, in place of the one that leaves the least gap."""
         sizes: cython.p_double = self.sizes.data + row * SPLITS
@@ -170,6 +180,8 @@ class GLRState(BanditState):
         self.splits.data[row] = kept + 1
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _scores(self) -> cython.p_double:
         if self.lacks_signal(self.largest(self.mean.data)):
             return self.all_tied()

@@ -42,6 +42,8 @@ class ProbabilityMatching(Checked, Policy):
 @cython.cclass
 class MatchingState(QualityState):
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _weights(self) -> cython.p_double:
         value = self.value.data
         total: float = 0.0

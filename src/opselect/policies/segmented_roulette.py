@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import cython
-from cython.cimports.opselect.core.table import Column, Table
+from cython.cimports.opselect.core.table import Column, Table, add_at
 from cython.cimports.opselect.policies.base.credited import CreditedState
 
 from opselect.core.policy import Policy
@@ -76,12 +76,16 @@ class RouletteState(CreditedState):
         self.weight.values[len(kept) :] = self.weight.values[: len(kept)].mean()
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
-        self.earned.data[row] += value
-        self.spent.data[row] += self.cost
+        add_at(self.earned, row, value)
+        add_at(self.spent, row, self.cost)
         self.outcomes += 1.0
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def after_values(self) -> cython.void:
         if self.outcomes < self.segment:
             return
@@ -99,6 +103,8 @@ class RouletteState(CreditedState):
         self.outcomes = 0.0
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _weights(self) -> cython.p_double:
         if not self.scale_free:
             return self.weight.data

@@ -60,10 +60,14 @@ class SlidingWindowState(BanditState):
         self.xi = self.exploration(self.policy.xi, 0.6, XI_PER_VARIANCE)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         self.window.push(row, value)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def after_values(self) -> cython.void:
         row: cython.Py_ssize_t
         for row in range(self.size):
@@ -75,6 +79,8 @@ class SlidingWindowState(BanditState):
         self.after_values()  # The window may have become shorter.
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _scores(self) -> cython.p_double:
         if self.lacks_signal(self.largest(self.mean.data)):
             return self.all_tied()

@@ -7,5 +7,5 @@ cdef class UCB1State(DefaultScaleState):
     cdef bint affine
 
     cdef void _configure(self)
-    cdef void learn_value(self, Py_ssize_t row, double value)
-    cdef double* _scores(self) except *
+    cdef void learn_value(self, Py_ssize_t row, double value) noexcept nogil
+    cdef double* _scores(self) noexcept nogil

@@ -22,9 +22,12 @@ cdef class Accounts:
     cdef Column table, makers
     cdef double variance, charged
 
-    cdef Account* of(self, Py_ssize_t index) except NULL
-    cdef Maker* maker(self, Py_ssize_t slot) noexcept
-    cdef void charge(self, Course course) noexcept
-    cdef void enter(self, Py_ssize_t index, Outcome* outcome, Course course, Answer* answer)
-    cdef void pay(self, Account* own, Outcome* outcome, Course course, Answer* answer) noexcept
+    cdef Account* of(self, Py_ssize_t index) noexcept nogil
+    cdef int make_room(self, Py_ssize_t index) except -1 with gil
+    cdef Maker* maker(self, Py_ssize_t slot) noexcept nogil
+    cdef void charge(self, Course course) noexcept nogil
+    cdef int enter(
+        self, Py_ssize_t index, Outcome* outcome, Course course, Answer* answer
+    ) except -1 nogil
+    cdef void pay(self, Account* own, Outcome* outcome, Course course, Answer* answer) noexcept nogil
     cdef dict snapshot(self)

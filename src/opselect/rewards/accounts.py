@@ -65,11 +65,14 @@ class Accounts:
         lists = {"table": self.table.values.ravel().tolist(), "makers": self.makers.values.tolist()}
         return lists | {"variance": self.variance, "charged": self.charged}
 
-    def of(self, index: cython.Py_ssize_t) -> Any:
+    def make_room(self, index: cython.Py_ssize_t) -> cython.int:
         if WIDTH * index >= self.table.length:
             longer: Column = Column((2 * index + 1, WIDTH))
             longer.values[: len(self.table.values)] = self.table.values
             self.table = longer
+        return 0
+
+    def of(self, index: cython.Py_ssize_t) -> Any:
         return cython.cast(cython.pointer[Account], self.table.data) + index  # type: ignore[name-defined]  # noqa: F821
 
     def maker(self, slot: cython.Py_ssize_t) -> Any:
@@ -89,8 +92,10 @@ class Accounts:
 
     def enter(
         self, index: cython.Py_ssize_t, outcome: Any, course: Course, answer: Any
-    ) -> cython.void:
+    ) -> cython.int:
         """Take in an operator's outcome from the course's latest step, and fill in its `Answer`."""
+        if WIDTH * index >= self.table.length:
+            self.make_room(index)
         own = self.of(index)
         if outcome.gain:
             maker = self.maker(slot_of(outcome.after_key))
@@ -100,6 +105,7 @@ class Accounts:
         else:
             own.worse = flushed(own.worse + ((outcome.gain < 0.0) - own.worse) / TIE_MEMORY)
         answer.advice.ties = 1.0 - own.worse
+        return 0
 
     def pay(self, own: Any, outcome: Any, course: Course, answer: Any) -> cython.void:
         size: float = max(course.size_of(outcome, 1.0), 1e-200)
@@ -131,6 +137,7 @@ class Accounts:
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def worth_of(new: float, damage: float, repeats: float, course: Course) -> float:
     """Of a gain in a search that accepts losses. `repeats` is a share of its operator's gains."""
@@ -143,6 +150,7 @@ def worth_of(new: float, damage: float, repeats: float, course: Course) -> float
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def net_worth(new: float, damage: float) -> float:
     """A gain counts as far as its operator gains more than it loses."""
@@ -151,6 +159,7 @@ def net_worth(new: float, damage: float) -> float:
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def two_way_worth(new: float, damage: float) -> float:
     """A discrete objective has plateaus, which the search crosses by moves that go both ways.

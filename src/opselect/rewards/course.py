@@ -16,15 +16,13 @@ from typing import Any
 
 import cython
 from cython.cimports.libc.math import INFINITY, exp, fabs, frexp, log, pow, rint
-from cython.cimports.opselect.core.table import flushed
+from cython.cimports.opselect.core.table import add_at, flushed
+from cython.cimports.opselect.rewards.course import SIZE_SLOTS, SLOTS
 from cython.cimports.opselect.rewards.outcome import is_better
 
 from opselect.core.table import Column, Table
 from opselect.rewards.outcome import MOST_LEVELS
 
-SLOTS = 1024
-# How many different sizes of accepted losses are remembered, at most.
-SIZE_SLOTS = cython.declare(cython.Py_ssize_t, 256)
 # Gains that take no more than about so many sizes say nothing by repeating one.
 FEW_SIZES = cython.declare(cython.double, 3.0)
 # In `losses`: a child that gained, and a parent whose own outcome has not been reported yet.
@@ -106,6 +104,8 @@ class Course(Table):
     losses_made: float
     losses_taken: float
     warned: float
+    loans: int
+    busy: int
 
     def buffers(self) -> dict[str, int]:
         slots = dict.fromkeys(("keys", "losses", "steps", "size_keys"), SLOTS)
@@ -209,7 +209,7 @@ class Course(Table):
             self.change = size
             if outcome.gain > 0.0 or count == 1.0:  # Until there is a gain, a loss sets the unit.
                 error: float = log(size) - self.log_sizes.data[outcome.level]
-                self.log_sizes.data[outcome.level] += error / count
+                add_at(self.log_sizes, outcome.level, error / count)
                 self.counts.data[outcome.level] = count - (outcome.gain < 0.0)
         if outcome.gain > 0.0:
             self.successes = faded(self.successes) + 1.0
@@ -289,12 +289,14 @@ class Course(Table):
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def faded(count: float) -> float:
     return count * (1.0 - 1.0 / COUNT_MEMORY) if count > 0.01 else 0.0
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def size_key(outcome: cython.pointer[Outcome]) -> float:  # type: ignore[name-defined]  # noqa: F821
     """A whole number above 0 that stands for the size of a gain or a loss, to about 7 digits."""
@@ -302,7 +304,7 @@ def size_key(outcome: cython.pointer[Outcome]) -> float:  # type: ignore[name-de
     digits: float = rint(2e7 * frexp(min(fabs(outcome.gain), 1e308), cython.address(exponent)))
     # Round sizes differ in their first digits only, and the last digits choose the slot.
     mixed: float = rint(digits * 0.6180339887) + 37.0 * (exponent + 1100) + outcome.level
-    return digits * 1024.0 + mixed % 1024.0
+    return digits * 1024.0 + cython.cast(cython.size_t, mixed) % 1024
 
 
 def slot_of(key: float) -> cython.Py_ssize_t:

@@ -9,4 +9,7 @@ cdef struct Outcome:
 
 
 cdef void read(Outcome* outcome, object before, object after, double sign)
-cdef bint is_better(double* one, double* other, int levels) noexcept
+cdef void read_floats(
+    Outcome* outcome, const double* before, const double* after, int levels, double sign
+) noexcept nogil
+cdef bint is_better(double* one, double* other, int levels) noexcept nogil

@@ -19,14 +19,13 @@ from cython.cimports.opselect.rewards.outcome import Outcome, read
 
 from opselect.core.arguments import as_batch, as_costs
 from opselect.core.choice import Choice
-from opselect.core.selector_base import SelectorBase
+from opselect.core.selector_base import LENT, SelectorBase
 from opselect.rewards.population import Solutions, advance, in_order, ranking
 from opselect.rewards.single import goal_sign
 
 Objective: TypeAlias = SupportsFloat | tuple[SupportsFloat, ...]
 
 
-@cython.cclass
 class ReportingSelector(SelectorBase):
     """The course is shared with spawned selectors. What each operator did in it is kept here.
 
@@ -67,9 +66,13 @@ class ReportingSelector(SelectorBase):
         spent: float = as_amount(cost, "cost")
         if self._guard.depth or self._kernel.state.interpreted or type(choice) is not Choice:
             with self._guard:
-                new = self._report_one(self._id_of(choice), cython.address(outcome), spent)
+                id = self._id_of(choice)
+                self._check_course(outcome.levels)
+                new = self._report_one(id, cython.address(outcome), spent)
         else:
-            new = self._report_one(self._id_of(choice), cython.address(outcome), spent)
+            id = self._id_of(choice)
+            self._check_course(outcome.levels)
+            new = self._report_one(id, cython.address(outcome), spent)
         if new and self._watcher is not None:
             self._watcher.reported(after if outcome.gain > 0.0 else before, spent, goal)
         self._check_goal(goal)
@@ -113,6 +116,7 @@ class ReportingSelector(SelectorBase):
                 )
         with self._guard:
             ids = self._ids_of(batch)
+            self._check_course(outcomes[0].levels if count else 1)
             new = count > 0 and self._follow(outcomes, count, max(ids))
             for item in range(count):
                 self._settle_outcome(ids[item], outcomes + item, spent[item], False)
@@ -123,40 +127,44 @@ class ReportingSelector(SelectorBase):
             self._watcher.reported(better, spent[item], "min" if sign > 0.0 else "max")
         self._check_goal(goal)
 
-    @cython.cfunc
-    def _report_one(
-        self, id: cython.longlong, outcome: cython.pointer[Outcome], cost: float
-    ) -> cython.bint:
+    def _report_one(self, id: cython.longlong, outcome: Any, cost: float) -> cython.int:
+        """Returns whether the step was new."""
         new = self._follow(outcome, 1, id)
         self._settle_outcome(id, outcome, cost, True)
         return new
 
-    @cython.cfunc
-    def _follow(
-        self, outcomes: cython.pointer[Outcome], count: cython.Py_ssize_t, newest: cython.longlong
-    ) -> cython.bint:
-        """Show the course a step, unless a related selector just has. Says whether it was new."""
-        course: Course = self.course
+    def _fits(self, levels: cython.int) -> cython.bint:
+        """Whether objectives with so many levels can go with the earlier ones."""
+        return levels == self.course.levels or min(levels, self.course.levels) <= 1.0
+
+    def _check_course(self, levels: cython.int) -> cython.void:
         self._kernel.check_idle()
-        levels: cython.int = outcomes[0].levels
-        if levels != course.levels and min(levels, course.levels) > 1.0:
+        if self.course.loans:
+            raise RuntimeError(LENT)
+        if not self._fits(levels):
             raise ValueError(
-                f"these are tuples of {levels}, and earlier ones of {course.levels:.0f}: "
+                f"these are tuples of {levels}, and earlier ones of {self.course.levels:.0f}: "
                 "give tuples of one length, or call reset() before a new kind of search"
             )
+
+    def _follow(
+        self, outcomes: Any, count: cython.Py_ssize_t, newest: cython.longlong
+    ) -> cython.bint:
+        """Show the course a step, unless a related selector just has. Says whether it was new."""
         if newest < self._kernel.ledger.restarted:  # Expired, or from the search before a reset.
             return False
-        new: cython.bint = self.step == course.step or not course.is_repeat(outcomes, count)
+        new: cython.bint = self.step == self.course.step or not self.course.is_repeat(
+            outcomes, count
+        )
         if new:
-            course.advance(outcomes, count)
-        self.step = course.step
-        self.accounts.charge(course)
+            self.course.advance(outcomes, count)
+        self.step = self.course.step
+        self.accounts.charge(self.course)
         return new
 
-    @cython.cfunc
     def _settle_outcome(
-        self, id: cython.longlong, outcome: cython.pointer[Outcome], cost: float, alone: cython.bint
-    ) -> cython.void:
+        self, id: cython.longlong, outcome: Any, cost: float, alone: cython.bint
+    ) -> cython.int:
         index = self._kernel.operator_of(id)
         fitness: float = 0.0
         for level in range(outcome.levels):  # One number in the order of the tuples, or nearly.
@@ -166,9 +174,8 @@ class ReportingSelector(SelectorBase):
         answer.advice.spread, answer.advice.stall = self.course.spread(), self.course.stall()
         if index >= 0 and id >= self._kernel.ledger.restarted:
             self.accounts.enter(index, outcome, self.course, cython.address(answer))
-        self._settle(id, answer, alone)
+        return self._settle(id, cython.address(answer), alone)
 
-    @cython.cfunc
     def _check_goal(self, goal: Any) -> cython.void:
         if not self.course.warned and self.course.looks_reversed():
             self.course.warned = 1.0

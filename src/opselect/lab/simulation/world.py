@@ -9,7 +9,7 @@ from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.libc.math import INFINITY, ceil, exp, floor, log
 from cython.cimports.libc.string import memmove
 from cython.cimports.opselect.core.kernel import Kernel
-from cython.cimports.opselect.core.state import Answer, plain_answer
+from cython.cimports.opselect.core.state import plain_answer
 from cython.cimports.opselect.core.stream import Stream
 from cython.cimports.opselect.core.table import Column
 
@@ -127,7 +127,7 @@ class World:
         while self.running:
             ticket = kernel.issue(cython.NULL, cython.NULL)
             reward: float = self.apply(ticket.index)
-            kernel.settle(ticket.id, answer(reward, self.cost))
+            settle(kernel, ticket.id, reward, self.cost)
             kernel.conclude()
 
     @cython.cfunc
@@ -149,7 +149,7 @@ class World:
                     kernel.discard(id)
             for place in range(applied):
                 reward: float = table.data[2 * place]
-                kernel.settle(first + place, answer(reward, table.data[2 * place + 1]))
+                settle(kernel, first + place, reward, table.data[2 * place + 1])
             kernel.conclude()
 
     @cython.cfunc
@@ -176,7 +176,7 @@ class World:
                     else job
                 )
             now = job[0]
-            kernel.settle(cython.cast(cython.longlong, job[1]), answer(job[2], job[3]))
+            settle(kernel, cython.cast(cython.longlong, job[1]), job[2], job[3])
             kernel.conclude()
             memmove(job, table.data + 4 * busy, 4 * cython.sizeof(cython.double))
 
@@ -272,7 +272,9 @@ def worth(entry: cython.p_double) -> float:
 
 
 @cython.cfunc
-@cython.exceptval(check=False)
-def answer(reward: float, cost: float) -> Answer:
+@cython.inline
+@cython.exceptval(-2)
+def settle(kernel: Kernel, id: cython.longlong, reward: float, cost: float) -> cython.Py_ssize_t:
     """A larger reward stands for a better fitness."""
-    return plain_answer(reward, cost, -reward)
+    answer = plain_answer(reward, cost, -reward)
+    return kernel.settle(id, cython.address(answer))

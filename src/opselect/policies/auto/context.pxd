@@ -27,21 +27,25 @@ cdef class AllEffects(Table):
     cdef void meet(self, list features)
     cdef void recall(self, object experience, list names)
     cdef void _clear(self)
-    cdef double offset(self, Effects table) noexcept
-    cdef double fixed_size(self, Effects table, double reward, double log_size) noexcept
+    cdef double offset(self, Effects table) noexcept nogil
+    cdef double fixed_size(self, Effects table, double reward, double log_size) noexcept nogil
     cdef Verdict look(
         self, Py_ssize_t row, double* context, double rate, double edge, double least
-    ) noexcept
+    ) noexcept nogil
     cdef void consult(
         self, Effects table, double code, Py_ssize_t row, double rate, double edge
-    ) noexcept
+    ) noexcept nogil
     cdef Departure recorded(
         self, Py_ssize_t feature, double code, Py_ssize_t row, double edge
-    ) noexcept
-    cdef void judge(self, Call call, Belief belief, double edge) noexcept
-    cdef void add_noise(self, double size, Belief belief) noexcept
-    cdef void add(self, Call call, Belief belief) noexcept
-    cdef double likelihood(self, Call call, Belief belief, Departure by) noexcept
+    ) noexcept nogil
+    cdef void judge(self, Call call, Belief belief, double edge) noexcept nogil
+    cdef void judge_one(
+        self, Effects moving, Effects fixed, Call call, Belief belief, Departure total
+    ) noexcept nogil
+    cdef void add_to(self, Effects table, Call call, Belief belief) noexcept nogil
+    cdef void add_noise(self, double size, Belief belief) noexcept nogil
+    cdef void add(self, Call call, Belief belief) noexcept nogil
+    cdef double likelihood(self, Call call, Belief belief, Departure by) noexcept nogil
 
 
-cdef Departure against(Verdict verdict, double value, double variance) noexcept
+cdef Departure against(Verdict verdict, double value, double variance) noexcept nogil

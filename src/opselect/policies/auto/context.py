@@ -17,6 +17,8 @@ from typing import Any
 
 import cython
 from cython.cimports.libc.math import exp, log
+from cython.cimports.opselect.core.table import item, length
+from cython.cimports.opselect.policies.auto.context import Verdict
 from cython.cimports.opselect.policies.auto.gains import EXTREME, noise_sample
 from cython.cimports.opselect.policies.auto.pooling import (
     Evidence,
@@ -99,19 +101,18 @@ class AllEffects(Table):
         least: float,
     ) -> Any:
         """The `Verdict` of the tables whose groups are heeded with a probability of `least`."""
-        effect = whole = no_departure()
-        fixed: float = 0.0
-        for place in range(len(self.tables)):
-            table = cython.cast(Effects, self.tables[place])
-            if table.heeded >= least:
-                self.consult(table, context[table.feature] if context else 0.0, row, rate, edge)
-                effect = plus(effect, table.heeded, plus(table.own, -1.0, table.whole))
-                effect.variance = max(effect.variance, table.heeded * table.own.variance)
-                if table.fixed:
-                    whole = plus(whole, table.heeded, table.whole)
-                    fixed += table.heeded
-        whole = plus(no_departure(), 1.0 / fixed if fixed else 0.0, whole)
-        return {"effect": effect, "whole": whole, "fixed": min(fixed, 1.0)}
+        verdict = cython.declare(Verdict)
+        verdict.effect, verdict.whole, verdict.fixed = no_departure(), no_departure(), 0.0
+        for place in range(length(self.tables)):
+            table = item(self.tables, place)
+            if cython.cast(Effects, table).heeded >= least:
+                code: float = context[cython.cast(Effects, table).feature] if context else 0.0
+                self.consult(cython.cast(Effects, table), code, row, rate, edge)
+                heed(cython.address(verdict), cython.cast(Effects, table))
+        if verdict.fixed:
+            verdict.whole = plus(no_departure(), 1.0 / verdict.fixed, verdict.whole)
+        verdict.fixed = min(verdict.fixed, 1.0)
+        return verdict
 
     def consult(
         self,
@@ -134,36 +135,44 @@ class AllEffects(Table):
         self, feature: cython.Py_ssize_t, code: float, row: cython.Py_ssize_t, edge: float
     ) -> Any:
         """What an operator has done in a group, by the fixed reference alone, for summaries."""
-        table = cython.cast(Effects, self.tables[2 * feature + 1])
-        self.consult(table, code, row, self.gains.usual_rate, edge)
-        return table.own
+        table = item(self.tables, 2 * feature + 1)
+        self.consult(cython.cast(Effects, table), code, row, self.gains.usual_rate, edge)
+        return cython.cast(Effects, table).own
 
     def judge(self, call: Any, belief: Any, edge: float) -> cython.void:
         """Weigh each feature's accounts by a `Call`, of which the run had this `Belief`."""
         verdict = self.look(call.row, call.context, belief.rate, edge, 0.0)
-        total = verdict.effect
+        for feature in range(length(self.tables) // 2):
+            moving, fixed = item(self.tables, 2 * feature), item(self.tables, 2 * feature + 1)
+            self.judge_one(
+                cython.cast(Effects, moving),
+                cython.cast(Effects, fixed),
+                call,
+                belief,
+                verdict.effect,
+            )
+        if call.reward and self.gains.seen >= 2.0:
+            whole: float = verdict.fixed * (verdict.whole.size - belief.log_size)
+            belief.log_size += verdict.effect.size + whole
+            self.add_noise(limited(call.reward / self.gains.unit, EXTREME), belief)
+
+    def judge_one(
+        self, moving: Effects, fixed: Effects, call: Any, belief: Any, total: Any
+    ) -> cython.void:
+        """One feature's four accounts. `total` is the effect of all features, itself included."""
+        others = plus(total, -moving.heeded, plus(moving.own, -1.0, moving.whole))
+        others = plus(others, -fixed.heeded, plus(fixed.own, -1.0, fixed.whole))
         constant = belief
         constant.rate, constant.log_size = 1.0, 0.0
+        moving.ignored *= self.likelihood(call, belief, plus(others, 1.0, moving.whole))
+        moving.heeded *= self.likelihood(call, belief, plus(others, 1.0, moving.own))
+        fixed.ignored *= self.likelihood(call, constant, plus(others, 1.0, fixed.whole))
+        fixed.heeded *= self.likelihood(call, constant, plus(others, 1.0, fixed.own))
+        mass: float = (moving.ignored + moving.heeded) + (fixed.ignored + fixed.heeded)
         change: float = departed(belief, total).rate * self.constants.switching
-        for feature in range(len(self.tables) // 2):
-            others, mass = total, 0.0
-            for place in range(2 * feature, 2 * feature + 2):
-                table = cython.cast(Effects, self.tables[place])
-                others = plus(others, -table.heeded, plus(table.own, -1.0, table.whole))
-            for place in range(2 * feature, 2 * feature + 2):
-                table = cython.cast(Effects, self.tables[place])
-                reference = constant if table.fixed else belief
-                table.ignored *= self.likelihood(call, reference, plus(others, 1.0, table.whole))
-                table.heeded *= self.likelihood(call, reference, plus(others, 1.0, table.own))
-                mass += table.ignored + table.heeded
-            for place in range(2 * feature, 2 * feature + 2):
-                table = cython.cast(Effects, self.tables[place])
-                first: float = first_heeded(len(self.tables) // 2)
-                table.heeded = (1.0 - change) * table.heeded / mass + change * first
-                table.ignored = (1.0 - change) * table.ignored / mass + change * (0.5 - first)
-        if call.reward and self.gains.seen >= 2.0:
-            belief.log_size += total.size + verdict.fixed * (verdict.whole.size - belief.log_size)
-            self.add_noise(limited(call.reward / self.gains.unit, EXTREME), belief)
+        first: float = first_heeded(length(self.tables) // 2)
+        renew(moving, mass, change, first)
+        renew(fixed, mass, change, first)
 
     def add_noise(self, size: float, belief: Any) -> cython.void:
         constants = cython.address(self.constants)
@@ -174,22 +183,24 @@ class AllEffects(Table):
 
     def add(self, call: Any, belief: Any) -> cython.void:
         """Take in a call that was just judged. `belief` has it already, or it would count twice."""
+        for place in range(length(self.tables)):
+            self.add_to(cython.cast(Effects, item(self.tables, place)), call, belief)
+
+    def add_to(self, table: Effects, call: Any, belief: Any) -> cython.void:
         outlier: float = self.constants.outlier
-        for place in range(len(self.tables)):
-            table = cython.cast(Effects, self.tables[place])
-            seen = cython.declare(Evidence, [0.0, 0.0, 0.0, 0.0, 0.0])
-            seen.successes, seen.expected = call.reward > 0.0, 1.0 if table.fixed else belief.rate
-            if call.reward and self.gains.seen <= 2.0:
-                seen.sizes = exp(table.own.size)  # Nothing yet tells an outlier from the rest.
-            elif call.reward and table.fixed:
-                seen.sizes = self.fixed_size(table, call.reward, belief.log_size)
-            elif call.reward:
-                size: float = call.reward / self.gains.unit / exp(belief.log_size)
-                seen.sizes = limited(size, outlier * exp(table.own.size))
-            if call.cost:
-                seen.calls, seen.costs = 1.0, limited(call.cost, outlier * exp(table.own.cost))
-            code: float = call.context[table.feature] if call.context else 0.0
-            table.add(call.row, code, seen, -self.offset(table) if call.reward else 0.0)
+        seen = cython.declare(Evidence, [0.0, 0.0, 0.0, 0.0, 0.0])
+        seen.successes, seen.expected = call.reward > 0.0, 1.0 if table.fixed else belief.rate
+        if call.reward and self.gains.seen <= 2.0:
+            seen.sizes = exp(table.own.size)  # Nothing yet tells an outlier from the rest.
+        elif call.reward and table.fixed:
+            seen.sizes = self.fixed_size(table, call.reward, belief.log_size)
+        elif call.reward:
+            size: float = call.reward / self.gains.unit / exp(belief.log_size)
+            seen.sizes = limited(size, outlier * exp(table.own.size))
+        if call.cost:
+            seen.calls, seen.costs = 1.0, limited(call.cost, outlier * exp(table.own.cost))
+        code: float = call.context[table.feature] if call.context else 0.0
+        table.add(call.row, code, seen, -self.offset(table) if call.reward else 0.0)
 
     def likelihood(self, call: Any, belief: Any, by: Any) -> float:
         """Of a call's outcome and its cost, up to a factor that is the same for any departure."""
@@ -210,6 +221,28 @@ def against(verdict: Any, value: float, variance: float) -> Any:
 
 
 @cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def heed(verdict: cython.pointer[Verdict], table: Effects) -> cython.void:
+    """Add what a table has just said, by the probability that its groups are heeded."""
+    verdict.effect = plus(verdict.effect, table.heeded, plus(table.own, -1.0, table.whole))
+    verdict.effect.variance = max(verdict.effect.variance, table.heeded * table.own.variance)
+    if table.fixed:
+        verdict.whole = plus(verdict.whole, table.heeded, table.whole)
+        verdict.fixed += table.heeded
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def renew(table: Effects, mass: float, change: float, first: float) -> cython.void:
+    """Make probabilities of its two accounts' odds. With the chance `change`, they start afresh."""
+    table.heeded = (1.0 - change) * table.heeded / mass + change * first
+    table.ignored = (1.0 - change) * table.ignored / mass + change * (0.5 - first)
+
+
+@cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def first_heeded(features: cython.Py_ssize_t) -> float:
     """Before any outcome, about one feature is expected to matter, under either reference."""
@@ -217,6 +250,7 @@ def first_heeded(features: cython.Py_ssize_t) -> float:
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def limited(ratio: float, most: float) -> float:
     return min(max(min(ratio, most), 1.0 / EXTREME), EXTREME)

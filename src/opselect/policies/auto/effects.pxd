@@ -13,10 +13,10 @@ cdef class Effects(Table):
     cdef Spread between
     cdef Departure whole, own
 
-    cdef Evidence* cell(self, Py_ssize_t row, Py_ssize_t group) noexcept
-    cdef Py_ssize_t group(self, double code) noexcept
-    cdef Evidence pooled(self, Py_ssize_t row, Py_ssize_t group, double usual) noexcept
-    cdef void look(self, Py_ssize_t row, double code, Departure usual, Spread within) noexcept
-    cdef void add(self, Py_ssize_t row, double code, Evidence outcome, double usual) noexcept
-    cdef void fade(self) noexcept
-    cdef void find_level(self, Py_ssize_t group, double usual) noexcept
+    cdef Evidence* cell(self, Py_ssize_t row, Py_ssize_t group) noexcept nogil
+    cdef Py_ssize_t group(self, double code) noexcept nogil
+    cdef Evidence pooled(self, Py_ssize_t row, Py_ssize_t group, double usual) noexcept nogil
+    cdef void look(self, Py_ssize_t row, double code, Departure usual, Spread within) noexcept nogil
+    cdef void add(self, Py_ssize_t row, double code, Evidence outcome, double usual) noexcept nogil
+    cdef void fade(self) noexcept nogil
+    cdef void find_level(self, Py_ssize_t group, double usual) noexcept nogil

@@ -1,3 +1,5 @@
+cimport cython
+
 from opselect.core.table cimport Column, Table
 from opselect.policies.auto.constants cimport Numbers
 from opselect.policies.auto.jackpots cimport Jackpots
@@ -16,7 +18,7 @@ cdef double EXTREME
 
 cdef double noise_sample(
     double size, Belief belief, double noise, double tails
-) noexcept
+) noexcept nogil
 
 
 cdef class Gains(Table):
@@ -28,11 +30,13 @@ cdef class Gains(Table):
     cdef Numbers constants
 
     cdef void _clear(self)
-    cdef double rate(self, Tally tally, Py_ssize_t row, double edge) noexcept
-    cdef Belief belief(self, Tally tally, Py_ssize_t row, double edge) noexcept
-    cdef double add_failure(self, Py_ssize_t row, double edge) noexcept
-    cdef double chance_of(self, Belief belief, double reward, double noise) noexcept
-    cdef double add_success(self, Py_ssize_t row, double reward, double edge, double best) noexcept
-    cdef double likelihood(self, Belief belief, double size, double noise) noexcept
-    cdef void pass_time(self, double time) noexcept
-    cdef void find_usual(self, double* edges, double time) noexcept
+    @cython.final
+    cdef double rate(self, Tally tally, Py_ssize_t row, double edge) noexcept nogil
+    @cython.final
+    cdef Belief belief(self, Tally tally, Py_ssize_t row, double edge) noexcept nogil
+    cdef double add_failure(self, Py_ssize_t row, double edge) noexcept nogil
+    cdef double chance_of(self, Belief belief, double reward, double noise) noexcept nogil
+    cdef double add_success(self, Py_ssize_t row, double reward, double edge, double best) noexcept nogil
+    cdef double likelihood(self, Belief belief, double size, double noise) noexcept nogil
+    cdef void pass_time(self, double time) noexcept nogil
+    cdef void find_usual(self, double* edges, double time) noexcept nogil

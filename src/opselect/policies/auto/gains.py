@@ -13,6 +13,7 @@ from typing import Any
 
 import cython
 from cython.cimports.libc.math import exp, log, pow, sqrt
+from cython.cimports.opselect.core.table import add_at
 
 from opselect.core.table import Column, Table
 from opselect.policies.auto.jackpots import Jackpots
@@ -102,7 +103,7 @@ class Gains(Table):
         after_change: float = 1.0 - self.rate(self.recent, row, edge)
         self.odds = min(self.odds * after_change / max(1.0 - expected, 1.0 / EXTREME), EXTREME)
         self.all_tries += 1.0
-        self.jackpots.since.data[row] += 1.0
+        add_at(self.jackpots.since, row, 1.0)
         self.settled.add(row, 0.0)
         self.recent.add(row, 0.0)
         return expected
@@ -117,7 +118,7 @@ class Gains(Table):
             self.unit = min(self.unit, constants.outlier * reward) if self.seen else reward
         reported: float = min(max(reward / self.unit, 1.0 / EXTREME), EXTREME)
         settled = self.belief(self.settled, row, edge)
-        self.jackpots.since.data[row] += 1.0
+        add_at(self.jackpots.since, row, 1.0)
         usual: float = max(exp(settled.log_size), self.latest.data[row])
         jackpot: cython.bint = self.largest.data[row] > 0.0 and reported > constants.jackpot * usual
         expected: cython.bint = jackpot and self.jackpots.add(row, reported, usual * settled.rate)
@@ -205,7 +206,6 @@ class Gains(Table):
 
         Each estimate also has half a vote for what is known otherwise.
         """
-        tally: Tally = self.settled
         overall: float = (self.all_successes + 0.5) / (self.all_tries + 1.0)
         won: float = 0.5 * overall
         tried: float = 0.5
@@ -213,14 +213,14 @@ class Gains(Table):
         votes: float = 0.0
         squares: float = 0.0
         for row in range(self.size):
-            successes: float = tally.successes.data[row]
-            tries: float = successes + tally.failures.data[row]
+            successes: float = self.settled.successes.data[row]
+            tries: float = successes + self.settled.failures.data[row]
             weight: float = 1.0 / (tries + self.constants.prior_successes / self.usual_rate)
             won += weight * successes
             tried += weight * tries
             if successes:
-                trust: float = self.belief(tally, row, edges[row]).trust
-                size: float = tally.gains.data[row] / successes / edges[row]
+                trust: float = self.belief(self.settled, row, edges[row]).trust
+                size: float = self.settled.gains.data[row] / successes / edges[row]
                 sizes += trust * size
                 squares += trust * trust * min(log(size) ** 2, self.constants.tails)
                 votes += trust
@@ -236,7 +236,7 @@ class Gains(Table):
             self.level = within(self.level - log(usual), farthest)
             self.unit = min(max(self.unit * usual, 5e-324), 1e300)
             for row in range(self.size):
-                tally.gains.data[row] = rescaled(tally.gains.data[row], usual)
+                self.settled.gains.data[row] = rescaled(self.settled.gains.data[row], usual)
                 self.recent.gains.data[row] = rescaled(self.recent.gains.data[row], usual)
                 self.jackpots.sizes.data[row] = rescaled(self.jackpots.sizes.data[row], usual)
                 self.largest.data[row] = rescaled(self.largest.data[row], usual)
@@ -250,6 +250,7 @@ def noise_sample(size: float, belief: Any, noise: float, tails: float) -> float:
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def deviance(size: float, log_mean: float) -> float:
     """The gamma deviance: the squared relative error near the mean, and gentle toward 0."""
@@ -258,12 +259,14 @@ def deviance(size: float, log_mean: float) -> float:
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def rescaled(size: float, unit: float) -> float:
     return min(max(size / unit, 1.0 / EXTREME), EXTREME) if size else 0.0
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def within(value: float, limit: float) -> float:
     return min(max(value, -limit), limit)

@@ -35,7 +35,8 @@ cdef class Guidance(Table):
     cdef void recall(self, object experience, list names)
     cdef void take_parts(self, object names)
     cdef void activate(self)
-    cdef double judge(self, Call* call, double cost, double edge) noexcept
-    cdef void add(self, Call call, double edge) noexcept
-    cdef Estimate* inform(self, Estimate* cold, double* edges) noexcept
-    cdef void weigh(self, Estimate* cold, Request request, double* out, double* work) noexcept
+    cdef double judge(self, Call* call, double cost, double edge) noexcept nogil
+    cdef void add(self, Call call, double edge) noexcept nogil
+    cdef double* expected_costs(self) noexcept nogil
+    cdef Estimate* inform(self, Estimate* cold, double* edges) noexcept nogil
+    cdef void weigh(self, Estimate* cold, Request request, double* out, double* work) noexcept nogil

@@ -13,6 +13,7 @@ from typing import Any
 
 import cython
 from cython.cimports.libc.math import log
+from cython.cimports.opselect.core.table import length
 from cython.cimports.opselect.policies.auto.context import against
 from cython.cimports.opselect.policies.auto.pooling import move
 from cython.cimports.opselect.policies.auto.shares import Estimate, weigh
@@ -89,41 +90,42 @@ class Guidance(Table):
 
     def judge(self, call: Any, cost: float, edge: float) -> float:
         """See who foretold a `Call` best, before anything learns it. Returns its news."""
-        gains = self.gains
-        cold = gains.belief(gains.settled, call.row, edge)
-        if self.effects.tables:
+        cold = self.gains.belief(self.gains.settled, call.row, edge)
+        if length(self.effects.tables):
             call.cost = self.costs.relative(call.row, cost)
             self.effects.judge(call[0], cold, edge)
         if self.prior is not None and self.prior.trust:
             informed = self.prior.belief(call.row, cold)
-            with_prior: float = gains.chance_of(informed, call.reward, gains.noise)
-            without: float = gains.chance_of(cold, call.reward, gains.noise)
+            with_prior: float = self.gains.chance_of(informed, call.reward, self.gains.noise)
+            without: float = self.gains.chance_of(cold, call.reward, self.gains.noise)
             self.prior.judge(with_prior, without, informed.rate)
         return 0.0 if self.odds is None else self.odds.add(call.reward > 0.0)
 
     def add(self, call: Any, edge: float) -> cython.void:
         """Take in a call that was judged, once the gains have it."""
-        if self.effects.tables:
+        if length(self.effects.tables):
             self.effects.add(call, self.gains.belief(self.gains.settled, call.row, edge))
+
+    def expected_costs(self) -> cython.p_double:
+        return cython.NULL if self.prior is None else self.prior.costs.data
 
     def inform(self, cold: Any, edges: cython.p_double) -> Any:
         """Work out the informed estimates, and return them; or NULL if there are none."""
-        prior = self.prior
-        if prior is None or not prior.trust:
+        if self.prior is None or not self.prior.trust:
             return cython.NULL
-        prior.trust = min(prior.trust, self.constants.trust * self.costs.agreement)
-        prior.rescore(cold, edges)
-        return cython.cast(cython.pointer[Estimate], prior.rated.data)
+        self.prior.trust = min(self.prior.trust, self.constants.trust * self.costs.agreement)
+        self.prior.rescore(cold, edges)
+        return cython.cast(cython.pointer[Estimate], self.prior.rated.data)
 
     def weigh(
         self, cold: Any, request: Any, out: cython.p_double, work: cython.p_double
     ) -> cython.void:
         """Fill `out` with the odds for a `Request`. `work` is scratch room."""
-        constants, prior, size = cython.address(self.constants), self.prior, self.size
+        constants, size = cython.address(self.constants), self.size
         allowed, spread, stall = request.allowed, request.spread, request.stall
-        trust: float = 0.0 if prior is None else prior.trust
-        informed = cython.cast(cython.pointer[Estimate], prior.rated.data) if trust else cold
-        if self.effects.tables:
+        trust: float = 0.0 if self.prior is None else self.prior.trust
+        informed = cython.cast(cython.pointer[Estimate], self.prior.rated.data) if trust else cold
+        if length(self.effects.tables):
             moved = cython.cast(cython.pointer[Estimate], self.room.data + size)
             for row in range(size):
                 edge: float = request.edges[row]
@@ -138,7 +140,7 @@ class Guidance(Table):
         weigh(cold, size, allowed, request.floor, spread, stall, constants, out, work)
         other = self.room.data
         if trust:
-            weigh(informed, size, allowed, prior.floor, spread, stall, constants, other, work)
+            weigh(informed, size, allowed, self.prior.floor, spread, stall, constants, other, work)
             for row in range(size):
                 out[row] += trust * (other[row] - out[row])
         if self.odds is not None:

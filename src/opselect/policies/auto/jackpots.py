@@ -9,6 +9,7 @@ from typing import Any
 
 import cython
 from cython.cimports.libc.math import INFINITY, exp
+from cython.cimports.opselect.core.table import add_at
 
 from opselect.core.table import Column, Table
 
@@ -46,7 +47,7 @@ class Jackpots(Table):
             # The first of its size may be an accident, so the wait for a second is limited.
             keep, calls = 0.0, min(calls, constants.memory)
         self.count.data[row] = keep * self.count.data[row] + 1.0
-        self.sizes.data[row] += (size - known) / self.count.data[row]
+        add_at(self.sizes, row, (size - known) / self.count.data[row])
         self.calls.data[row] = keep * self.calls.data[row] + calls
         self.since.data[row] = 0.0
         return expected

@@ -10,5 +10,5 @@ cdef class StartingOdds(Table):
 
     cdef void _start(self, Py_ssize_t row)
     cdef void believe(self, dict given, list names)
-    cdef double add(self, bint success) noexcept
-    cdef void mix(self, double* weights, double* starts, Estimate* estimates) noexcept
+    cdef double add(self, bint success) noexcept nogil
+    cdef void mix(self, double* weights, double* starts, Estimate* estimates) noexcept nogil

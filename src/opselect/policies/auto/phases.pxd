@@ -10,5 +10,5 @@ cdef class Phases(Table):
     cdef public double outcomes, phase, unit
 
     cdef void _restore(self, object saved)
-    cdef bint add(self, Py_ssize_t row, double size) noexcept
-    cdef void rescale(self, double factor) noexcept
+    cdef bint add(self, Py_ssize_t row, double size) noexcept nogil
+    cdef void rescale(self, double factor) noexcept nogil

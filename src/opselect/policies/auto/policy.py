@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, exp, log, pow, sqrt
+from cython.cimports.opselect.core.drawing import Drawings
 from cython.cimports.opselect.core.state import State
 from cython.cimports.opselect.core.table import Column, Table
 from cython.cimports.opselect.policies.auto.constants import Numbers
@@ -41,16 +42,31 @@ class AutoState(State):
         best: The leader's gain for each unit of cost, and `pace` its successes.
         usual_cost: The unit of the estimates' costs.
         floor: The least part of its starting share that an operator keeps.
-        spread: What `report` last advised, as is `stall`: see the struct `Advice`.
+        advised_spread: What `report` last said, as are `advised_stall` and `ties`: see `Advice`.
+        spread: What it had said when the odds were worked out, as is `stall`.
         time: How much has passed since the odds were worked out.
     """
 
-    columns = ("rated", "edge", "weight")
-    scalars = ("best", "pace", "usual_cost", "news", "time", "floor", "spread", "stall")
+    columns = ("rated", "edge", "weight", "ties")
+    scalars = (
+        "best",
+        "pace",
+        "usual_cost",
+        "news",
+        "time",
+        "floor",
+        "spread",
+        "stall",
+        "advised_spread",
+        "advised_stall",
+    )
     parts = ("costs", "gains", "phases", "guidance")
     rated = cython.declare(Column, visibility="public")
     edge = cython.declare(Column, visibility="public")
     weight = cython.declare(Column, visibility="public")
+    ties = cython.declare(Column, visibility="public")
+    advised_spread = cython.declare(cython.double, visibility="public")
+    advised_stall = cython.declare(cython.double, visibility="public")
     best = cython.declare(cython.double, visibility="public")
     pace = cython.declare(cython.double, visibility="public")
     usual_cost = cython.declare(cython.double, visibility="public")
@@ -78,11 +94,13 @@ class AutoState(State):
     def _configure(self) -> cython.void:
         if self.gains is None:
             raise TypeError("this AutoState was never set up: get one from Auto().start()")
+        self.drawings = Drawings(self.size)
 
     def widths(self) -> dict[str, int]:
         return {"rated": cython.sizeof(Estimate) // cython.sizeof(cython.double)}
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def estimate(self, row: cython.Py_ssize_t) -> cython.pointer[Estimate]:
         return cython.cast(cython.pointer[Estimate], self.rated.data) + row
@@ -102,12 +120,14 @@ class AutoState(State):
     def _restore(self, saved: Any) -> cython.void:
         State._restore(self, saved)
         self.skip_opening()
+        self.drawings.forget(False)
         if not self.usual_cost:  # A migration leaves the estimates to be worked out.
             self.rescore()
 
     @cython.cfunc
     def _meet(self, features: list[Any]) -> cython.void:
         self.guidance.meet(features)
+        self.drawings.forget(True)
 
     @cython.cfunc
     def _recall(self, experience: Any) -> cython.void:
@@ -122,6 +142,8 @@ class AutoState(State):
             self.opening = False
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
         cost: float = self.estimate(row).cost
         edge: float = self.edge.data[row]
@@ -129,9 +151,9 @@ class AutoState(State):
         call = cython.declare(Call, [row, self.context, reward, 0.0])
         if self.guidance.active:
             self.news += self.guidance.judge(cython.address(call), spent, edge)
-        self.news += max(self.advice.stall - self.stall, 0.0)
-        self.spread, self.stall = self.advice.spread, self.advice.stall
-        self.estimate(row).ties = self.advice.ties
+        self.news += max(self.advice.stall - self.advised_stall, 0.0)
+        self.advised_spread, self.advised_stall = self.advice.spread, self.advice.stall
+        self.ties.data[row] = self.advice.ties
         self.time += min(self.pace * cost, 1.0)
         self.news += self.costs.add(row, spent)
         size: float = 0.0
@@ -144,8 +166,11 @@ class AutoState(State):
             self.news += self.size  # The next phase has other expectations.
         if self.guidance.active:
             self.guidance.add(call, edge)
+            self.drawings.forget(True)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _conclude(self) -> cython.void:
         if self.news >= self.constants.news * sqrt(self.size):
             self.gains.pass_time(self.time)
@@ -153,37 +178,39 @@ class AutoState(State):
             self.news = self.time = 0.0
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def rescore(self) -> cython.void:
-        gains, costs, edges = self.gains, self.out, self.edge.data
-        prior = self.guidance.prior
-        expected: cython.p_double = cython.NULL if prior is None else prior.costs.data
-        self.usual_cost = self.costs.estimate(costs, expected)
+        costs, edges = self.out, self.edge.data
+        self.spread, self.stall = self.advised_spread, self.advised_stall
+        self.usual_cost = self.costs.estimate(costs, self.guidance.expected_costs())
         for row in range(self.size):
             edges[row] = pow(costs[row], self.constants.cost_exponent) if costs[row] != 1.0 else 1.0
-        unit: float = gains.unit
-        gains.find_usual(edges, self.time)
-        self.phases.rescale(gains.unit / unit if unit else 1.0)
-        changed: float = gains.odds / (1.0 + gains.odds)
+        unit: float = self.gains.unit
+        self.gains.find_usual(edges, self.time)
+        self.phases.rescale(self.gains.unit / unit if unit else 1.0)
+        changed: float = self.gains.odds / (1.0 + self.gains.odds)
         top: float = -INFINITY
         successes: float = 0.0
         for row in range(self.size):
             # The two accounts are averaged, each by its probability.
-            old = gains.belief(gains.settled, row, edges[row])
-            new = gains.belief(gains.recent, row, edges[row])
+            old = self.gains.belief(self.gains.settled, row, edges[row])
+            new = self.gains.belief(self.gains.recent, row, edges[row])
             own = self.estimate(row)
-            own.cost, own.successes = costs[row], gains.settled.successes.data[row]
+            own.cost, own.successes = costs[row], self.gains.settled.successes.data[row]
             own.value = (1.0 - changed) * (log(old.rate / own.cost) + old.log_size)
             own.value += changed * (log(new.rate / own.cost) + new.log_size)
             own.variance = (1.0 - changed) * (old.rate_variance + old.size_variance)
             own.variance += changed * (new.rate_variance + new.size_variance)
-            own.largest = gains.largest.data[row] / own.cost
+            own.ties = self.ties.data[row]
+            own.largest = self.gains.largest.data[row] / own.cost
             calls: float = self.costs.calls.data[row]
             measured: float = own.cost * own.cost if calls == 1.0 else own.cost  # See `Costs`.
             own.warming = 1.0 / (calls * calls) if measured > self.constants.outlier else 0.0
             # Choices that are pending or discarded count as tries, so it cannot stay a promise.
             own.variance /= 1.0 + self.waiting[row] / (self.tries[row] + 1.0)
             successes += own.successes
-            own.last_value = old.rate * gains.latest.data[row] / own.cost
+            own.last_value = old.rate * self.gains.latest.data[row] / own.cost
             if own.value > top:
                 top, self.pace = own.value, old.rate / own.cost
         self.best = exp(top)
@@ -193,17 +220,23 @@ class AutoState(State):
         self.add_jackpots(self.estimate(0))
         # The first few successes may be accidents; and once there are none left, nothing is known.
         patience: float = self.constants.patience
-        self.floor = max(self.constants.floor, patience / (patience + gains.seen), 1.0 - successes)
+        self.floor = max(
+            self.constants.floor, patience / (patience + self.gains.seen), 1.0 - successes
+        )
         self.weigh_into(self.weight.data, cython.NULL, cython.NULL)
+        self.drawings.forget(False)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def add_jackpots(self, estimates: cython.pointer[Estimate]) -> cython.void:
         """Raise the values of the operators that have had any."""
-        jackpots = self.gains.jackpots
         for row in range(self.size):
-            if count := jackpots.count.data[row]:
+            if count := self.gains.jackpots.count.data[row]:
                 own = estimates + row
-                extra: float = jackpots.gain_per_call(row, self.best * own.cost) / own.cost
+                extra: float = (
+                    self.gains.jackpots.gain_per_call(row, self.best * own.cost) / own.cost
+                )
                 # Where every operator's sizes have heavy tails, a large one is mere luck.
                 extra *= 1.0 - self.gains.noise / self.constants.tails
                 total: float = exp(own.value) + extra
@@ -213,6 +246,8 @@ class AutoState(State):
                 own.variance += part * part / (count + self.constants.prior_successes)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def weigh_into(
         self, out: cython.p_double, allowed: cython.p_uchar, context: cython.p_double
     ) -> cython.void:
@@ -226,6 +261,8 @@ class AutoState(State):
             weigh(rated, self.size, allowed, floor, spread, stall, constants, out, self.work)
 
     @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def _weights(self) -> cython.p_double:
         if not (self.allowed or self.context):
             return self.weight.data

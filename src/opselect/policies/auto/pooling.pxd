@@ -18,11 +18,11 @@ cdef struct Spread:  # The variances of those logs.
     double rate, size, cost
 
 
-cdef inline Departure no_departure() noexcept:
+cdef inline Departure no_departure() noexcept nogil:
     return Departure(0.0, 0.0, 0.0, 0.0)
 
 
-cdef inline Departure plus(Departure first, double weight, Departure second) noexcept:
+cdef inline Departure plus(Departure first, double weight, Departure second) noexcept nogil:
     """It has the variance of the first."""
     first.rate += weight * second.rate
     first.size += weight * second.size
@@ -30,7 +30,7 @@ cdef inline Departure plus(Departure first, double weight, Departure second) noe
     return first
 
 
-cdef inline void gather(Evidence* total, Evidence more) noexcept:
+cdef inline void gather(Evidence* total, Evidence more) noexcept nogil:
     total.successes += more.successes
     total.expected += more.expected
     total.sizes += more.sizes
@@ -38,7 +38,7 @@ cdef inline void gather(Evidence* total, Evidence more) noexcept:
     total.costs += more.costs
 
 
-cdef inline void scale(Evidence* evidence, double keep) noexcept:
+cdef inline void scale(Evidence* evidence, double keep) noexcept nogil:
     evidence.successes = flushed(keep * evidence.successes)
     evidence.sizes = keep * evidence.sizes if evidence.successes else 0.0
     evidence.expected = flushed(keep * evidence.expected)
@@ -46,7 +46,7 @@ cdef inline void scale(Evidence* evidence, double keep) noexcept:
     evidence.costs = keep * evidence.costs if evidence.calls else 0.0
 
 
-cdef Departure departure(Evidence seen, Departure usual, Spread between, Spread within) noexcept
-cdef Spread within_one(double rate, double noise) noexcept
-cdef Belief departed(Belief belief, Departure by) noexcept
-cdef void move(Estimate* estimate, Departure by) noexcept
+cdef Departure departure(Evidence seen, Departure usual, Spread between, Spread within) noexcept nogil
+cdef Spread within_one(double rate, double noise) noexcept nogil
+cdef Belief departed(Belief belief, Departure by) noexcept nogil
+cdef void move(Estimate* estimate, Departure by) noexcept nogil

@@ -44,6 +44,7 @@ def departure(seen: Any, usual: Any, between: Any, within: Any) -> Any:
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def shrunk(gap: float, count: float, within: float, between: float) -> float:
     """The part that is to be believed of the `gap` between the logs of a mean and of its prior."""

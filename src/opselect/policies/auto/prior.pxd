@@ -22,9 +22,9 @@ cdef class EarlierRuns(Table):
     cdef Numbers constants
 
     cdef void expect(self, object experience, list names)
-    cdef Expected expectation(self, Py_ssize_t row) noexcept
-    cdef Evidence evidence(self, Py_ssize_t row, Expected expected) noexcept
-    cdef Belief belief(self, Py_ssize_t row, Belief cold) noexcept
-    cdef void judge(self, double informed, double cold, double time) noexcept
-    cdef void find_levels(self) noexcept
-    cdef void rescore(self, Estimate* cold, double* edges) noexcept
+    cdef Expected expectation(self, Py_ssize_t row) noexcept nogil
+    cdef Evidence evidence(self, Py_ssize_t row, Expected expected) noexcept nogil
+    cdef Belief belief(self, Py_ssize_t row, Belief cold) noexcept nogil
+    cdef void judge(self, double informed, double cold, double time) noexcept nogil
+    cdef void find_levels(self) noexcept nogil
+    cdef void rescore(self, Estimate* cold, double* edges) noexcept nogil

@@ -100,12 +100,18 @@ class EarlierRuns(Table):
 
     def evidence(self, row: cython.Py_ssize_t, expected: Any) -> Any:
         """An operator's outcomes in this run. Both accounts of them count, each by its chance."""
-        settled, recent = self.gains.settled, self.gains.recent
         new: float = self.gains.odds / (1.0 + self.gains.odds)
         old: float = 1.0 - new
-        successes: float = old * settled.successes.data[row] + new * recent.successes.data[row]
-        failures: float = old * settled.failures.data[row] + new * recent.failures.data[row]
-        gains: float = old * settled.gains.data[row] + new * recent.gains.data[row]
+        successes: float = (
+            old * self.gains.settled.successes.data[row]
+            + new * self.gains.recent.successes.data[row]
+        )
+        failures: float = (
+            old * self.gains.settled.failures.data[row] + new * self.gains.recent.failures.data[row]
+        )
+        gains: float = (
+            old * self.gains.settled.gains.data[row] + new * self.gains.recent.gains.data[row]
+        )
         return {
             "successes": successes if gains else 0.0,
             "expected": (successes + failures) * expected.rate,
@@ -158,7 +164,7 @@ class EarlierRuns(Table):
 
     def rescore(self, cold: Any, edges: cython.p_double) -> cython.void:
         """Work out the informed estimates, from the `cold` ones."""
-        constants, gains = cython.address(self.constants), self.gains
+        constants = cython.address(self.constants)
         if self.phases.phase > self.last_phase:
             self.trust = 0.0
             return
@@ -168,7 +174,7 @@ class EarlierRuns(Table):
         self.trust = min(
             self.trust, constants.trust / (1.0 + shortfall * shortfall * shortfall * shortfall)
         )
-        known: float = gains.seen
+        known: float = self.gains.seen
         for row in range(self.size):
             known += self.expectation(row).successes
         self.floor = max(constants.floor, constants.patience / (constants.patience + known))
@@ -176,7 +182,7 @@ class EarlierRuns(Table):
             own = cython.cast(cython.pointer[Estimate], self.rated.data) + row
             own[0], expected = cold[row], self.expectation(row)
             if expected.rate:
-                belief = self.belief(row, gains.belief(gains.settled, row, edges[row]))
+                belief = self.belief(row, self.gains.belief(self.gains.settled, row, edges[row]))
                 own.value = log(belief.rate / own.cost) + belief.log_size
                 own.variance = belief.rate_variance + belief.size_variance
                 own.successes += expected.successes

@@ -22,5 +22,5 @@ cdef void weigh(
     Numbers* constants,
     double* weights,
     double* work,
-) noexcept
-cdef double kept(Estimate own, Estimate leader, double start, double seen, Numbers* constants) noexcept
+) noexcept nogil
+cdef double kept(Estimate own, Estimate leader, double start, double seen, Numbers* constants) noexcept nogil

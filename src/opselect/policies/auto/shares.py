@@ -88,6 +88,7 @@ def kept(own: Any, leader: Any, start: float, seen: float, constants: Any) -> cy
 
 
 @cython.cfunc
+@cython.nogil
 @cython.exceptval(check=False)
 def falloff(x: float) -> float:
     """exp(−x), which is not worked out where it is next to 0."""

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.opselect.core.table import flushed
+from cython.cimports.opselect.core.table import add_at, flushed
 
 from opselect.core.table import Column, Table
 
@@ -16,9 +16,9 @@ class Tally(Table):
     gains: Column
 
     def add(self, row: cython.Py_ssize_t, gain: float) -> cython.void:
-        self.failures.data[row] += gain == 0.0
-        self.successes.data[row] += gain > 0.0
-        self.gains.data[row] += gain
+        add_at(self.failures, row, gain == 0.0)
+        add_at(self.successes, row, gain > 0.0)
+        add_at(self.gains, row, gain)
 
     def take(self, other: Tally, weight: float) -> cython.void:
         """Become `other`, which may be this tally itself, with each outcome counted `weight`."""

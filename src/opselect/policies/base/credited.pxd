@@ -9,9 +9,9 @@ cdef class CreditedState(State):
     cdef bint scale_free, idle_get_zero
 
     cdef void _configure(self)
-    cdef void _learn(self, Py_ssize_t row, double reward)
-    cdef void _conclude(self)
-    cdef double total(self, double* values) noexcept
-    cdef double credit_of(self, Py_ssize_t row, double divisor) noexcept
-    cdef void learn_value(self, Py_ssize_t row, double value)
-    cdef void after_values(self)
+    cdef void _learn(self, Py_ssize_t row, double reward) noexcept nogil
+    cdef void _conclude(self) noexcept nogil
+    cdef double total(self, double* values) noexcept nogil
+    cdef double credit_of(self, Py_ssize_t row, double divisor) noexcept nogil
+    cdef void learn_value(self, Py_ssize_t row, double value) noexcept nogil
+    cdef void after_values(self) noexcept nogil

@@ -5,6 +5,7 @@ its reward. With no credit scheme the value is the reward.
 from typing import Any, ClassVar
 
 import cython
+from cython.cimports.opselect.core.table import add_at
 
 from opselect.core.state import State
 from opselect.core.table import Column
@@ -51,10 +52,14 @@ class CreditedState(State):
         if self.credit is not None:
             self.cost = 1.0
             self.credit._learn(row, reward, self.fitness)
+            if self.credit.failure is not None:
+                with cython.gil:
+                    self.failure, self.credit.failure = self.credit.failure, None
+                return
             if self.credit.generational:
                 return
             reward = self.credit_of(row, self.credit.divisor())
-        self.count.data[row] += 1.0
+        add_at(self.count, row, 1.0)
         self.learn_value(row, reward)
         self.after_values()
 
@@ -70,9 +75,9 @@ class CreditedState(State):
         if learned:
             for row in range(self.size):
                 if not used or used[row] or self.idle_get_zero:
-                    self.count.data[row] += 1.0
+                    add_at(self.count, row, 1.0)
                     self.learn_value(row, self.credit_of(row, divisor))
-            self.credit._clear()
+            self.start_again(self.credit)
             self.after_values()
 
     def total(self, values: cython.p_double) -> float:

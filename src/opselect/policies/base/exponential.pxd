@@ -5,6 +5,6 @@ cdef class ExponentialState(BanditState):
     cdef public double steps, level
 
     cdef void _configure(self)
-    cdef void learn_value(self, Py_ssize_t row, double value)
-    cdef double spread(self) noexcept
-    cdef double* _scores(self) except *
+    cdef void learn_value(self, Py_ssize_t row, double value) noexcept nogil
+    cdef double spread(self) noexcept nogil
+    cdef double* _scores(self) noexcept nogil

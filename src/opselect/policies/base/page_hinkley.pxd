@@ -1,1 +1,1 @@
-cdef double shortfall(double before, double x, double mean, double delta) noexcept
+cdef double shortfall(double before, double x, double mean, double delta) noexcept nogil

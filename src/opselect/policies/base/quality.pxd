@@ -8,4 +8,4 @@ cdef class QualityState(CreditedState):
 
     cdef void _configure(self)
     cdef void _start(self, Py_ssize_t row)
-    cdef void learn_value(self, Py_ssize_t row, double value)
+    cdef void learn_value(self, Py_ssize_t row, double value) noexcept nogil

@@ -127,12 +127,17 @@ def _auto_3_to_4(saved: Saved) -> Saved:
 
 
 def _auto_4_to_5(saved: Saved) -> Saved:
-    """The phases of the run are noted from now on, and the features of a context have effects."""
+    """The phases of the run are noted from now on, and the features of a context have effects.
+
+    What `report` advises is kept apart from what the odds were worked out with.
+    """
     old = saved["state"]["rule"]
     outcomes = sum(old["tries"])
     phase = sum(outcomes >= 16 << power for power in range(15))
     phases: Saved = {"tallies": [], "outcomes": outcomes, "phase": phase, "unit": 1}
-    return dict(old, phases=phases, guidance={"effects": {"noise": 1, "noise_weight": 1}})
+    ties = np.reshape(np.array(old["rated"], float), (-1, 8))[:, 4]
+    advice = {"ties": ties, "advised_spread": old["spread"], "advised_stall": old["stall"]}
+    return dict(old | advice, phases=phases, guidance={"effects": {"noise": 1, "noise_weight": 1}})
 
 
 FORMAT_STEPS: dict[int, Callable[[Saved], Saved]] = {

@@ -1,1 +1,4 @@
 from opselect.rewards.course import *  # noqa: F403
+
+SLOTS: int
+SIZE_SLOTS: int

@@ -1,0 +1,212 @@
+# cython: infer_types=True
+"""A selector that is lent to compiled code, which makes its steps without the interpreter's lock.
+
+Python is refused the selector until the loan is closed, so nothing that a step points to can move.
+Steps themselves take turns through one flag, which a selector shares with those spawned from it.
+Each method of a step checks all its arguments first, and returns a status of opselect.h.
+"""
+
+import numbers
+import traceback
+from typing import Any
+
+import cython
+from cython.cimports.cpython.exc import PyErr_Occurred
+from cython.cimports.libc.math import INFINITY, NAN
+from cython.cimports.libc.string import strcmp
+from cython.cimports.opselect.compiled import header
+from cython.cimports.opselect.compiled.loan import seize, set_free
+from cython.cimports.opselect.core.parameter import Parameter, Parameters
+from cython.cimports.opselect.core.state import plain_answer
+from cython.cimports.opselect.core.table import Column, item, length, text_of
+from cython.cimports.opselect.rewards.outcome import Outcome, read_floats
+
+from opselect.core.selector_base import warn_of_expiry
+from opselect.rewards.outcome import MOST_LEVELS
+from opselect.rewards.reporting import ReportingSelector
+
+LEVELS = cython.declare(cython.int, MOST_LEVELS)
+
+
+class Loan:
+    """It is open from when it is made.
+
+    Attributes:
+        mask: Room for a byte for each row.
+        had_expired: Choices had begun to expire before the loan, and so had been warned of.
+        maximise: The goal of the latest report.
+    """
+
+    selector: Any
+    is_open: cython.bint
+
+    def __init__(self, selector: Any) -> None:
+        if self.selector is not None:
+            raise RuntimeError("a loan is set up once: make a new one")
+        if not isinstance(selector, ReportingSelector) or selector._kernel is None:
+            raise TypeError(f"compiled code needs an opselect.Selector, not {selector!r}")
+        lent: ReportingSelector = selector
+        if lent._kernel.state.interpreted:
+            raise TypeError(
+                f"{lent._kernel.policy!r} is written in Python, or its credit scheme is, so "
+                "compiled code cannot call it: use a built-in policy, or run this loop in Python"
+            )
+        with lent._guard.lock:
+            self.kernel, self.mask = lent._kernel, Column(lent._kernel.state.size // 8 + 1)
+            if not lent._guard.loans:
+                prepare(lent)
+            self.selector, self.busy = lent, cython.address(lent.course.busy)
+            self.had_expired, self.is_open = self.kernel.ledger.expired >= 0, True
+            lent._guard.loans += 1
+            lent._guard.depth += 1
+            lent.course.loans += 1
+
+    def close(self) -> cython.void:
+        """Give the selector back, with the warnings that the steps could not give."""
+        if not self.is_open:
+            return
+        self.is_open = False
+        while not seize(self.busy):  # A step may be under way, and may need the interpreter.
+            with cython.nogil:
+                pass
+        set_free(self.busy)
+        self.selector._guard.loans -= 1
+        self.selector._guard.depth -= 1
+        self.selector.course.loans -= 1
+        if not (PyErr_Occurred() or self.selector.course.loans):
+            if self.kernel.ledger.expired >= 0 and not self.had_expired:
+                warn_of_expiry()
+            self.selector._check_goal("max" if self.maximise else "min")
+
+    def begin(self) -> cython.int:
+        if not seize(self.busy):
+            return header.OPSELECT_BUSY
+        return header.OPSELECT_OK if self.is_open else self.end(header.OPSELECT_CLOSED)
+
+    def end(self, status: cython.int) -> cython.int:
+        set_free(self.busy)
+        return status
+
+    def select(self, allowed: Any, choice: Any) -> cython.int:
+        mask = cython.cast(cython.p_uchar, self.mask.data if allowed else cython.NULL)
+        if allowed:
+            found: cython.bint = False
+            for row in range(self.kernel.state.size):
+                mask[row] = allowed[self.kernel.indices[row]] != 0
+                found |= mask[row] != 0
+            if not found:
+                return header.OPSELECT_NONE_ALLOWED
+        if not self.kernel.ledger.reserve():
+            return header.OPSELECT_NO_MEMORY
+        ticket = self.kernel.issue(mask, cython.NULL)
+        choice.id, choice.index, choice.token = ticket.id, ticket.index, self.selector._token
+        return header.OPSELECT_OK if self.selector._watcher is None else self.tell_choice(choice)
+
+    def check(self, choice: Any) -> cython.int:
+        """As in Python, an answer to a choice that has expired is taken, and ignored."""
+        owner = self.kernel.operator_of(choice.id)
+        expired: cython.bint = owner < 0 and 0 <= choice.id <= self.kernel.ledger.expired
+        if (expired or 0 <= owner == choice.index) and choice.token == self.selector._token:
+            return header.OPSELECT_OK
+        return header.OPSELECT_UNKNOWN_CHOICE
+
+    def update(self, choice: Any, reward: float, cost: float) -> cython.int:
+        if not 0.0 <= reward < INFINITY:
+            return header.OPSELECT_BAD_REWARD
+        if not 0.0 <= cost < INFINITY:
+            return header.OPSELECT_BAD_COST
+        if self.kernel.state.needs_fitness:
+            return header.OPSELECT_NEEDS_FITNESS
+        status: cython.int = self.check(choice)
+        if not status:
+            answer = plain_answer(reward, cost, NAN)
+            self.selector._settle(choice.id, cython.address(answer), True)
+        return status
+
+    def report(
+        self,
+        choice: Any,
+        before: Any,
+        after: Any,
+        levels: cython.int,
+        cost: float,
+        maximise: cython.bint,
+    ) -> cython.int:
+        if not (1 <= levels <= LEVELS and self.selector._fits(levels)):
+            return header.OPSELECT_BAD_OBJECTIVE
+        if not 0.0 <= cost < INFINITY:
+            return header.OPSELECT_BAD_COST
+        status: cython.int = self.check(choice)
+        if status:
+            return status
+        outcome = cython.declare(Outcome)
+        read_floats(cython.address(outcome), before, after, levels, -1.0 if maximise else 1.0)
+        self.maximise = maximise
+        id: cython.longlong = choice.id if self.kernel.operator_of(choice.id) >= 0 else -1
+        new = self.selector._report_one(id, cython.address(outcome), cost)
+        if new and self.selector._watcher is not None:
+            return self.tell_step(after if outcome.gain > 0.0 else before, levels, cost)
+        return header.OPSELECT_OK
+
+    def discard(self, choice: Any) -> cython.int:
+        return self.check(choice) or self.kernel.discard(choice.id)
+
+    def parameter(self, choice: Any, name: Any, value: cython.p_double) -> cython.int:
+        if self.check(choice) or self.kernel.operator_of(choice.id) < 0:
+            return header.OPSELECT_UNKNOWN_CHOICE
+        tuned = self.kernel.tuned(choice.index)
+        for place in range(length(cython.cast(Parameters, tuned).members) if tuned else 0):
+            member = item(cython.cast(Parameters, tuned).members, place)
+            if not strcmp(text_of(cython.cast(Parameter, member).key), name):
+                position: float = self.kernel.positions_of(choice.id)[place]
+                value[0] = number_at(cython.cast(Parameter, member), position)
+                return header.OPSELECT_OK if value[0] == value[0] else header.OPSELECT_NOT_A_NUMBER
+        return header.OPSELECT_UNKNOWN_PARAMETER
+
+    # A watcher is in Python, so these take the interpreter's lock.
+
+    def tell_choice(self, choice: Any) -> cython.int:
+        made = self.selector._choice(choice.id, choice.index)
+        return told(self.selector._watcher.chose, (made,))
+
+    def tell_step(self, better: Any, levels: cython.int, cost: float) -> cython.int:
+        objective = better[0] if levels == 1 else tuple([better[level] for level in range(levels)])
+        goal = "max" if self.maximise else "min"
+        return told(self.selector._watcher.reported, (objective, cost, goal))
+
+
+@cython.cfunc
+def told(method: Any, arguments: tuple[Any, ...]) -> cython.int:
+    try:
+        method(*arguments)
+    except BaseException:
+        traceback.print_exc()
+        return header.OPSELECT_PYTHON_ERROR
+    return header.OPSELECT_OK
+
+
+@cython.cfunc
+def prepare(selector: ReportingSelector) -> cython.void:
+    """Do in advance what a step could do only with the interpreter."""
+    member: Parameter
+    kernel = selector._kernel
+    kernel.check_idle()
+    selector.accounts.make_room(len(kernel.names) - 1)
+    for index in range(len(kernel.names) if kernel.ledger.extra else 0):
+        for member in kernel.parameters_of(index):
+            member.key, count = member.name.encode(), len(member.labels)
+            values = [
+                member.value((n + 0.5) / count, selector._operators[index]) for n in range(count)
+            ]
+            member.numbers = Column(count)
+            member.numbers.values[:] = [x if isinstance(x, numbers.Real) else NAN for x in values]
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def number_at(member: Parameter, position: float) -> float:
+    number: float = member.number(position)
+    if member.numbers.length:
+        number = member.numbers.data[cython.cast(cython.Py_ssize_t, number)]
+    return number

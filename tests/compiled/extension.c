@@ -1,0 +1,123 @@
+/* A small extension, as a user would write one. It is both C and C++. */
+#include <opselect.h>
+
+static const opselect_api *api;
+
+/* descend(selector, steps): operator 1 gains its parameter "size" at every third step, and the
+ * others lose. Operator 2 is hidden at odd steps. Returns the last objective, or a status's text. */
+static PyObject *descend(PyObject *module, PyObject *arguments) {
+    PyObject *object;
+    long steps;
+    int status = OPSELECT_OK;
+    double value = 0;
+    if (!PyArg_ParseTuple(arguments, "Ol", &object, &steps)) return NULL;
+    opselect_selector *selector = api->open(object);
+    if (selector == NULL) return NULL;
+    Py_BEGIN_ALLOW_THREADS
+    for (long step = 0; step < steps && !status; step++) {
+        const unsigned char mask[] = {1, 1, 0};
+        opselect_choice choice;
+        double size = -1;
+        do status = api->select(selector, step % 2 ? mask : NULL, &choice);
+        while (status == OPSELECT_BUSY);
+        if (!status && choice.index == 1 && step % 3 == 0) {
+            do status = api->parameter(selector, &choice, "size", &size);
+            while (status == OPSELECT_BUSY);
+        }
+        double child = value - size;
+        if (!status) {
+            do status = api->report(selector, &choice, &value, &child, 1, 1.0, 0);
+            while (status == OPSELECT_BUSY);
+        }
+        if (child < value) value = child;
+    }
+    Py_END_ALLOW_THREADS
+    api->close(selector);
+    return status ? PyUnicode_FromString(api->message(status)) : PyFloat_FromDouble(value);
+}
+
+/* misuse(selector): makes one choice, and returns whether each wrong call had the right status. */
+static PyObject *misuse(PyObject *module, PyObject *object) {
+    const unsigned char none[] = {0, 0, 0};
+    double value = 0;
+    opselect_choice choice, foreign;
+    opselect_selector *selector = api->open(object);
+    if (selector == NULL) return NULL;
+    api->select(selector, NULL, &choice);
+    foreign = choice;
+    foreign.token += 1;
+    int right[] = {
+        api->select(selector, none, &foreign) == OPSELECT_NONE_ALLOWED,
+        api->update(selector, &choice, -1, 1) == OPSELECT_BAD_REWARD,
+        api->update(selector, &choice, NAN, 1) == OPSELECT_BAD_REWARD,
+        api->update(selector, &choice, 1, INFINITY) == OPSELECT_BAD_COST,
+        api->report(selector, &choice, &value, &value, 17, 1, 0) == OPSELECT_BAD_OBJECTIVE,
+        api->report(selector, &choice, &value, &value, 1, -1, 0) == OPSELECT_BAD_COST,
+        api->parameter(selector, &choice, "other", &value) == OPSELECT_UNKNOWN_PARAMETER,
+        api->update(selector, &foreign, 1, 1) == OPSELECT_UNKNOWN_CHOICE,
+        api->update(selector, &choice, 1, 1) == OPSELECT_OK,
+        api->update(selector, &choice, 1, 1) == OPSELECT_UNKNOWN_CHOICE,
+        api->discard(selector, &choice) == OPSELECT_UNKNOWN_CHOICE,
+        strstr(api->message(OPSELECT_PYTHON_ERROR), "watcher") != NULL,
+        strstr(api->message(OPSELECT_PYTHON_ERROR + 1), "no such") != NULL,
+    };
+    api->close(selector);
+    PyObject *list = PyList_New(0);
+    for (size_t n = 0; n < sizeof right / sizeof *right; n++)
+        PyList_Append(list, right[n] ? Py_True : Py_False);
+    return list;
+}
+
+/* while_open(selector, function): calls the function while the selector is lent. */
+static PyObject *while_open(PyObject *module, PyObject *arguments) {
+    PyObject *object, *function;
+    if (!PyArg_ParseTuple(arguments, "OO", &object, &function)) return NULL;
+    opselect_selector *selector = api->open(object);
+    if (selector == NULL) return NULL;
+    PyObject *result = PyObject_CallNoArgs(function);
+    api->close(selector);
+    return result;
+}
+
+/* with_lock_held(selector): another thread makes the steps while this one keeps the GIL. */
+typedef struct { opselect_selector *selector; PyThread_type_lock done; } job;
+
+static void work(void *given) {
+    job *own = (job *)given;
+    for (int step = 0; step < 3000; step++) {
+        opselect_choice choice;
+        double before = -step, after = before - step % 2;
+        api->select(own->selector, NULL, &choice);
+        if (step % 7) api->report(own->selector, &choice, &before, &after, 1, 1 + step % 3, 0);
+    }
+    PyThread_release_lock(own->done);
+}
+
+static PyObject *with_lock_held(PyObject *module, PyObject *object) {
+    job own = {api->open(object), PyThread_allocate_lock()};
+    if (own.selector == NULL) return NULL;
+    PyThread_acquire_lock(own.done, WAIT_LOCK);
+    PyThread_start_new_thread(work, &own);
+    int in_time = PyThread_acquire_lock_timed(own.done, 20000000, 0) == PY_LOCK_ACQUIRED;
+    if (!in_time) {
+        Py_BEGIN_ALLOW_THREADS
+        PyThread_acquire_lock(own.done, WAIT_LOCK);
+        Py_END_ALLOW_THREADS
+    }
+    api->close(own.selector);
+    return PyBool_FromLong(in_time);
+}
+
+static PyMethodDef methods[] = {
+    {"descend", descend, METH_VARARGS, NULL},
+    {"misuse", misuse, METH_O, NULL},
+    {"while_open", while_open, METH_VARARGS, NULL},
+    {"with_lock_held", with_lock_held, METH_O, NULL},
+    {NULL, NULL, 0, NULL},
+};
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "extension", NULL, -1, methods};
+
+PyMODINIT_FUNC PyInit_extension(void) {
+    api = opselect_import();
+    return api == NULL ? NULL : PyModule_Create(&definition);
+}

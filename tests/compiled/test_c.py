@@ -1,0 +1,143 @@
+"""An extension in C, compiled against the header that is installed."""
+
+import importlib.util
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from sample_policies import EpsilonGreedy, exported, play
+
+import opselect
+from opselect import Categorical, Integer, Selector, Watcher, tunable
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it calls the compiler as on Unix")
+
+SOURCE = Path(__file__).with_name("extension.c")
+INCLUDES = [f"-I{folder}" for folder in (opselect.get_include(), sysconfig.get_path("include"))]
+OPERATORS = ["first", tunable("gains", size=Integer(1, 9)), "last"]
+
+
+@pytest.fixture(scope="module")
+def extension(tmp_path_factory):
+    built = tmp_path_factory.mktemp("extension") / "extension.so"
+    linker = shlex.split(sysconfig.get_config_var("LDSHARED"))
+    subprocess.run(
+        [*linker, "-fPIC", "-Wall", "-Werror", *INCLUDES, SOURCE, "-o", built], check=True
+    )
+    spec = importlib.util.spec_from_file_location("extension", built)
+    return importlib.util.module_from_spec(spec)
+
+
+def descend(selector, steps):
+    """The extension's loop."""
+    value = 0.0
+    for step in range(steps):
+        choice = selector.select([0, 1] if step % 2 else None)
+        size = choice.params["size"] if choice.index == 1 and step % 3 == 0 else -1
+        selector.report(choice, value, value - size)
+        value = min(value, value - size)
+    return value
+
+
+def pair(operators=OPERATORS, policy=None, **keywords):
+    first = Selector(operators, policy, seed=1, **keywords)
+    return first, Selector.from_json(first.to_json(), operators)
+
+
+@pytest.mark.parametrize("name", [name for name in exported() if name != "Fixed"])
+def test_a_run_in_c_ends_in_the_very_state_of_one_in_python(extension, name):
+    in_c, in_python = pair(policy=exported()[name], record=name == "Auto")
+    assert extension.descend(in_c, 600) == descend(in_python, 600) < 0
+    assert in_c.to_json() == in_python.to_json()
+
+
+def test_a_category_of_numbers_gives_its_value_and_another_an_error(extension):
+    in_c, in_python = pair(["first", tunable("gains", size=Categorical([2.5, 40])), "last"])
+    assert extension.descend(in_c, 200) == descend(in_python, 200)
+    words = Selector(["first", tunable("gains", size=Categorical(["a", "b"])), "last"], seed=1)
+    assert "reads only numbers" in extension.descend(words, 200)
+
+
+def test_masks_go_by_index_after_a_removal(extension):
+    in_c, in_python = pair()
+    for selector in (in_c, in_python):
+        selector.remove("first")
+    assert extension.descend(in_c, 200) == descend(in_python, 200)
+
+
+def test_wrong_calls_get_a_status_and_change_nothing(extension):
+    in_c, in_python = pair()
+    assert extension.misuse(in_c) == [True] * 13
+    in_python.update(in_python.select(), 1)
+    assert in_c.to_json() == in_python.to_json()
+
+
+def test_what_cannot_be_lent_is_refused_by_name(extension):
+    with pytest.raises(TypeError, match=r"EpsilonGreedy\(.* is written in Python"):
+        extension.descend(Selector(3, EpsilonGreedy()), 1)
+    with pytest.raises(TypeError, match=r"needs an opselect\.Selector, not 3"):
+        extension.descend(3, 1)
+
+
+def test_python_is_refused_while_the_selector_is_lent(extension):
+    selector = Selector(3, seed=1)
+    child = selector.spawn(2, "child")
+    ours, theirs = selector.select(), child.select()
+    calls = [selector.select, selector.to_json, selector.reset, lambda: selector.add("more")]
+    for call in [*calls, lambda: selector.update(ours, 1), lambda: child.report(theirs, 1, 0)]:
+        with pytest.raises(RuntimeError, match="compiled code is using this selector"):
+            extension.while_open(selector, call)
+    selector.update(ours, 1)
+    assert len(play(selector, 5)) == 5
+
+
+@pytest.mark.parametrize("policy", ["auto", "uniform", "ap", "ucb1"])
+def test_steps_go_on_while_another_thread_holds_the_interpreter(extension, policy):
+    operators = [*OPERATORS, tunable("kinds", kind=Categorical([1, 2]))]
+    selector = Selector(operators, policy, seed=1)
+    if policy == "auto":
+        selector.update(selector.select(context={"x": 1}), 1)
+        selector = Selector(operators, seed=1, prior=selector)
+    assert extension.with_lock_held(selector)
+    assert selector.pending == 429
+
+
+def test_threads_lose_no_step(extension):
+    selector = Selector(OPERATORS, seed=1)
+    with ThreadPoolExecutor(3) as pool:
+        assert all(value < 0 for value in pool.map(extension.descend, [selector] * 3, [20_000] * 3))
+    assert sum(row["uses"] for row in selector.summary().rows()) == 60_000
+    assert selector.pending == 0
+
+
+class Noting(Watcher):
+    def __init__(self):
+        self.notes = []
+
+    def chose(self, choice):
+        self.notes.append((choice.name, choice.params))
+
+    def reported(self, *step):
+        self.notes.append(step)
+
+
+def test_a_watcher_is_told_the_same(extension, capsys):
+    in_c, in_python = pair()
+    for selector in (in_c, in_python):
+        selector.watch(Noting())
+    assert extension.descend(in_c, 50) == descend(in_python, 50)
+    assert in_c._watcher.notes == in_python._watcher.notes
+    in_c._watcher.notes = None
+    assert "watcher raised" in extension.descend(in_c, 1)
+    assert "AttributeError" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(not shutil.which("c++"), reason="there is no C++ compiler")
+def test_the_header_is_cpp_too():
+    command = ["c++", "-x", "c++", "-fsyntax-only", "-Wall", *INCLUDES, SOURCE]
+    assert subprocess.run(command, capture_output=True, text=True).stderr == ""

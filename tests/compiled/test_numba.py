@@ -1,0 +1,124 @@
+"""A selector as an argument of a function under Numba."""
+
+import gc
+import subprocess
+import sys
+
+import numba
+import numpy as np
+import pytest
+from sample_policies import EpsilonGreedy
+
+from opselect import Integer, Real, Selector, UnknownChoice, tunable
+
+OPERATORS = ["plain", tunable("tuned", size=Integer(1, 9), step=Real(0, 1))]
+
+
+def pair(policy=None):
+    first = Selector(OPERATORS, policy, seed=1)
+    return first, Selector.from_json(first.to_json(), OPERATORS)
+
+
+@numba.njit(nogil=True)
+def every_call(selector, steps):
+    hard, soft, indices = 9, 0.0, np.zeros(steps)
+    for step in range(steps):
+        choice = selector.select()
+        indices[step] = choice.index + choice.id
+        gain = choice.params["size"] * choice.params["step"] if choice.index else -1.0
+        if step % 5 == 0:
+            selector.update(choice, max(gain, 0), 2)
+        elif step % 5 == 1:
+            selector.discard(choice)
+        elif step % 5 == 2:
+            selector.report(choice, -soft, gain - soft, goal="max")
+        elif step % 5 == 3:
+            selector.report(choice, (hard, soft), (hard, soft - gain), cost=0.5)
+        else:
+            selector.report(choice, 3, np.nan if step % 2 else 2)
+    return selector, indices
+
+
+@pytest.mark.parametrize("policy", ["auto", "dmab"])
+def test_a_seed_gives_the_same_run_as_in_python(policy):
+    compiled, plain = pair(policy)
+    references = sys.getrefcount(compiled)
+    returned, indices = every_call(compiled, 500)
+    assert returned is compiled
+    assert indices.tolist() == every_call.py_func(plain, 500)[1].tolist()
+    assert compiled.to_json() == plain.to_json()
+    assert repr(compiled.summary()) == repr(plain.summary())
+    del returned
+    gc.collect()
+    assert sys.getrefcount(compiled) == references
+
+
+@numba.njit
+def misuse(selector, other, how):
+    choice = selector.select()
+    if how == 0:
+        selector.update(choice, -1.0)
+    elif how == 1:
+        selector.report(choice, 1.0, 0.0, np.nan)
+    elif how == 2:
+        other.update(choice, 1.0)
+    elif how == 3:
+        selector.update(choice, choice.params["depth"])
+    elif how == 4:
+        selector.report(choice, 1.0, 0.0, goal="least")
+    selector.update(choice, 1.0)
+    selector.update(choice, 1.0)
+
+
+@pytest.mark.parametrize(
+    ("how", "error", "message"),
+    [
+        (0, ValueError, "reward must be finite and at least 0"),
+        (1, ValueError, "cost must be finite"),
+        (2, UnknownChoice, "the selector that made it"),
+        (3, KeyError, "no range of that name"),
+        (4, ValueError, "goal must be"),
+        (5, UnknownChoice, "answer it once"),
+    ],
+)
+def test_a_wrong_call_raises_and_changes_nothing(how, error, message):
+    compiled, plain = pair()
+    with pytest.raises(error, match=message):
+        misuse(compiled, Selector(2), how)
+    choice = plain.select()
+    if how == 5:
+        plain.update(choice, 1)
+    assert compiled.to_json() == plain.to_json()
+
+
+def test_a_policy_in_python_is_refused_and_the_other_selector_comes_back():
+    selector = Selector(2)
+    with pytest.raises(TypeError, match=r"EpsilonGreedy\(.* is written in Python"):
+        misuse(selector, Selector(2, EpsilonGreedy()), 0)
+    assert selector.select().id == 0
+
+
+def test_credit_by_fitness_needs_report():
+    with pytest.raises(ValueError, match="ranks by fitness: use report"):
+        misuse(Selector(2, "ucb1:credit=AUC(fitness=True)"), Selector(2), 5)
+
+
+SCRIPT = """
+import sys
+import opselect
+assert "numba" not in sys.modules
+import numba
+
+@numba.njit(cache=True)
+def first(selector):
+    return selector.select().index
+
+assert first(opselect.Selector(99, seed=1)) == opselect.Selector(99, seed=1).select().index
+print(sum(first.stats.cache_hits.values()))
+"""
+
+
+def test_the_cache_serves_another_process_and_opselect_never_imports_numba(tmp_path):
+    (script := tmp_path / "script.py").write_text(SCRIPT)
+    runs = [subprocess.run([sys.executable, script], capture_output=True, text=True) for _ in "12"]
+    assert [(run.stdout, run.stderr) for run in runs] == [("0\n", ""), ("1\n", "")]

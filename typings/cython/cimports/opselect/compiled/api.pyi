@@ -1,0 +1,4 @@
+from typing import Any
+
+opselect_selector: Any
+table: Any

@@ -1,0 +1,3 @@
+OPSELECT_CAPSULE: bytes
+
+def __getattr__(name: str) -> int: ...

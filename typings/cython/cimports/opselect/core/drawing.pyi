@@ -1,0 +1,1 @@
+from opselect.core.drawing import *  # noqa: F403
