@@ -106,11 +106,11 @@ def _lend(kind: SelectorType, selector: Any, c: Any) -> Any:
         native.loan = builder.bitcast(loan, POINTER)
         native.meminfo = python.nrt_meminfo_new_from_pyobject(native.loan, loan)
         python.decref(pair)
-        python.incref(loan)  # As `open` would have, for `close` to take back.
 
     def give_back() -> None:
         """Numba runs this after an exception too, unlike the release of `meminfo`."""
         with builder.if_then(cgutils.is_not_null(builder, native.loan)):
+            python.incref(builder.bitcast(native.loan, python.pyobj))  # `close` takes one away.
             _call(builder, native, "close", [], ir.VoidType())
 
     return NativeValue(native._getvalue(), is_error=failed, cleanup=give_back)
@@ -120,7 +120,7 @@ def _lend(kind: SelectorType, selector: Any, c: Any) -> Any:
 def _return(kind: SelectorType, value: Any, c: Any) -> Any:
     native = cgutils.create_struct_proxy(kind)(c.context, c.builder, value)
     loan = c.builder.bitcast(native.loan, c.pyapi.pyobj)
-    selector = c.pyapi.object_getattr_string(loan, "selector")
+    selector = c.pyapi.call_method(loan, "owner")
     c.context.nrt.decref(c.builder, kind, value)
     return selector
 

@@ -188,6 +188,7 @@ class Selector(ReportingSelector):
         can still be answered, but teach nothing.
         """
         with self._guard:
+            self._check_not_lent()
             self._kernel.reset(self._prior)
             self._forget_reports()
             for child in self._children.values():
@@ -206,6 +207,7 @@ class Selector(ReportingSelector):
         A selector that has made no choice yet goes on as if it had been made with that seed.
         """
         with self._guard:
+            self._check_not_lent()
             self._seed = operator.index(seed)
             self._kernel.reseed(seed)
             for name, child in self._children.items():

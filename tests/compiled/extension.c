@@ -18,16 +18,13 @@ static PyObject *descend(PyObject *module, PyObject *arguments) {
         const unsigned char mask[] = {1, 1, 0};
         opselect_choice choice;
         double size = -1;
-        do status = api->select(selector, step % 2 ? mask : NULL, &choice);
-        while (status == OPSELECT_BUSY);
+        status = api->select(selector, step % 2 ? mask : NULL, &choice);
         if (!status && choice.index == 1 && step % 3 == 0) {
-            do status = api->parameter(selector, &choice, "size", &size);
-            while (status == OPSELECT_BUSY);
+            status = api->parameter(selector, &choice, "size", &size);
         }
         double child = value - size;
         if (!status) {
-            do status = api->report(selector, &choice, &value, &child, 1, 1.0, 0);
-            while (status == OPSELECT_BUSY);
+            status = api->report(selector, &choice, &value, &child, 1, 1.0, 0);
         }
         if (child < value) value = child;
     }

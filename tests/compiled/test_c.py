@@ -96,6 +96,17 @@ def test_python_is_refused_while_the_selector_is_lent(extension):
     assert len(play(selector, 5)) == 5
 
 
+def test_a_parent_is_not_changed_while_its_child_is_lent(extension):
+    selector = Selector(3, seed=1)
+    child = selector.spawn(2, "child")
+    play(selector, 30)
+    before = selector.to_json()
+    for call in (selector.reset, lambda: selector.reseed(9)):
+        with pytest.raises(RuntimeError, match="or one related to it"):
+            extension.while_open(child, call)
+    assert selector.to_json() == before
+
+
 @pytest.mark.parametrize("policy", ["auto", "uniform", "ap", "ucb1"])
 def test_steps_go_on_while_another_thread_holds_the_interpreter(extension, policy):
     operators = [*OPERATORS, tunable("kinds", kind=Categorical([1, 2]))]
@@ -133,8 +144,9 @@ def test_a_watcher_is_told_the_same(extension, capsys):
     assert extension.descend(in_c, 50) == descend(in_python, 50)
     assert in_c._watcher.notes == in_python._watcher.notes
     in_c._watcher.notes = None
-    assert "watcher raised" in extension.descend(in_c, 1)
+    assert "watcher was interrupted, or raised" in extension.descend(in_c, 1)
     assert "AttributeError" in capsys.readouterr().err
+    assert in_c.pending == 0
 
 
 @pytest.mark.skipif(not shutil.which("c++"), reason="there is no C++ compiler")

@@ -3,6 +3,7 @@
 import gc
 import subprocess
 import sys
+import weakref
 
 import numba
 import numpy as np
@@ -89,6 +90,33 @@ def test_a_wrong_call_raises_and_changes_nothing(how, error, message):
     if how == 5:
         plain.update(choice, 1)
     assert compiled.to_json() == plain.to_json()
+    alive = weakref.ref(compiled)
+    del compiled
+    gc.collect()
+    assert alive() is None
+
+
+def test_a_loan_that_is_dropped_gives_the_selector_back():
+    selector = Selector(2)
+    selector._lend()
+    assert selector.select().id == 0
+
+
+@pytest.mark.filterwarnings("ignore::numba.NumbaPendingDeprecationWarning")
+def test_selectors_in_a_list_come_back():
+    selectors = [Selector(2), Selector(3)]
+    numba.njit(lambda given: given[1].select().index)(selectors)
+    assert [selector.select().id for selector in selectors] == [0, 1]
+
+
+def test_the_threads_of_prange_lose_no_step():
+    @numba.njit(parallel=True)
+    def run(selector):
+        for step in numba.prange(50_000):
+            selector.update(selector.select(), step % 2)
+
+    run(selector := Selector(3, seed=1))
+    assert sum(row["uses"] for row in selector.summary().rows()) == 50_000
 
 
 def test_a_policy_in_python_is_refused_and_the_other_selector_comes_back():

@@ -24,9 +24,9 @@ ERRORS = (
     (KeyError, "the choice's operator has no range of that name: look at choice.index first"),
     (TypeError, "compiled code reads only numbers: give the Categorical numbers as its values"),
     (RuntimeError, "another thread is using this selector: give each thread one of its own"),
-    (RuntimeError, "the selector has gone back to Python: pass it as an argument of each call"),
+    (RuntimeError, "the selector has gone back to Python: keep it in no container or generator"),
     (MemoryError, "there is no memory for another choice: answer those that are pending"),
-    (RuntimeError, "the selector's watcher raised an exception, which is printed above"),
+    (RuntimeError, "the selector's watcher was interrupted, or raised what is printed above"),
 )
 TEXTS = cython.declare(tuple, (b"no error", *[text.encode() for _, text in ERRORS]))
 

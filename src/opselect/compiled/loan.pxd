@@ -4,6 +4,7 @@ from opselect.compiled.header cimport *
 from opselect.core.kernel cimport Kernel
 from opselect.core.parameter cimport Parameter, Parameters
 from opselect.core.table cimport Column
+from opselect.rewards.course cimport Course
 from opselect.rewards.reporting cimport ReportingSelector
 
 
@@ -24,7 +25,9 @@ cdef extern from * nogil:
 
 @cython.final
 cdef class Loan:
-    cdef readonly ReportingSelector selector
+    cdef readonly object owner
+    cdef ReportingSelector selector
+    cdef Course course
     cdef Kernel kernel
     cdef Column mask
     cdef long* busy

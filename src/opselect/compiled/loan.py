@@ -8,10 +8,11 @@ Each method of a step checks all its arguments first, and returns a status of op
 
 import numbers
 import traceback
+import weakref
 from typing import Any
 
 import cython
-from cython.cimports.cpython.exc import PyErr_Occurred
+from cython.cimports.cpython.exc import PyErr_Occurred, PyErr_SetInterrupt
 from cython.cimports.libc.math import INFINITY, NAN
 from cython.cimports.libc.string import strcmp
 from cython.cimports.opselect.compiled import header
@@ -26,22 +27,27 @@ from opselect.rewards.outcome import MOST_LEVELS
 from opselect.rewards.reporting import ReportingSelector
 
 LEVELS = cython.declare(cython.int, MOST_LEVELS)
+# How often a step tries for its turn, which takes seconds. The step under way may be waiting for the
+# interpreter's lock that this very thread holds, so it cannot try for ever.
+PATIENCE = cython.declare(cython.int, 300_000_000)
 
 
 class Loan:
     """It is open from when it is made.
 
     Attributes:
+        owner: A weak reference to the selector. A closed loan keeps only the `course` alive.
         mask: Room for a byte for each row.
         had_expired: Choices had begun to expire before the loan, and so had been warned of.
         maximise: The goal of the latest report.
     """
 
     selector: Any
+    course: Any
     is_open: cython.bint
 
     def __init__(self, selector: Any) -> None:
-        if self.selector is not None:
+        if self.course is not None:
             raise RuntimeError("a loan is set up once: make a new one")
         if not isinstance(selector, ReportingSelector) or selector._kernel is None:
             raise TypeError(f"compiled code needs an opselect.Selector, not {selector!r}")
@@ -55,11 +61,16 @@ class Loan:
             self.kernel, self.mask = lent._kernel, Column(lent._kernel.state.size // 8 + 1)
             if not lent._guard.loans:
                 prepare(lent)
-            self.selector, self.busy = lent, cython.address(lent.course.busy)
+            self.owner, self.selector, self.course = weakref.ref(lent), lent, lent.course
+            self.busy = cython.address(lent.course.busy)
             self.had_expired, self.is_open = self.kernel.ledger.expired >= 0, True
             lent._guard.loans += 1
             lent._guard.depth += 1
             lent.course.loans += 1
+
+    def __del__(self) -> None:
+        """One may be dropped unclosed, as when Ctrl-C comes just as it is handed over."""
+        self.close()
 
     def close(self) -> cython.void:
         """Give the selector back, with the warnings that the steps could not give."""
@@ -70,18 +81,23 @@ class Loan:
             with cython.nogil:
                 pass
         set_free(self.busy)
-        self.selector._guard.loans -= 1
-        self.selector._guard.depth -= 1
-        self.selector.course.loans -= 1
-        if not (PyErr_Occurred() or self.selector.course.loans):
-            if self.kernel.ledger.expired >= 0 and not self.had_expired:
+        lent: ReportingSelector = self.selector
+        expired: cython.bint = self.kernel.ledger.expired >= 0
+        # Numba never frees what a function held when it raised, so this lets go of the selector.
+        self.selector = self.kernel = self.mask = None  # type: ignore[assignment]
+        lent._guard.loans -= 1
+        lent._guard.depth -= 1
+        self.course.loans -= 1
+        if not (PyErr_Occurred() or self.course.loans):
+            if expired and not self.had_expired:
                 warn_of_expiry()
-            self.selector._check_goal("max" if self.maximise else "min")
+            lent._check_goal("max" if self.maximise else "min")
 
     def begin(self) -> cython.int:
-        if not seize(self.busy):
-            return header.OPSELECT_BUSY
-        return header.OPSELECT_OK if self.is_open else self.end(header.OPSELECT_CLOSED)
+        for _attempt in range(PATIENCE):
+            if seize(self.busy):
+                return header.OPSELECT_OK if self.is_open else self.end(header.OPSELECT_CLOSED)
+        return header.OPSELECT_BUSY
 
     def end(self, status: cython.int) -> cython.int:
         set_free(self.busy)
@@ -167,7 +183,10 @@ class Loan:
 
     def tell_choice(self, choice: Any) -> cython.int:
         made = self.selector._choice(choice.id, choice.index)
-        return told(self.selector._watcher.chose, (made,))
+        status: cython.int = told(self.selector._watcher.chose, (made,))
+        if status:  # The caller will not answer it.
+            self.kernel.withdraw(choice.id)
+        return status
 
     def tell_step(self, better: Any, levels: cython.int, cost: float) -> cython.int:
         objective = better[0] if levels == 1 else tuple([better[level] for level in range(levels)])
@@ -179,6 +198,9 @@ class Loan:
 def told(method: Any, arguments: tuple[Any, ...]) -> cython.int:
     try:
         method(*arguments)
+    except KeyboardInterrupt:
+        PyErr_SetInterrupt()  # Python raises it again once the compiled code has returned.
+        return header.OPSELECT_PYTHON_ERROR
     except BaseException:
         traceback.print_exc()
         return header.OPSELECT_PYTHON_ERROR

@@ -196,7 +196,9 @@ class State(Table):
             steady: cython.bint = self.drawings is not None and not (self.context and self.pools)
             row = self.draw_again() if steady else -1
             weights = self.masked_weights() if row < 0 else cython.NULL
-        if weights:
+        if self.failure is not None:
+            row = 0
+        elif weights:
             row = self.draw(weights)
         elif row < 0:
             scores: cython.p_double = self._scores()

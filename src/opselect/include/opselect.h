@@ -29,10 +29,10 @@ enum opselect_status {
     OPSELECT_UNKNOWN_CHOICE,    /* It was answered already, or is another selector's. */
     OPSELECT_UNKNOWN_PARAMETER, /* The choice's operator has no range of that name. */
     OPSELECT_NOT_A_NUMBER,      /* The value of a Categorical is none. */
-    OPSELECT_BUSY,              /* Another thread is in the middle of a step. */
+    OPSELECT_BUSY,              /* Another thread's step has not ended in seconds. */
     OPSELECT_CLOSED,            /* The selector has gone back to Python. */
     OPSELECT_NO_MEMORY,
-    OPSELECT_PYTHON_ERROR       /* A watcher raised an exception, which was printed. */
+    OPSELECT_PYTHON_ERROR       /* A watcher raised an exception, or was interrupted. */
 };
 
 typedef struct opselect_selector opselect_selector;

@@ -140,7 +140,7 @@ class ReportingSelector(SelectorBase):
     def _check_course(self, levels: cython.int) -> cython.void:
         self._kernel.check_idle()
         if self.course.loans:
-            raise RuntimeError(LENT)
+            self._check_not_lent()
         if not self._fits(levels):
             raise ValueError(
                 f"these are tuples of {levels}, and earlier ones of {self.course.levels:.0f}: "
@@ -186,6 +186,11 @@ class ReportingSelector(SelectorBase):
                 RuntimeWarning,
                 stacklevel=1,
             )
+
+    def _check_not_lent(self) -> None:
+        """Raise if compiled code has this selector, or one that shares its course."""
+        if self.course.loans:
+            raise RuntimeError(LENT)
 
     def _join(self, parent: ReportingSelector) -> None:
         """Share the course of `parent`."""
