@@ -39,6 +39,7 @@ POINTER, DOUBLE, INT = cgutils.voidptr_t, ir.DoubleType(), cgutils.int32_t
 MESSAGES = tuple(message for _, message in ERRORS)
 KINDS = (UnknownChoice, ValueError, KeyError, TypeError, MemoryError)
 KIND_OF = tuple(KINDS.index(kind) if kind in KINDS else -1 for kind, _ in ERRORS)
+UNKNOWN_PARAMETER = 1 + [kind for kind, _ in ERRORS].index(KeyError)
 
 
 def register() -> None:
@@ -49,28 +50,30 @@ def register() -> None:
 
 
 class SelectorType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("opselect.Selector")
+    """Only if it is `tuned` do its choices hold it, for their `params`. That takes time."""
+
+    def __init__(self, tuned: bool) -> None:
+        super().__init__(f"opselect.Selector(tuned={tuned})")
+        self.tuned = tuned
 
 
 class ChoiceType(types.Type):
-    def __init__(self) -> None:
-        super().__init__("opselect.Choice")
+    def __init__(self, selector: SelectorType) -> None:
+        super().__init__(f"Choice of {selector}")
+        self.selector = selector
 
 
 class ParamsType(types.Type):
     """A choice's `params`, which is the same struct as the choice."""
 
-    def __init__(self) -> None:
-        super().__init__("opselect.Choice.params")
-
-
-SELECTOR, CHOICE, PARAMS = SelectorType(), ChoiceType(), ParamsType()
+    def __init__(self, selector: SelectorType) -> None:
+        super().__init__(f"Choice.params of {selector}")
+        self.selector = selector
 
 
 @typeof_impl.register(Selector)
 def _typeof(selector: Selector, context: Any) -> SelectorType:
-    return SELECTOR
+    return SelectorType(selector._kernel.has_parameters())
 
 
 @register_model(SelectorType)
@@ -87,7 +90,9 @@ class ChoiceModel(models.StructModel):
 
     def __init__(self, manager: Any, kind: Any) -> None:
         fields = [("id", types.int64), ("index", types.int64), ("token", types.uint64)]
-        super().__init__(manager, kind, [*fields, ("selector", SELECTOR)])
+        super().__init__(
+            manager, kind, fields + [("selector", kind.selector)] * kind.selector.tuned
+        )
 
 
 make_attribute_wrapper(ChoiceType, "id", "id")
@@ -147,38 +152,40 @@ def _address(builder: Any, value: Any) -> Any:
 @intrinsic
 def _select(typing: Any, selector: Any) -> Any:
     """The status and the choice."""
-    result = types.Tuple([types.int32, CHOICE])
+    result = types.Tuple([types.int32, ChoiceType(selector)])
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        choice = _struct(context, builder, CHOICE)
-        choice.selector = arguments[0]
-        context.nrt.incref(builder, SELECTOR, arguments[0])
+        choice = _struct(context, builder, ChoiceType(selector))
+        if selector.tuned:
+            choice.selector = arguments[0]
+            context.nrt.incref(builder, selector, arguments[0])
         room = builder.bitcast(choice._getpointer(), POINTER)
-        native = _struct(context, builder, SELECTOR, arguments[0])
+        native = _struct(context, builder, selector, arguments[0])
         status = _call(builder, native, "select", [POINTER(None), room])
         return context.make_tuple(builder, result, [status, choice._getvalue()])
 
-    return result(SELECTOR), generate
+    return result(selector), generate
 
 
-def _answering(name: str, *kinds: Any) -> Any:
+def _answering(name: str, selector: Any, choice: Any, *kinds: Any) -> Any:
     """The signature and the code of a call that answers a choice. Tuples go by their address."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        selector, choice, *rest = arguments
         passed = [
             _address(builder, value) if isinstance(kind, types.UniTuple) else value
-            for kind, value in zip(kinds, rest, strict=True)
+            for kind, value in zip(kinds, arguments[2:], strict=True)
         ]
-        native = _struct(context, builder, SELECTOR, selector)
-        return _call(builder, native, name, [_address(builder, choice), *passed])
+        native = _struct(context, builder, selector, arguments[0])
+        return _call(builder, native, name, [_address(builder, arguments[1]), *passed])
 
-    return types.int32(SELECTOR, CHOICE, *kinds), generate
+    if not isinstance(choice, ChoiceType):
+        raise TypingError(f"{name} takes what select() returned, not {choice}")
+    return types.int32(selector, choice, *kinds), generate
 
 
 @intrinsic
 def _update(typing: Any, selector: Any, choice: Any, reward: Any, cost: Any) -> Any:
-    return _answering("update", types.float64, types.float64)
+    return _answering("update", selector, choice, types.float64, types.float64)
 
 
 @intrinsic
@@ -193,21 +200,23 @@ def _report(
     up: Any,
 ) -> Any:
     floats = types.UniTuple(types.float64, len(before))
-    return _answering("report", floats, floats, types.int32, types.float64, types.int32)
+    return _answering(
+        "report", selector, choice, floats, floats, types.int32, types.float64, types.int32
+    )
 
 
 @intrinsic
 def _discard(typing: Any, selector: Any, choice: Any) -> Any:
-    return _answering("discard")
+    return _answering("discard", selector, choice)
 
 
 @intrinsic
 def _params(typing: Any, choice: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        context.nrt.incref(builder, CHOICE, arguments[0])
+        context.nrt.incref(builder, choice, arguments[0])
         return arguments[0]
 
-    return PARAMS(CHOICE), generate
+    return ParamsType(choice.selector)(choice), generate
 
 
 @intrinsic(prefer_literal=True)
@@ -217,14 +226,17 @@ def _parameter(typing: Any, params: Any, name: Any) -> Any:
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         native = _struct(
-            context, builder, SELECTOR, _struct(context, builder, PARAMS, arguments[0]).selector
+            context,
+            builder,
+            params.selector,
+            _struct(context, builder, params, arguments[0]).selector,
         )
         text = context.insert_const_bytes(builder.module, name.literal_value.encode() + b"\0")
         value = cgutils.alloca_once_value(builder, DOUBLE(0))
         status = _call(builder, native, "parameter", [_address(builder, arguments[0]), text, value])
         return context.make_tuple(builder, result, [status, builder.load(value)])
 
-    return result(PARAMS, name), generate
+    return result(params, name), generate
 
 
 @register_jitable
@@ -319,10 +331,18 @@ def params(choice: Any) -> Any:
     return compiled
 
 
+def _no_parameter(params: Any, name: Any) -> Any:
+    """It must compile, for a search that serves selectors with and without parameters."""
+    _raise(UNKNOWN_PARAMETER)
+    return 0.0
+
+
 @overload(operator.getitem, prefer_literal=True)
 def parameter(params: Any, name: Any) -> Any:
     if not (isinstance(params, ParamsType) and isinstance(name, types.StringLiteral)):
         return None
+    if not params.selector.tuned:
+        return _no_parameter
 
     def compiled(params: Any, name: Any) -> Any:
         status, value = _parameter(params, name)

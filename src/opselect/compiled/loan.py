@@ -27,8 +27,8 @@ from opselect.rewards.outcome import MOST_LEVELS
 from opselect.rewards.reporting import ReportingSelector
 
 LEVELS = cython.declare(cython.int, MOST_LEVELS)
-# How often a step tries for its turn, which takes seconds. The step under way may be waiting for the
-# interpreter's lock that this very thread holds, so it cannot try for ever.
+# How often a step tries for its turn, which takes seconds. The step under way may be waiting for
+# the interpreter's lock that this very thread holds, so it cannot try for ever.
 PATIENCE = cython.declare(cython.int, 300_000_000)
 
 

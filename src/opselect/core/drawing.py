@@ -14,7 +14,9 @@ from opselect.core.table import Column
 
 MASKS = cython.declare(cython.Py_ssize_t, 4)
 # With so few rows, counting those below the point is faster: nothing branches.
-FEW = cython.declare(cython.Py_ssize_t, 12)
+FEW_ROWS = cython.declare(cython.Py_ssize_t, 12)
+# It is also for weights that serve only a few draws, as where most steps succeed.
+FEW_DRAWS = cython.declare(cython.Py_ssize_t, 5)
 
 
 class Drawings:
@@ -58,24 +60,29 @@ class Drawings:
         for row in range(self.size):
             total += weights[row]
             drawing.weights[row], drawing.sums[row] = weights[row], total
-        stretch: float = total / self.size
-        row = 0
-        for place in range(self.size if self.size > FEW else 0):
+        drawing.total, drawing.draws, drawing.valid = total, 0, True
+
+    def make_guide(self, drawing: Any) -> cython.void:
+        stretch: float = drawing.total / self.size
+        row: cython.Py_ssize_t = 0
+        for place in range(self.size):
             while row < self.size - 1 and drawing.sums[row] <= place * stretch:
                 row += 1
             drawing.guide[place] = row
-        drawing.total, drawing.valid = total, True
 
     def draw(self, drawing: Any, uniform: float) -> cython.Py_ssize_t:
         point: float = uniform * drawing.total
         row: cython.Py_ssize_t = 0
-        if self.size > FEW:
-            row = drawing.guide[cython.cast(cython.Py_ssize_t, uniform * self.size)]
-        else:
+        drawing.draws += 1
+        if self.size <= FEW_ROWS or drawing.draws < FEW_DRAWS:
             for other in range(self.size - 1):
                 row += drawing.sums[other] <= point
-        while row < self.size - 1 and drawing.sums[row] <= point:
-            row += 1
+        else:
+            if drawing.draws == FEW_DRAWS:
+                self.make_guide(drawing)
+            row = drawing.guide[cython.cast(cython.Py_ssize_t, uniform * self.size)]
+            while row < self.size - 1 and drawing.sums[row] <= point:
+                row += 1
         # Rounding may have put the guide, or the point, a little too far.
         while row and (drawing.sums[row - 1] > point or not drawing.weights[row] > 0.0):
             row -= 1

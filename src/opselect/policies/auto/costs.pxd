@@ -8,7 +8,7 @@ from opselect.policies.auto.constants cimport Numbers
 cdef class Costs(Table):
     cdef public Column calls, spent, least, largest
     cdef public double tick, coarse
-    cdef double agreement
+    cdef double agreement, keep, keep_least
     cdef Numbers constants
 
     cdef double add(self, Py_ssize_t row, double cost) noexcept nogil

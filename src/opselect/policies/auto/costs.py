@@ -28,10 +28,14 @@ class Costs(Table):
     largest: Column
     tick: float
     agreement: float
+    keep: float
+    keep_least: float
 
     def __init__(self, constants: Any) -> None:
         Table.__init__(self)
         self.constants = constants
+        self.keep = 1.0 - 1.0 / self.constants.memory
+        self.keep_least = 1.0 - 1.0 / self.constants.tails
 
     def add(self, row: cython.Py_ssize_t, cost: float) -> float:
         """Take in one cost. Returns how much it moved the mean, from 0 to about 1."""
@@ -50,15 +54,15 @@ class Costs(Table):
             # What has happened once may be an accident. The second time it counts in full.
             if cost > self.constants.outlier * mean:
                 counted = min(cost, max(mean, largest[row]))
-            moved += fabs(counted - mean) / (spent[row] + counted)
+            if counted != mean:
+                moved += fabs(counted - mean) / (spent[row] + counted)
             # Only a measured cost makes older ones fade, so that a coarse clock's ticks add up.
-            keep: float = 1.0 - 1.0 / self.constants.memory
-            calls[row] *= keep
-            spent[row] *= keep
-            largest[row] *= keep
+            calls[row] *= self.keep
+            spent[row] *= self.keep
+            largest[row] *= self.keep
         if cost:
             self.tick = min(self.tick or cost, cost)
-            risen: float = self.least.data[row] / (1.0 - 1.0 / self.constants.tails)
+            risen: float = self.least.data[row] / self.keep_least
             self.least.data[row] = min(risen or cost, cost)
         calls[row] += 1.0
         spent[row] += counted

@@ -14,6 +14,7 @@ from typing import Any
 import cython
 from cython.cimports.libc.math import exp, log, pow, sqrt
 from cython.cimports.opselect.core.table import add_at
+from cython.cimports.opselect.policies.auto.constants import Numbers
 
 from opselect.core.table import Column, Table
 from opselect.policies.auto.jackpots import Jackpots
@@ -69,24 +70,25 @@ class Gains(Table):
 
     def rate(self, tally: Tally, row: cython.Py_ssize_t, edge: float) -> float:
         """The mean of a beta posterior, whose prior odds are the usual odds times `edge`."""
+        return mean_rate(tally, row, self.prior_failures(edge), cython.address(self.constants))
+
+    def prior_failures(self, edge: float) -> float:
         prior: float = self.constants.prior_successes
-        successes, failures = tally.successes.data[row], tally.failures.data[row]
-        prior_failures: float = prior * (1.0 - self.usual_rate) / (self.usual_rate * edge)
-        # The prior gives way to an operator that succeeds far more often than is usual.
-        most: float = self.constants.tails * (successes + failures + 1.0)
-        if prior_failures * successes > most:
-            prior_failures = most / successes
-        return (successes + prior) / (successes + prior + failures + prior_failures)
+        return prior * (1.0 - self.usual_rate) / (self.usual_rate * edge)
+
+    def prior_weight(self, successes: float, gap: float, prior: float) -> float:
+        """How many successes the usual size counts for. The mean size is `gap` from its `prior`."""
+        # The prior is a Student's t, so it gives way to a size that lies far from it. And the
+        # further the cost is from the usual, the less sure we are of what it buys.
+        spread: float = self.variety + min(successes, 1.0) * gap * gap / self.constants.tails
+        return self.noise / (spread + prior * prior)
 
     def belief(self, tally: Tally, row: cython.Py_ssize_t, edge: float) -> Any:
         """The posterior of one operator under one account: the struct `Belief`."""
-        successes, tails = tally.successes.data[row], self.constants.tails
+        successes: float = tally.successes.data[row]
         prior: float = log(edge) if edge != 1.0 else 0.0
         gap: float = log(tally.gains.data[row] / successes) - prior if successes else 0.0
-        # The prior is a Student's t, so it gives way to a size that lies far from it. And the
-        # further the cost is from the usual, the less sure we are of what it buys.
-        spread: float = self.variety + min(successes, 1.0) * gap * gap / tails
-        prior_weight: float = self.noise / (spread + prior * prior)
+        prior_weight: float = self.prior_weight(successes, gap, prior)
         trust: float = successes / (successes + prior_weight)
         rate: float = self.rate(tally, row, edge)
         return {
@@ -99,8 +101,9 @@ class Gains(Table):
 
     def add_failure(self, row: cython.Py_ssize_t, edge: float) -> float:
         """Returns the chance that a success had, which is how much of a surprise this is."""
-        expected: float = self.rate(self.settled, row, edge)
-        after_change: float = 1.0 - self.rate(self.recent, row, edge)
+        failures, constants = self.prior_failures(edge), cython.address(self.constants)
+        expected: float = mean_rate(self.settled, row, failures, constants)
+        after_change: float = 1.0 - mean_rate(self.recent, row, failures, constants)
         self.odds = min(self.odds * after_change / max(1.0 - expected, 1.0 / EXTREME), EXTREME)
         self.all_tries += 1.0
         add_at(self.jackpots.since, row, 1.0)
@@ -219,10 +222,15 @@ class Gains(Table):
             won += weight * successes
             tried += weight * tries
             if successes:
-                trust: float = self.belief(self.settled, row, edges[row]).trust
-                size: float = self.settled.gains.data[row] / successes / edges[row]
+                size: float = self.settled.gains.data[row] / successes
+                prior: float = log(edges[row]) if edges[row] != 1.0 else 0.0
+                gap: float = log(size) - prior
+                trust: float = successes / (successes + self.prior_weight(successes, gap, prior))
+                if prior:
+                    size /= edges[row]
+                    gap = log(size)
                 sizes += trust * size
-                squares += trust * trust * min(log(size) ** 2, self.constants.tails)
+                squares += trust * trust * min(gap * gap, self.constants.tails)
                 votes += trust
         self.usual_rate = won / tried
         if votes:
@@ -241,6 +249,22 @@ class Gains(Table):
                 self.jackpots.sizes.data[row] = rescaled(self.jackpots.sizes.data[row], usual)
                 self.largest.data[row] = rescaled(self.largest.data[row], usual)
                 self.latest.data[row] = rescaled(self.latest.data[row], usual)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def mean_rate(
+    tally: Tally, row: cython.Py_ssize_t, prior_failures: float, constants: cython.pointer[Numbers]
+) -> float:
+    successes, failures = tally.successes.data[row], tally.failures.data[row]
+    # The prior gives way to an operator that succeeds far more often than is usual.
+    most: float = constants.tails * (successes + failures + 1.0)
+    if prior_failures * successes > most:
+        prior_failures = most / successes
+    prior: float = constants.prior_successes
+    return (successes + prior) / (successes + prior + failures + prior_failures)
 
 
 def noise_sample(size: float, belief: Any, noise: float, tails: float) -> float:

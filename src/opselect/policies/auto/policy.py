@@ -214,7 +214,9 @@ class AutoState(State):
             if own.value > top:
                 top, self.pace = own.value, old.rate / own.cost
         self.best = exp(top)
-        informed = self.guidance.inform(self.estimate(0), edges)
+        informed = (
+            self.guidance.inform(self.estimate(0), edges) if self.guidance.active else cython.NULL
+        )
         if informed:
             self.add_jackpots(informed)
         self.add_jackpots(self.estimate(0))
