@@ -191,6 +191,14 @@ def test_wrong_odds_fade_with_or_without_successes(others):
     assert share("f", prior, rate, 1500, slice(1000, None)) > 0.7
 
 
+def test_a_prior_reads_the_same_however_its_file_was_saved():
+    text = after(2, best_is("c"), 100).to_json()
+    pretty = json.dumps(json.loads(text), indent=2, sort_keys=True).replace("\n", "\r\n")
+    expected = Selector(NAMES, prior=text).probabilities()
+    for form in (pretty, "\ufeff" + text + "\n", text.encode("utf-8-sig"), text.encode("utf-16")):
+        assert Selector(NAMES, prior=form).probabilities() == expected
+
+
 def edited(change):
     document = json.loads(after(2, best_is("c"), 50).to_json())
     change(document["selector"])

@@ -256,9 +256,10 @@ def _raise(status: int) -> None:
 
 
 # The methods. Numba wants each implementation to have the very signature of its overload.
+# Inlining the two of the tightest loops spares them a count of references.
 
 
-@overload_method(SelectorType, "select")
+@overload_method(SelectorType, "select", inline="always")
 def select(selector: Any) -> Any:
     def compiled(selector: Any) -> Any:
         status, choice = _select(selector)
@@ -269,7 +270,7 @@ def select(selector: Any) -> Any:
     return compiled
 
 
-@overload_method(SelectorType, "update")
+@overload_method(SelectorType, "update", inline="always")
 def update(selector: Any, choice: Any, reward: Any, cost: Any = 1.0) -> Any:
     def compiled(selector: Any, choice: Any, reward: Any, cost: Any = 1.0) -> Any:
         status = _update(selector, choice, reward, cost)

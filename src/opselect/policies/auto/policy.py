@@ -44,6 +44,7 @@ class AutoState(State):
         floor: The least part of its starting share that an operator keeps.
         advised_spread: What `report` last said, as are `advised_stall` and `ties`: see `Advice`.
         spread: What it had said when the odds were worked out, as is `stall`.
+        enough: The news at which they are worked out again.
         time: How much has passed since the odds were worked out.
     """
 
@@ -80,6 +81,7 @@ class AutoState(State):
     phases = cython.declare(Phases, visibility="readonly")
     guidance = cython.declare(Guidance, visibility="readonly")
     constants: Numbers
+    enough: float
 
     def __init__(self, policy: Policy, constants: Constants) -> None:
         State.__init__(self, policy)
@@ -95,6 +97,7 @@ class AutoState(State):
         if self.gains is None:
             raise TypeError("this AutoState was never set up: get one from Auto().start()")
         self.drawings = Drawings(self.size)
+        self.enough = self.constants.news * sqrt(self.size)
 
     def widths(self) -> dict[str, int]:
         return {"rated": cython.sizeof(Estimate) // cython.sizeof(cython.double)}
@@ -172,7 +175,7 @@ class AutoState(State):
     @cython.nogil
     @cython.exceptval(check=False)
     def _conclude(self) -> cython.void:
-        if self.news >= self.constants.news * sqrt(self.size):
+        if self.news >= self.enough:
             self.gains.pass_time(self.time)
             self.rescore()
             self.news = self.time = 0.0
