@@ -56,13 +56,13 @@ def from_run(tree: Saved) -> Experience:
     live, table = tree["live"], tree["state"]["rule"]
     names = [tree["names"][index] for index in live]
     earlier = tree["prior"] or _content(None)
-    if "guidance" not in table and "tallies" in (earlier["operators"] or ()):
-        return Experience(earlier)  # The policy made no use of it, and passes it on.
-    features = {}
-    if "guidance" in table:
+    features, operators = {}, None
+    if "guidance" in table:  # It is a table of `Auto`'s.
         features = for_next_run(tree["features"])
         operators = of_operators.gather(table, names, earlier["operators"], list(features))
-    if not ("guidance" in table and (any(operators["tallies"]) or features)):
+    elif "tallies" in (earlier["operators"] or ()):
+        return Experience(earlier)  # The policy made no use of it, and passes it on.
+    if operators is None or not (any(operators["tallies"]) or features):
         operators = of_operators.from_totals(tree["totals"], names, live)
     content: Saved = _content(operators) | {"features": list(features.values())}
     for entry in tree["parameters"]:

@@ -107,11 +107,7 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
         # Numbers, not states: operators and callbacks may change a state in place.
         self._current, self._source = curr.objective(), curr
         self._best = self._current if best is curr else best.objective()
-        context = (
-            self._context(curr)
-            if self.context or not self._root.uses_context
-            else _own_context(curr)
-        )
+        context = (self.context or _own_context)(curr) if self._root.uses_context else None
         destroy = self._open["destroy"] = self._root.select(self._repairable(), context=context)
         coupled = self.op_coupling[destroy.index]
         repair = self._selector_of("repair").select(

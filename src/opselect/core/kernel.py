@@ -82,7 +82,6 @@ class Kernel:
         self.install(state, live)
         for each in self.parameters:
             self.prepare(each)
-        self.meet({})
         self.idle = True
 
     # A step
@@ -266,7 +265,7 @@ class Kernel:
         """Add features of the context. What learns from them makes room for each."""
         member: Parameter
         self.features.add(newcomers)
-        if self.state.pools and self.features.members:
+        if self.state.pools:
             self.ledger.widen(0, len(self.features.members))
             self.state._meet(self.features.members)
             for index in range(len(self.parameters)):
@@ -289,7 +288,6 @@ class Kernel:
         self.change(self.index_table, None, features)
         for each in self.parameters:
             self.prepare(each)
-        self.meet({})
         self.ledger.age(INFINITY)
         self.ledger.restarted = self.ledger.next_id
         if prior and self.state.pools:
@@ -335,7 +333,9 @@ class Kernel:
         if not isinstance(state, State):
             raise TypeError(f"{self.policy!r}.start() must return a State, not {state!r}")
         cython.cast(State, state).open(self.stream, self.names, live.copy())
-        cython.cast(State, state)._meet(features.members)
+        if cython.cast(State, state).pools:
+            self.ledger.widen(0, len(features.members))
+            cython.cast(State, state)._meet(features.members)
         return state
 
     def use_tables(self, totals: Column, row_table: Any) -> cython.void:
@@ -388,10 +388,10 @@ class Kernel:
 
     def outlooks(self, index: int, context: Any = None) -> list[Any]:
         """The `outlook` of each of an operator's parameters."""
-        if not self.parameters_of(index):
+        members = self.parameters_of(index)
+        if not members:
             return []
         codes = self.codes(context)
-        members = self.parameters_of(index)
         return [cython.cast(Parameter, member).outlook(codes.data) for member in members]
 
     def probabilities(self, context: Any = None) -> Any:

@@ -366,7 +366,7 @@ class SelectorBase:
         if index < 0:
             return False
         positions: cython.p_double = kernel.positions_of(id)
-        count: cython.Py_ssize_t = len(kernel.parameters_of(index)) if kernel.tuned(index) else 0
+        count: cython.Py_ssize_t = len(kernel.parameters_of(index))
         drawn = [positions[place] for place in range(count)]
         kernel.settle(id, answer)
         self._record.fromlist([id, index, answer.reward, answer.cost])

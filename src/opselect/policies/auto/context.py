@@ -19,7 +19,7 @@ import cython
 from cython.cimports.libc.math import exp, log
 from cython.cimports.opselect.core.table import item, length
 from cython.cimports.opselect.policies.auto.context import Verdict
-from cython.cimports.opselect.policies.auto.gains import EXTREME, noise_sample
+from cython.cimports.opselect.policies.auto.gains import EXTREME, deviance, noise_sample
 from cython.cimports.opselect.policies.auto.pooling import (
     Evidence,
     departed,
@@ -206,9 +206,7 @@ class AllEffects(Table):
         """Of a call's outcome and its cost, up to a factor that is the same for any departure."""
         found: float = self.gains.chance_of(departed(belief, by), call.reward, self.noise)
         if call.cost and (by.cost or call.cost != 1.0):
-            error: float = log(call.cost) - by.cost
-            # The gamma deviance, in a density with heavy tails.
-            found /= 1.0 + 2.0 * (exp(error) - 1.0 - error)
+            found /= 1.0 + deviance(call.cost, by.cost)  # A density with heavy tails.
         return max(found, 1e-200)
 
 

@@ -16,6 +16,7 @@ cdef struct Belief:
 cdef double EXTREME
 
 
+cdef double deviance(double size, double log_mean) noexcept nogil
 cdef double noise_sample(
     double size, Belief belief, double noise, double tails
 ) noexcept nogil

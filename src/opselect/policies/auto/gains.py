@@ -273,9 +273,6 @@ def noise_sample(size: float, belief: Any, noise: float, tails: float) -> float:
     return noise * distance * (tails + 2.0) / (tails + distance)
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
 def deviance(size: float, log_mean: float) -> float:
     """The gamma deviance: the squared relative error near the mean, and gentle toward 0."""
     error: float = log(size) - log_mean

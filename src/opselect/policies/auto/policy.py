@@ -116,7 +116,7 @@ class AutoState(State):
     @cython.cfunc
     def _inherit(self, old: Table, kept: Any) -> cython.void:
         State._inherit(self, old, kept)
-        self.opening = cython.cast(State, old).opening
+        self.skip_opening()
         self.rescore()
 
     @cython.cfunc
