@@ -17,6 +17,7 @@ from cython.cimports.libc.math import INFINITY, NAN
 from cython.cimports.libc.string import strcmp
 from cython.cimports.opselect.compiled import header
 from cython.cimports.opselect.compiled.loan import seize, set_free
+from cython.cimports.opselect.core.ledger import has_room
 from cython.cimports.opselect.core.parameter import Parameter, Parameters
 from cython.cimports.opselect.core.state import plain_answer
 from cython.cimports.opselect.core.table import Column, item, length, text_of
@@ -112,7 +113,7 @@ class Loan:
                 found |= mask[row] != 0
             if not found:
                 return header.OPSELECT_NONE_ALLOWED
-        if not self.kernel.ledger.reserve():
+        if not has_room(self.kernel.ledger):
             return header.OPSELECT_NO_MEMORY
         ticket = self.kernel.issue(mask, cython.NULL)
         choice.id, choice.index, choice.token = ticket.id, ticket.index, self.selector._token

@@ -83,7 +83,9 @@ class Drawings:
             row = drawing.guide[cython.cast(cython.Py_ssize_t, uniform * self.size)]
             while row < self.size - 1 and drawing.sums[row] <= point:
                 row += 1
-        # Rounding may have put the guide, or the point, a little too far.
-        while row and (drawing.sums[row - 1] > point or not drawing.weights[row] > 0.0):
+            while row and drawing.sums[row - 1] > point:  # Rounding put the guide too far.
+                row -= 1
+        # Rounding may also put the point at the very end, past the last row that has a weight.
+        while not drawing.weights[row] > 0.0 and row:
             row -= 1
         return row

@@ -34,12 +34,12 @@ cdef class Kernel:
     cdef double* positions_of(self, long long id) noexcept nogil
     cdef Py_ssize_t operator_of(self, long long id) noexcept nogil
     cdef Py_ssize_t settle(self, long long id, Answer* answer) except -2 nogil
-    cdef int observe(
+    cdef inline int observe(
         self, Py_ssize_t index, Answer* answer, double chance, double* positions
     ) except -1 nogil
     cdef void* tuned(self, Py_ssize_t index) noexcept nogil
     cdef void teach(self, Parameters parameters, double* positions, Answer* answer) noexcept nogil
-    cdef int end_of_rule(self) except -1 nogil
+    cdef inline int end_of_rule(self) except -1 nogil
     cdef int conclude(self) except -1 nogil
     cdef int discard(self, long long id) except -1 nogil
     cdef void rerun(self, object seed)
@@ -48,7 +48,8 @@ cdef class Kernel:
     cdef void prepare(self, Parameters parameters)
     cdef void meet(self, dict newcomers)
     cdef void remove(self, Py_ssize_t index)
-    cdef bint check_idle(self) except False nogil
+    cdef inline bint check_idle(self) except False nogil
+    cdef bint refuse_call(self) except False with gil
     cdef State open(self, object live, Features features)
     cdef Column codes(self, object context)
     cdef void change(self, object live, object kept, Features features)

@@ -12,6 +12,7 @@ from typing import Any
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY
+from cython.cimports.opselect.core.ledger import extras, has_room
 from cython.cimports.opselect.core.table import item, length
 
 from opselect.core.context import Features
@@ -92,7 +93,7 @@ class Kernel:
         `context` has a code for each feature, or is NULL.
         """
         self.check_idle()
-        if not self.ledger.reserve():
+        if not has_room(self.ledger):
             with cython.gil:
                 raise MemoryError
         row = self.on_trial(allowed) if self.holds_trials else -1
@@ -107,10 +108,9 @@ class Kernel:
             ticket = self.ledger.issue(self.indices[row], self.state.chance)
         if context and self.state.pools:
             for place in range(length(self.features.members)):
-                self.ledger.context(self.ledger.length - 1)[place] = context[place]
+                self.ledger.context(ticket)[place] = context[place]
         if self.ledger.extra and self.tuned(ticket.index):
-            positions = self.ledger.extras(self.ledger.length - 1)
-            cython.cast(Parameters, self.tuned(ticket.index)).draw(positions, context)
+            cython.cast(Parameters, self.tuned(ticket.index)).draw(extras(ticket), context)
         return ticket
 
     def end_of_rule(self) -> cython.int:
@@ -143,25 +143,24 @@ class Kernel:
 
     def positions_of(self, id: cython.longlong) -> cython.p_double:
         """Those that were drawn for the parameters of a ticket, which must be pending."""
-        return self.ledger.extras(self.ledger.find(id))
+        return extras(self.ledger.find(id))
 
     def operator_of(self, id: cython.longlong) -> cython.Py_ssize_t:
         """The index of a pending ticket's operator, or -1."""
-        place = self.ledger.find(id)
-        return self.ledger.at(place).index if place >= 0 else -1
+        ticket = self.ledger.find(id)
+        return ticket.index if ticket else -1
 
     def settle(self, id: cython.longlong, answer: Any) -> cython.Py_ssize_t:
         """Give a ticket the struct `Answer`. Returns its operator, or -1 if it is not pending."""
-        place = self.ledger.find(id)
-        if place < 0:
+        ticket = self.ledger.find(id)
+        if not ticket:
             return -1
-        ticket = self.ledger.at(place)
         index: cython.Py_ssize_t = ticket.index
         chance: float = ticket.chance if id >= self.ledger.restarted else -1.0
         if self.ledger.features:
-            answer.context = self.ledger.context(place)
-        self.observe(index, answer, chance, self.ledger.extras(place))
-        self.ledger.close(place, False)
+            answer.context = self.ledger.context(ticket)
+        self.observe(index, answer, chance, extras(ticket))
+        self.ledger.close(ticket, False)
         return index
 
     def observe(
@@ -203,27 +202,25 @@ class Kernel:
 
     def discard(self, id: cython.longlong) -> cython.int:
         self.check_idle()
-        place = self.ledger.find(id)
-        if place >= 0:
-            totals = self.totals + self.ledger.at(place).index
+        if ticket := self.ledger.find(id):
+            totals = self.totals + ticket.index
             totals.discards += 1.0
-            self.ledger.close(place, True)
+            self.ledger.close(ticket, True)
         return 0
 
     def withdraw(self, id: cython.longlong) -> cython.void:
         """Drop a ticket that nobody received, leaving no mark."""
-        place = self.ledger.find(id)
-        if place >= 0 and self.idle:
-            self.ledger.withdraw(place)
+        ticket = self.ledger.find(id)
+        if ticket and self.idle:
+            self.ledger.withdraw(ticket)
 
     def check_idle(self) -> cython.bint:
-        if not self.idle:
-            with cython.gil:
-                raise RuntimeError(
-                    "the selector is in the middle of a step: "
-                    "a policy must not call its own selector"
-                )
-        return True
+        return self.idle or self.refuse_call()
+
+    def refuse_call(self) -> cython.bint:
+        raise RuntimeError(
+            "the selector is in the middle of a step: a policy must not call its own selector"
+        )
 
     # Changes between steps. Each builds a new state first, so that a failure changes nothing.
 
@@ -420,7 +417,7 @@ class Kernel:
     def pending(self) -> list[tuple[int, int]]:
         """The id and the operator of each pending ticket, oldest first."""
         tickets = self.ledger.snapshot()["entries"]
-        return [(id, index) for id, index, *_ in tickets if self.ledger.find(id) >= 0]
+        return [(id, index) for id, index, *_ in tickets if self.operator_of(id) >= 0]
 
     def all_totals(self) -> dict[str, list[float]]:
         """Each of `TOTALS` for each operator, removed ones included."""

@@ -12,13 +12,11 @@ from typing import Any
 import cython
 from cython.cimports.libc.stdlib import calloc, free, realloc
 from cython.cimports.libc.string import memmove
+from cython.cimports.opselect.core.ledger import DISCARDED, GONE, PENDING, extras
 
 MAX_PENDING = 100_000
 CAP = cython.declare(cython.Py_ssize_t, MAX_PENDING)
 FLOAT = cython.declare(cython.Py_ssize_t, cython.sizeof(cython.double))
-GONE = cython.declare(cython.int, 0)
-PENDING = cython.declare(cython.int, 1)
-DISCARDED = cython.declare(cython.int, 2)
 
 
 class Ledger:
@@ -56,11 +54,8 @@ class Ledger:
         start = cython.cast(cython.p_char, self.tickets) + place * self.stride
         return cython.cast(cython.typeof(self.tickets), start)
 
-    def extras(self, place: cython.Py_ssize_t) -> cython.p_double:
-        return cython.cast(cython.p_double, self.at(place) + 1)
-
-    def context(self, place: cython.Py_ssize_t) -> cython.p_double:
-        return self.extras(place) + self.extra
+    def context(self, ticket: Any) -> cython.p_double:
+        return extras(ticket) + self.extra
 
     def count_in(
         self, waiting: cython.p_double, tries: cython.p_double, size: cython.Py_ssize_t
@@ -74,26 +69,31 @@ class Ledger:
     def issue(self, index: cython.Py_ssize_t, chance: float) -> Any:
         """A new ticket, for which there is room. Past the cap, the oldest expires."""
         if self.pending == CAP:
-            while self.at(self.oldest).status != PENDING:
-                self.oldest += 1
-            self.expired = self.at(self.oldest).id
-            self.withdraw(self.oldest)
+            self.expire_oldest()
         ticket = self.at(self.length)
         ticket.id, ticket.issued, ticket.chance = self.next_id, self.clock, chance
         ticket.index, ticket.status = index, PENDING
         for slot in range(self.extra + self.features):
-            self.extras(self.length)[slot] = 0.0
+            extras(ticket)[slot] = 0.0
         self.waiting[self.rows[index]] += 1.0
         self.length += 1
         self.pending += 1
         self.next_id += 1
         return ticket
 
-    def find(self, id: cython.longlong) -> cython.Py_ssize_t:
-        """The place of a pending ticket, or -1."""
+    def expire_oldest(self) -> cython.void:
+        while self.at(self.oldest).status != PENDING:
+            self.oldest += 1
+        self.expired = self.at(self.oldest).id
+        self.withdraw(self.at(self.oldest))
+
+    def find(self, id: cython.longlong) -> Any:
+        """A pending ticket, or NULL."""
         high: cython.Py_ssize_t = self.length - 1
+        if high >= 0 and self.at(high).id == id and self.at(high).status == PENDING:
+            return self.at(high)
         if high < 0 or not 0 <= id <= self.at(high).id:
-            return -1
+            return cython.NULL
         # Ids rise by at least 1 a place, and by just 1 unless tickets were dropped in between. So
         # this first guess is usually right, and a binary search mends it otherwise.
         low: cython.Py_ssize_t = max(0, high - (self.at(high).id - id))
@@ -103,30 +103,36 @@ class Ledger:
                 low = middle
             else:
                 high = middle
-        return low if self.at(low).id == id and self.at(low).status == PENDING else -1
+        ticket = self.at(low)
+        return ticket if ticket.id == id and ticket.status == PENDING else cython.NULL
 
-    def withdraw(self, place: cython.Py_ssize_t) -> cython.void:
+    def counts(self, ticket: Any) -> cython.bint:
+        """Whether it is not yet stale."""
+        counted: cython.bint = ticket >= self.at(self.stale)
+        return counted
+
+    def withdraw(self, ticket: Any) -> cython.void:
         """Drop a pending ticket."""
-        self.at(place).status = GONE
-        if place >= self.stale:
-            self.stop_counting(self.at(place))
+        ticket.status = GONE
+        if self.counts(ticket):
+            self.stop_counting(ticket)
         self.pending -= 1
 
-    def close(self, place: cython.Py_ssize_t, discarded: cython.bint) -> cython.void:
+    def close(self, ticket: Any, discarded: cython.bint) -> cython.void:
         """The ticket was answered or discarded, which moves the clock."""
-        ticket = self.at(place)
-        if discarded and place >= self.stale:  # It goes on counting as a try until it is stale.
+        if discarded and self.counts(ticket):  # It goes on counting as a try until it is stale.
             ticket.status = DISCARDED
             self.pending -= 1
         else:
-            self.withdraw(place)
+            self.withdraw(ticket)
         self.clock += 1.0
         lifetime: float = 8.0 * self.delay + self.grace
         self.delay += (min(self.clock - ticket.issued, lifetime, CAP) - self.delay) * 0.03125
         while self.length and self.at(self.length - 1).status == GONE:
             self.length -= 1
         self.stale, self.oldest = min(self.stale, self.length), min(self.oldest, self.length)
-        self.age(self.clock - lifetime)
+        if self.length:
+            self.age(self.clock - lifetime)
 
     def age(self, before: float) -> cython.void:
         """The tickets that were issued before this time go stale."""
@@ -142,10 +148,6 @@ class Ledger:
         row = self.rows[ticket.index]
         self.waiting[row] -= 1.0
         self.reopened |= row >= 0 and self.tries[row] == 0.0
-
-    def reserve(self) -> cython.bint:
-        """Make sure of room for one more ticket. Returns whether there was memory for it."""
-        return self.length < self.capacity or self.make_room(0)
 
     def make_room(self, more: cython.Py_ssize_t) -> cython.bint:
         """Close the gaps, and leave room for half as many tickets again as remain, and `more`."""
@@ -177,7 +179,7 @@ class Ledger:
             moved = cython.cast(cython.p_char, memory) + place * stride
             memmove(moved, self.at(place), self.stride - self.features * FLOAT)
             codes = moved + (stride - features * FLOAT)
-            memmove(codes, self.context(place), self.features * FLOAT)
+            memmove(codes, self.context(self.at(place)), self.features * FLOAT)
         free(self.tickets)
         self.tickets = cython.cast(cython.typeof(self.tickets), memory)
         self.extra, self.features, self.stride = extra, features, stride
@@ -188,7 +190,7 @@ class Ledger:
             ticket = self.at(place)
             if ticket.status != GONE:
                 fields = [ticket.id, ticket.index, ticket.status, ticket.issued, ticket.chance]
-                tickets.append(fields + [self.extras(place)[slot] for slot in range(floats)])
+                tickets.append(fields + [extras(ticket)[slot] for slot in range(floats)])
                 stale += place < self.stale
         counts = {"stale": stale, "extra": self.extra, "features": self.features}
         ids = {"next_id": self.next_id, "expired": self.expired, "restarted": self.restarted}
@@ -214,7 +216,7 @@ class Ledger:
             ):
                 raise ValueError(f"the pending choice {fields} cannot be")
             for slot in range(self.extra + self.features):
-                self.extras(self.length)[slot] = fields[5 + slot]
+                extras(ticket)[slot] = fields[5 + slot]
                 if slot >= self.extra and not 0 <= fields[5 + slot] < 2**53:
                     raise ValueError(f"the context of the pending choice {fields} cannot be")
             previous = ticket.id

@@ -1,3 +1,5 @@
+cimport cython
+
 from opselect.core.drawing cimport Drawings
 from opselect.core.scale cimport Scale
 from opselect.core.stream cimport Stream
@@ -65,13 +67,23 @@ cdef class State(Table):
     cdef void take_outcome(self, Py_ssize_t row, Answer* answer, double chance) noexcept nogil
     cdef Py_ssize_t choose(self, unsigned char* allowed) noexcept nogil
     cdef object probabilities(self, double* context)
+    @cython.final
     cdef Py_ssize_t any_untried(self) noexcept nogil
-    cdef Py_ssize_t draw_again(self) noexcept nogil
+    @cython.final
+    cdef inline Py_ssize_t draw_again(self) noexcept nogil
+    @cython.final
     cdef double* untried(self) noexcept nogil
-    cdef double* masked_weights(self) noexcept nogil
+    @cython.final
+    cdef inline double* masked_weights(self) noexcept nogil
+    @cython.final
     cdef Py_ssize_t draw(self, double* weights) noexcept nogil
     cdef Py_ssize_t argmax(self, double* values) noexcept nogil
-    cdef double largest(self, double* values) noexcept nogil
+    @cython.final
+    cdef Py_ssize_t break_tie(self, double* values, double top) noexcept nogil
+    @cython.final
+    cdef inline double largest(self, double* values) noexcept nogil
+    @cython.final
+    cdef inline bint reaches(self, double* values, Py_ssize_t row, double top) noexcept nogil
     cdef void give_to_best(self, double* values, double amount) noexcept nogil
     cdef void start_again(self, Table table) noexcept nogil
     cdef double* in_python_call(self, Hook hook, Py_ssize_t row, double reward) noexcept with gil

@@ -328,7 +328,7 @@ class State(Table):
         for row in range(self.size - 1):
             passed += weights[row]
             drawn += passed <= point
-        while drawn and not weights[drawn] > 0.0:
+        while not weights[drawn] > 0.0 and drawn:
             drawn -= 1
         self.chance = weights[drawn] / total
         return drawn
@@ -342,25 +342,31 @@ class State(Table):
                 top = max(top, values[row])
         return top
 
+    def reaches(self, values: cython.p_double, row: cython.Py_ssize_t, top: float) -> cython.bint:
+        """Whether a row is allowed and has the `largest` value."""
+        return (not self.allowed or self.allowed[row] != 0) and values[row] >= top
+
     def argmax(self, values: cython.p_double) -> cython.Py_ssize_t:
         """The allowed row with the largest value; a random one of them in a tie."""
         row: cython.Py_ssize_t
-        top: float = State.largest(self, values)
+        top: float = self.largest(values)
         best: cython.Py_ssize_t = 0
         ties: cython.Py_ssize_t = 0
         for row in range(self.size):
-            tied: cython.bint = values[row] == top and (not self.allowed or self.allowed[row] != 0)
+            tied: cython.bint = self.reaches(values, row, top)
             ties += tied
             best += row * tied
-        if ties == 1:
-            return best
-        for row in range(self.size):
-            self.work[row] = 0.0
-        self.give_to_best(values, 1.0)
+        return best if ties == 1 else self.break_tie(values, top)
+
+    def break_tie(self, values: cython.p_double, top: float) -> cython.Py_ssize_t:
+        """A random one of the allowed rows whose value is `top`."""
+        row: cython.Py_ssize_t
         chance: float = self.chance
-        best = self.draw(self.work)
+        for row in range(self.size):
+            self.work[row] = self.reaches(values, row, top)
+        row = self.draw(self.work)
         self.chance = chance
-        return best
+        return row
 
     def give_to_best(self, values: cython.p_double, amount: float) -> cython.void:
         """Split `amount` of weight in `work` over the allowed rows with the largest value."""
@@ -368,9 +374,9 @@ class State(Table):
         top: float = self.largest(values)
         ties: float = 0.0
         for row in range(self.size):
-            ties += values[row] == top and (not self.allowed or self.allowed[row] != 0)
+            ties += self.reaches(values, row, top)
         for row in range(self.size):
-            if values[row] == top and (not self.allowed or self.allowed[row]):
+            if self.reaches(values, row, top):
                 self.work[row] += amount / ties
 
     def start_again(self, table: Table) -> cython.void:

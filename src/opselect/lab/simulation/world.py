@@ -9,7 +9,7 @@ from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.libc.math import INFINITY, ceil, exp, floor, log
 from cython.cimports.libc.string import memmove
 from cython.cimports.opselect.core.kernel import Kernel
-from cython.cimports.opselect.core.state import plain_answer
+from cython.cimports.opselect.core.state import Answer, State, plain_answer
 from cython.cimports.opselect.core.stream import Stream
 from cython.cimports.opselect.core.table import Column
 
@@ -124,11 +124,25 @@ class World:
             self.drive_batches(kernel)
         elif self.in_flight > 1:
             self.drive_in_flight(kernel)
+        else:
+            self.drive_in_turn(kernel.state)
+
+    @cython.cfunc
+    @cython.nonecheck(False)
+    def drive_in_turn(self, state: State) -> cython.void:
+        """Each choice is answered before the next is made, so none needs a ticket."""
         while self.running:
-            ticket = kernel.issue(cython.NULL, cython.NULL)
-            reward: float = self.apply(ticket.index)
-            settle(kernel, ticket.id, reward, self.cost)
-            kernel.conclude()
+            row = state.choose(cython.NULL)
+            if state.failure is None:
+                state.waiting[row] = 1.0
+                reward: float = self.apply(row)
+                answer = answer_of(reward, self.cost)
+                state.take_outcome(row, cython.address(answer), state.chance)
+                state.waiting[row] = 0.0
+            if state.concludes and state.failure is None:
+                state._conclude()
+            if state.failure is not None:
+                state.raise_failure()
 
     @cython.cfunc
     def drive_batches(self, kernel: Kernel) -> cython.void:
@@ -181,6 +195,8 @@ class World:
             memmove(job, table.data + 4 * busy, 4 * cython.sizeof(cython.double))
 
     @cython.ccall
+    @cython.nonecheck(False)  # A world that was never set up is not running.
+    @cython.exceptval(-1.0, check=False)
     def apply(self, index: cython.Py_ssize_t) -> float:
         """Apply an operator, and return the reward that the policy is to be told."""
         if not (self.running and 0 <= index < self.operators):
@@ -191,42 +207,63 @@ class World:
             reward *= self.luck.uniform() < entry[1]
         if not 0.0 <= reward < INFINITY:
             raise ValueError(f"the scenario gave the reward {reward}: it must be finite and ≥ 0")
+        self.keep_score(entry, reward)
+        self.cost = entry[2]
+        if self.tick or self.accidents.length:
+            reward = self.distort(index, reward)
+        if not self.steps & 0xFFF:
+            PyErr_CheckSignals()
+        self.clock = self.clock + entry[2]
+        if self.clock >= self.ends.data[self.period]:
+            self.next_period()
+        return reward
 
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.nonecheck(False)
+    @cython.exceptval(check=False)
+    def keep_score(self, entry: cython.p_double, reward: float) -> cython.void:
         weight: float = self.weights.data[self.period]
         self.steps += 1
         self.hits += entry[3] > 0.0
         self.total += reward * weight
         self.expected += entry[0] * entry[1] * weight
-        point: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, self.clock * self.pace + 1e-9)
-        sums: cython.p_double = self.sums.data + 3 * max(0, min(point, self.points - 1))
+        sums: cython.p_double = self.sums.data
+        if self.points > 1:
+            point = cython.cast(cython.Py_ssize_t, self.clock * self.pace + 1e-9)
+            sums += 3 * max(0, min(point, self.points - 1))
         sums[0] += 1.0
         sums[1] += entry[3]
         sums[2] += reward * weight
 
-        self.cost = entry[2]
+    @cython.cfunc
+    def distort(self, index: cython.Py_ssize_t, reward: float) -> float:
+        """What a coarse clock and the accidents make of the step's `cost` and of its reward."""
         if self.tick:
-            ticks: float = floor((self.clock + entry[2]) / self.tick) - floor(
-                self.clock / self.tick
-            )
-            self.cost = ticks * self.tick
+            before: float = floor(self.clock / self.tick)
+            self.cost = (floor((self.clock + self.cost) / self.tick) - before) * self.tick
         for place in range(0, self.accidents.length, 5):
             accident: cython.p_double = self.accidents.data + place
             if accident[4] and accident[1] == index and accident[0] <= self.clock:
                 reward = reward if accident[2] < 0.0 else accident[2]
                 self.cost = self.cost if accident[3] < 0.0 else accident[3]
                 accident[4] = 0.0
-        if not self.steps & 0xFFF:
-            PyErr_CheckSignals()
-        self.clock += entry[2]
+        return reward
+
+    @cython.cfunc
+    def next_period(self) -> cython.void:
+        """A costly step may pass over several."""
         while self.running and self.clock >= self.ends.data[self.period]:
             self.period += 1
             self.running = self.period < self.ends.length
             if self.running:
                 self.deal()
-        return reward
 
     @cython.cfunc
     @cython.inline
+    @cython.nonecheck(False)
+    @cython.exceptval(-1.0, check=True)
     def vary(self, size: float) -> float:
         if self.noise == UNIFORM:
             return size + self.spread * (2.0 * self.luck.uniform() - 1.0)
@@ -275,6 +312,13 @@ def worth(entry: cython.p_double) -> float:
 @cython.inline
 @cython.exceptval(-2)
 def settle(kernel: Kernel, id: cython.longlong, reward: float, cost: float) -> cython.Py_ssize_t:
-    """A larger reward stands for a better fitness."""
-    answer = plain_answer(reward, cost, -reward)
+    answer = answer_of(reward, cost)
     return kernel.settle(id, cython.address(answer))
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def answer_of(reward: float, cost: float) -> Answer:
+    """A larger reward stands for a better fitness."""
+    return plain_answer(reward, cost, -reward)

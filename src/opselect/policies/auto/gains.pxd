@@ -34,9 +34,9 @@ cdef class Gains(Table):
     @cython.final
     cdef double rate(self, Tally tally, Py_ssize_t row, double edge) noexcept nogil
     @cython.final
-    cdef double prior_failures(self, double edge) noexcept nogil
+    cdef inline double prior_failures(self, double edge) noexcept nogil
     @cython.final
-    cdef double prior_weight(self, double successes, double gap, double prior) noexcept nogil
+    cdef inline double prior_weight(self, double successes, double gap, double prior) noexcept nogil
     @cython.final
     cdef Belief belief(self, Tally tally, Py_ssize_t row, double edge) noexcept nogil
     cdef double add_failure(self, Py_ssize_t row, double edge) noexcept nogil

@@ -107,8 +107,8 @@ class Gains(Table):
         self.odds = min(self.odds * after_change / max(1.0 - expected, 1.0 / EXTREME), EXTREME)
         self.all_tries += 1.0
         add_at(self.jackpots.since, row, 1.0)
-        self.settled.add(row, 0.0)
-        self.recent.add(row, 0.0)
+        add_at(self.settled.failures, row, 1.0)
+        add_at(self.recent.failures, row, 1.0)
         return expected
 
     def add_success(self, row: cython.Py_ssize_t, reward: float, edge: float, best: float) -> float:
