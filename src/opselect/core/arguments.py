@@ -9,6 +9,7 @@ from typing import Any, SupportsIndex, TypeAlias
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, NAN
+from cython.cimports.libc.string import memchr
 from cython.cimports.opselect.core.state import plain_answer
 from cython.cimports.opselect.core.table import Column
 
@@ -16,7 +17,8 @@ from opselect.core.kernel import Kernel
 from opselect.support.text import closest
 
 Allowed: TypeAlias = Iterable[str | SupportsIndex | np.bool_] | str
-BOOLEAN = np.dtype(bool)
+ARRAY = cython.declare(object, np.ndarray)
+BOOLEAN = cython.declare(object, np.dtype(bool))
 CURES = {
     "reward": "pass opselect.improvement(before, after), which gives 0 for a failure",
     "cost": "pass the time or work that the operator took, or leave the cost out",
@@ -101,7 +103,7 @@ def as_positions(params: Any, members: Any, item: Any) -> Column:
 def as_mask(allowed: Any, positions: Any, kernel: Kernel) -> Any:
     """One byte for each row of the kernel's state: 1 if that operator is allowed."""
     flags: bytearray
-    if type(allowed) is np.ndarray and allowed.dtype is BOOLEAN and allowed.ndim == 1:
+    if type(allowed) is ARRAY and allowed.dtype is BOOLEAN and allowed.ndim == 1:
         flags = bytearray(allowed.tobytes())
     else:
         flags = as_flags(allowed, positions)
@@ -110,7 +112,7 @@ def as_mask(allowed: Any, positions: Any, kernel: Kernel) -> Any:
             f"allowed is a mask of length {len(flags)}: give {len(positions)} booleans, "
             "one for each operator, removed ones included"
         )
-    if kernel.in_order and flags.count(0) < len(flags):
+    if kernel.in_order and memchr(cython.cast(cython.p_uchar, flags), 1, len(flags)):
         return flags
     mask: bytearray = bytearray(kernel.state.size)
     by_row = cython.cast(cython.p_uchar, mask)

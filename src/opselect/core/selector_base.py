@@ -15,6 +15,7 @@ from types import MappingProxyType
 from typing import Any, SupportsFloat, SupportsIndex
 
 import cython
+import numpy as np
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.opselect.core.arguments import as_amount, as_answer, as_fitness, as_mask
 from cython.cimports.opselect.core.groups import MOST_FEATURES
@@ -29,6 +30,8 @@ from opselect.core.ledger import MAX_PENDING
 from opselect.core.parameter import Parameters
 
 NO_POSITIONS = Column(0)
+# The kinds of `allowed` that reading does not use up.
+REREADABLE = cython.declare(frozenset, frozenset({np.ndarray, list, tuple}))
 LENT = (
     "compiled code is using this selector, or one related to it: wait until that call has returned"
 )
@@ -123,9 +126,14 @@ class SelectorBase:
             context: What you know of this step, by name, such as `{"feasible": True, "left": 0.4}`.
                 A number is a quantity, on any scale. Text, a bool or an enum is a label.
         """
-        plain: cython.bint = allowed is None and context is None
-        if plain and not (self._guard.depth or self._kernel.state.interpreted):
-            return self._issue(None, None)
+        state = self._kernel.state
+        if context is None and not (self._guard.depth or state.interpreted):
+            if allowed is None:
+                return self._issue(None, None)
+            if type(allowed) in REREADABLE:  # Reading it may let in a thread, so look again after.
+                mask = as_mask(allowed, self.positions, self._kernel)
+                if state is self._kernel.state and not self._guard.depth:
+                    return self._issue(mask, None)
         with self._guard:
             mask = self._mask(allowed)
             return self._issue(mask, None if context is None else self._read([context])[0])

@@ -266,16 +266,18 @@ class State(Table):
         row: cython.Py_ssize_t
         if not self.opening or self.all_tried:
             return cython.cast(cython.p_double, cython.NULL)
-        found: cython.bint = False
-        self.all_tried, self.all_offered = True, self.drawings is not None
-        for row in range(self.size):
-            self.work[row] = 0.0
-            if self.tries[row] == 0.0:
-                self.all_tried = False
-                if self.waiting[row] == 0.0:
-                    self.all_offered = False
-                    if not self.allowed or self.allowed[row]:
-                        self.work[row], found = 1.0, True
+        unanswered: cython.Py_ssize_t = 0
+        unoffered: cython.Py_ssize_t = 0
+        found: cython.Py_ssize_t = 0
+        for row in range(self.size):  # Counting is faster than tests that go either way.
+            new: cython.bint = self.tries[row] + self.waiting[row] <= 0.0
+            unanswered += self.tries[row] <= 0.0
+            unoffered += new
+            new &= not self.allowed or self.allowed[row] != 0
+            found += new
+            self.work[row] = new
+        self.all_tried = not unanswered
+        self.all_offered = not unoffered and self.drawings is not None
         return self.work if found else cython.NULL
 
     def draw_again(self) -> cython.Py_ssize_t:

@@ -25,6 +25,10 @@ from opselect.credit.base import Credit, as_credit
 from opselect.policies.base.default_scale import DefaultScaleState
 from opselect.support.fields import Checked, checked, number, option
 
+# After each restart, D-MAB asks for the logarithms of the same few counts again.
+LOGS = cython.declare(cython.double[2048])  # type: ignore[misc, valid-type]
+LOGS[:] = [log(max(count, 1)) for count in range(2048)]
+
 
 @dataclass(frozen=True)
 class UCB1(Checked, Policy):
@@ -71,9 +75,11 @@ class UCB1State(DefaultScaleState):
 
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         DefaultScaleState.learn_value(self, row, value)
-        price = self.price.data
-        price[row] += (self.cost - price[row]) / self.count.data[row]
-        self.value.data[row] = self.mean.data[row] / price[row]
+        price, mean = self.price.data, self.mean.data[row]
+        # The next choice waits for these divisions, and with equal costs they change nothing.
+        if self.cost != price[row]:
+            price[row] += (self.cost - price[row]) / self.count.data[row]
+        self.value.data[row] = mean / price[row] if price[row] != 1.0 else mean
 
     def _scores(self) -> cython.p_double:
         means: cython.p_double = self.value.data
@@ -83,16 +89,27 @@ class UCB1State(DefaultScaleState):
             means, counts = self.rank_credit(), self.credit.counts()
         # Adding the same number to every q changes no choice, so q is measured from the largest.
         top: float = self.largest(means)
-        if self.lacks_signal(top):
+        if self.scale_free and self.lacks_signal(top):
             return self.all_tied()
         slope: float = self.factor * self.usual_cost()
         if self.affine:
             lead: float = 0.0  # max m − mean m
             for row in range(self.size):
-                lead += max(top - means[row], 0.0) / self.size
+                lead += max(top - means[row], 0.0)
+            lead /= self.size
             slope = (self.factor - 1.0 / self.size) / lead if lead > 1e-300 else 0.0
         elif self.scale_free:
             slope = self.default_slope(top, counts, ranked)
         for row in range(self.size):
             self.out[row] = slope * (means[row] - top)
-        return self.upper_bounds(self.out, counts, 2.0 * log(max(self.total_tries(counts), 1.0)))
+        return self.upper_bounds(self.out, counts, 2.0 * log_of(self.total_tries(counts)))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def log_of(tries: float) -> float:
+    """ln(tries), but at least 0."""
+    whole = cython.cast(cython.Py_ssize_t, tries if 0.0 <= tries < 2048.0 else 0.0)
+    return float(LOGS[whole]) if whole == tries else log(max(tries, 1.0))

@@ -229,10 +229,11 @@ class World:
         self.hits += entry[3] > 0.0
         self.total += reward * weight
         self.expected += entry[0] * entry[1] * weight
-        sums: cython.p_double = self.sums.data
+        point: cython.Py_ssize_t = 0
         if self.points > 1:
             point = cython.cast(cython.Py_ssize_t, self.clock * self.pace + 1e-9)
-            sums += 3 * max(0, min(point, self.points - 1))
+            point = max(0, min(point, self.points - 1))
+        sums: cython.p_double = self.sums.data + 3 * point
         sums[0] += 1.0
         sums[1] += entry[3]
         sums[2] += reward * weight

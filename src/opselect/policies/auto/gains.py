@@ -163,8 +163,8 @@ class Gains(Table):
         self.seen += 1.0
         self.all_successes += 1.0
         self.all_tries += 1.0
-        self.settled.add(row, size)
-        self.recent.add(row, size)
+        self.settled.add_success(row, size)
+        self.recent.add_success(row, size)
         return limited
 
     def chance_of(self, belief: Any, reward: float, noise: float) -> float:

@@ -7,5 +7,5 @@ from opselect.core.table cimport Column, Table
 cdef class Tally(Table):
     cdef public Column failures, successes, gains
 
-    cdef void add(self, Py_ssize_t row, double gain) noexcept nogil
+    cdef void add_success(self, Py_ssize_t row, double gain) noexcept nogil
     cdef void take(self, Tally other, double weight) noexcept nogil

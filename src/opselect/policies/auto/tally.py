@@ -15,9 +15,8 @@ class Tally(Table):
     successes: Column
     gains: Column
 
-    def add(self, row: cython.Py_ssize_t, gain: float) -> cython.void:
-        add_at(self.failures, row, gain == 0.0)
-        add_at(self.successes, row, gain > 0.0)
+    def add_success(self, row: cython.Py_ssize_t, gain: float) -> cython.void:
+        add_at(self.successes, row, 1.0)
         add_at(self.gains, row, gain)
 
     def take(self, other: Tally, weight: float) -> cython.void:
