@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import json
 import pickle
 import pickletools
 from pathlib import Path
@@ -13,7 +14,30 @@ from opselect import AdaptivePursuit
 from opselect.adapters.deap import AdaptiveVariation
 
 ADAPTERS = ["alns", "deap", "optuna", "pymoo-mating", "pymoo-variant"]
-VERSION_1 = Path(__file__).parents[1] / "fixtures" / "checkpoints-v1"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+VERSION_1 = FIXTURES / "checkpoints-v1"
+# `Auto` has changed since these were saved, as has `report`, which the adapters of version 2 call.
+CHANGED = {
+    ("checkpoints-v1", "Auto"),
+    ("checkpoints-v2", "Auto"),
+    ("checkpoints-v2", "AdaptivePursuit"),
+    ("checkpoints-v3", "Auto"),
+}
+
+
+@pytest.mark.parametrize("folder", sorted(FIXTURES.glob("checkpoints-v*")), ids=lambda p: p.name)
+@pytest.mark.parametrize("policy", ["AdaptivePursuit", "Auto"])
+@pytest.mark.parametrize("name", CHECKPOINTS)
+def test_a_checkpoint_goes_on_as_recorded(folder, name, policy):
+    recorded = json.loads((folder / "later.json").read_text())[f"{name}-{policy}"]
+    _, go_on = CHECKPOINTS[name]
+    found = go_on(pickle.loads((folder / f"{name}-{policy}.pickle").read_bytes()))
+    if (folder.name, policy) in CHANGED:
+        # The choices may differ. All else is there, and runs.
+        assert len(found) == len(recorded)
+        assert found[3:] == recorded[3:] if name == "objects" else sum(found) > 0.8 * sum(recorded)
+    else:
+        assert found == recorded
 
 
 def names_in(checkpoint):

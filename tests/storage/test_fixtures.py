@@ -7,7 +7,6 @@ import pickle
 from pathlib import Path
 
 import pytest
-from checkpoints import CHECKPOINTS
 from sample_policies import play
 from selector_fixtures import TUNABLE, play_in_context, play_with_values
 
@@ -15,13 +14,6 @@ from opselect import Selector, lab
 
 TESTS = Path(__file__).parents[1]
 FIXTURES = TESTS / "fixtures"
-# `Auto` has changed since these were saved, as has `report`, which the adapters of version 2 call.
-CHANGED = {
-    ("checkpoints-v1", "Auto"),
-    ("checkpoints-v2", "Auto"),
-    ("checkpoints-v2", "AdaptivePursuit"),
-    ("checkpoints-v3", "Auto"),
-}
 
 
 def test_no_fixture_was_rewritten_or_left_unlisted():
@@ -36,21 +28,6 @@ def test_no_fixture_was_rewritten_or_left_unlisted():
 
 def sha256(path):
     return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
-@pytest.mark.parametrize("folder", sorted(FIXTURES.glob("checkpoints-v*")), ids=lambda p: p.name)
-@pytest.mark.parametrize("policy", ["AdaptivePursuit", "Auto"])
-@pytest.mark.parametrize("name", CHECKPOINTS)
-def test_a_checkpoint_goes_on_as_recorded(folder, name, policy):
-    recorded = json.loads((folder / "later.json").read_text())[f"{name}-{policy}"]
-    _, go_on = CHECKPOINTS[name]
-    found = go_on(pickle.loads((folder / f"{name}-{policy}.pickle").read_bytes()))
-    if (folder.name, policy) in CHANGED:
-        # The choices may differ. All else is there, and runs.
-        assert len(found) == len(recorded)
-        assert found[3:] == recorded[3:] if name == "objects" else sum(found) > 0.8 * sum(recorded)
-    else:
-        assert found == recorded
 
 
 @pytest.mark.parametrize("form", ["json", "pickle"])

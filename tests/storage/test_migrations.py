@@ -5,8 +5,8 @@ import pickletools
 from dataclasses import dataclass
 
 import pytest
-from checkpoints import objects_start
 from sample_policies import EpsilonGreedy, GreedyState, exported, play
+from selector_fixtures import objects_start
 
 import opselect
 from opselect import Selector

@@ -19,9 +19,9 @@ from pymoo.operators.crossover.sbx import SBX
 from pymoo.operators.crossover.ux import UX
 from pymoo.operators.mutation.pm import PM
 from pymoo.problems import get_problem
-from sample_policies import EpsilonGreedy, play
+from sample_policies import play
+from selector_fixtures import objects_start
 
-import opselect
 from opselect.adapters.alns import AdaptiveSelection
 from opselect.adapters.deap import AdaptiveVariation
 from opselect.adapters.optuna import AdaptiveNSGAIISampler
@@ -121,28 +121,6 @@ def optuna_run(study):
 def optuna_start(policy):
     sampler = AdaptiveNSGAIISampler(policy=policy, population_size=6, seed=1)
     return optuna_run(optuna.create_study(directions=["minimize"] * 2, sampler=sampler))
-
-
-def objects_start(policy):
-    selector = opselect.Selector([min, max], policy, seed=1)
-    selector.spawn([abs, round], "repair")
-    play(selector, 30)
-    unpicklable = opselect.Selector({"lambda": lambda: None}, policy, seed=1)
-    detector = opselect.PageHinkley(threshold=3)
-    for value in (5, 5, 5, 3):
-        detector.update(value)
-    own = opselect.Selector(3, EpsilonGreedy(), seed=1)
-    play(own, 30)
-    return {
-        "selector": selector,
-        "choices": [selector.select(), unpicklable.select()],
-        "from JSON": opselect.Selector.from_json(selector.to_json(), [min, max]),
-        "own policy": own,
-        "summary": selector.summary(),
-        "solutions": opselect.Solutions([3, 1, 2], goal="max"),
-        "measures": [opselect.improvement, opselect.relative_improvement, opselect.dominated_share],
-        "detector": detector,
-    }
 
 
 def objects_go_on(saved):

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from sample_policies import answer, play
+from sample_policies import EpsilonGreedy, answer, play
 
+import opselect
 from opselect import Categorical, Integer, Real, Selector, tunable
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -73,3 +74,25 @@ def with_context(prior=None):
     play(selector.spawn(2, "repair"), 5)
     play_in_context(selector, 40)
     return selector
+
+
+def objects_start(policy):
+    selector = opselect.Selector([min, max], policy, seed=1)
+    selector.spawn([abs, round], "repair")
+    play(selector, 30)
+    unpicklable = opselect.Selector({"lambda": lambda: None}, policy, seed=1)
+    detector = opselect.PageHinkley(threshold=3)
+    for value in (5, 5, 5, 3):
+        detector.update(value)
+    own = opselect.Selector(3, EpsilonGreedy(), seed=1)
+    play(own, 30)
+    return {
+        "selector": selector,
+        "choices": [selector.select(), unpicklable.select()],
+        "from JSON": opselect.Selector.from_json(selector.to_json(), [min, max]),
+        "own policy": own,
+        "summary": selector.summary(),
+        "solutions": opselect.Solutions([3, 1, 2], goal="max"),
+        "measures": [opselect.improvement, opselect.relative_improvement, opselect.dominated_share],
+        "detector": detector,
+    }

@@ -26,6 +26,12 @@ def test_one_instance_is_the_paired_t_test_with_bonferroni():
     assert (found.low, found.high) == pytest.approx(interval)
 
 
+def test_tiny_gains_beside_a_large_score_keep_their_spread():
+    found, plain = difference([1, 3e-200, 0], [1, 0, 1e-200]), difference([0, 3, 0], [0, 0, 1])
+    assert found.p_value == pytest.approx(plain.p_value)
+    assert found.high * 1e200 == pytest.approx(plain.high)
+
+
 def test_the_median_shows_what_a_wild_score_hides():
     found = difference([*range(1, 12), 10_000], [0] * 12)
     assert (found.verdict, found.is_median, found.estimate) == ("better", True, 6.5)

@@ -17,11 +17,12 @@ Bonferroni's correction widens the intervals exactly as it raises the p-values, 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import stats
+from scipy import special, stats
 
 Floats = NDArray[np.float64]
 Unit = Literal["score", "standard deviations", "net wins"]
@@ -122,9 +123,9 @@ def difference(scores: ArrayLike, baseline: ArrayLike, comparisons: int = 1) -> 
         p_value /= FOR_MEAN
         # Many small wins do not count as better when a few large losses outweigh them.
         if p_value >= level and (wins - losses) * gains.mean() > 0:
-            *median, median_p = _median_test(gains, level * FOR_MEDIAN)
-            if is_median := bool(median_p < level * FOR_MEDIAN):
-                figures[:3], p_value = median, median_p / FOR_MEDIAN
+            median_p = _median_p_value(gains)
+            if is_median := median_p < level * FOR_MEDIAN:
+                figures[:3], p_value = _median(gains, level * FOR_MEDIAN), median_p / FOR_MEDIAN
     estimate, low, high, detectable = (float(figure) * size for figure in figures)
     p_value = min(1.0, float(p_value) * comparisons)
     kind = wins, losses, ties, is_median, bool(is_failures)
@@ -173,19 +174,29 @@ def _t_test(gains: Floats, level: float) -> tuple[Any, ...]:
         if p_value < level:
             return mean, mean, mean, 0, p_value
         return mean, -math.inf, math.inf, math.inf, p_value
-    test = stats.ttest_1samp(gains, 0)
-    low, high = test.confidence_interval(1 - level)
-    margin = stats.t.ppf(POWER, count - 1) * stats.sem(gains)
-    return mean, low, high, (high - low) / 2 + margin, test.pvalue
+    # `stats.ttest_1samp` gives the same, but takes a millisecond to check its arguments.
+    size = float(np.abs(gains).max())  # The squares of tiny gains would all be 0.
+    spread = float((gains / size).std(ddof=1)) / math.sqrt(count)
+    error = spread * size
+    margin = -special.stdtrit(count - 1, level / 2) * error
+    detectable = margin + special.stdtrit(count - 1, POWER) * error
+    p_value = 2 * float(special.stdtr(count - 1, -abs(mean / size) / spread))
+    return mean, mean - margin, mean + margin, detectable, p_value
 
 
-def _median_test(gains: Floats, level: float) -> tuple[Any, ...]:
-    """Estimate, interval and p-value. A tie counts against a difference."""
-    test = stats.quantile_test(gains)
-    interval: Any = test.confidence_interval(1 - level)  # SciPy's stubs call it a float
-    return np.median(gains), *interval, test.pvalue
+def _median_p_value(gains: Floats) -> float:
+    """That of the sign test in which a tie counts against a difference."""
+    majority = max(int((gains > 0).sum()), int((gains < 0).sum()))
+    return 2 * float(special.bdtr(len(gains) - majority, len(gains), 0.5))
 
 
+def _median(gains: Floats, level: float) -> tuple[Any, ...]:
+    """Estimate and interval."""
+    interval: Any = stats.quantile_test(gains).confidence_interval(1 - level)  # No float, as typed.
+    return np.median(gains), *interval
+
+
+@lru_cache(maxsize=1000)  # A study asks about the same few counts many times.
 def _sign_test(wins: int, losses: int, level: float) -> tuple[float, ...]:
     count = wins + losses
     if not count:
