@@ -10,6 +10,9 @@ from setuptools.command.build_ext import build_ext
 
 # No fused multiply-add: one seed must give the same choices on every processor.
 FLAGS = [] if os.name == "nt" else ["-O2", "-g0", "-ffp-contract=off", "-fno-math-errno"]
+FLAGS += os.environ.get("OPSELECT_CFLAGS", "").split()
+# Cython's own helpers go into this one module, which makes each of the others quicker to build.
+SHARED = "opselect._cyutility"
 JOBS = os.cpu_count() or 1
 
 
@@ -22,6 +25,7 @@ class TranslateAndBuild(build_ext):
             build_dir="build/cython",
             include_path=["src"],
             nthreads=JOBS,
+            shared_utility_qualified_name=SHARED,
             compiler_directives={"language_level": 3, "cdivision": True, "auto_pickle": False},
         )
         sources = {extension.name: extension.sources for extension in translated}
@@ -32,7 +36,8 @@ class TranslateAndBuild(build_ext):
 
 if __name__ == "__main__":
     setup(
-        ext_modules=[
+        ext_modules=[Extension(SHARED, [], extra_compile_args=FLAGS)]
+        + [
             Extension(
                 ".".join(path.relative_to("src").with_suffix("").parts),
                 [path.as_posix()],

@@ -19,6 +19,7 @@ def main(folder):
         for name, path in source.items()
         if re.search(rb"^import cython\r?$", path.read_bytes(), re.MULTILINE)
     }
+    compiled.add("opselect/_cyutility" + importlib.machinery.EXTENSION_SUFFIXES[0])
     with zipfile.ZipFile(next(folder.glob("*.whl"))) as archive:
         wheel = {name for name in archive.namelist() if not re.search(r"\.dist-info/|/$", name)}
     with tarfile.open(next(folder.glob("*.tar.gz"))) as archive:
