@@ -10,6 +10,7 @@ so `cache=True` works.
 import operator
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -80,7 +81,8 @@ def _typeof(selector: Selector, context: Any) -> SelectorType:
 class SelectorModel(models.StructModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         owner = ("meminfo", types.MemInfoPointer(types.voidptr))  # It keeps the loan alive.
-        super().__init__(manager, kind, [owner, ("loan", types.voidptr), ("table", types.voidptr)])
+        pointers = [("loan", types.voidptr), ("table", types.voidptr)]
+        super().__init__(manager, kind, [owner, *pointers, ("operators", types.int64)])
 
 
 @register_model(ChoiceType)
@@ -95,6 +97,7 @@ class ChoiceModel(models.StructModel):
         )
 
 
+make_attribute_wrapper(SelectorType, "operators", "_mask_length")
 make_attribute_wrapper(ChoiceType, "id", "id")
 make_attribute_wrapper(ChoiceType, "index", "index")
 
@@ -103,14 +106,15 @@ make_attribute_wrapper(ChoiceType, "index", "index")
 def _lend(kind: SelectorType, selector: Any, c: Any) -> Any:
     builder, python = c.builder, c.pyapi
     native = cgutils.create_struct_proxy(kind)(c.context, builder)
-    pair = python.call_method(selector, "_lend")
-    failed = cgutils.is_null(builder, pair)
+    lent = python.call_method(selector, "_lend")
+    failed = cgutils.is_null(builder, lent)
     with builder.if_then(builder.not_(failed)):
-        loan = python.tuple_getitem(pair, 0)
-        native.table = python.long_as_voidptr(python.tuple_getitem(pair, 1))
+        loan = python.tuple_getitem(lent, 0)
+        native.table = python.long_as_voidptr(python.tuple_getitem(lent, 1))
+        native.operators = python.long_as_longlong(python.tuple_getitem(lent, 2))
         native.loan = builder.bitcast(loan, POINTER)
         native.meminfo = python.nrt_meminfo_new_from_pyobject(native.loan, loan)
-        python.decref(pair)
+        python.decref(lent)
 
     def give_back() -> None:
         """Numba runs this after an exception too, unlike the release of `meminfo`."""
@@ -150,8 +154,8 @@ def _address(builder: Any, value: Any) -> Any:
 
 
 @intrinsic
-def _select(typing: Any, selector: Any) -> Any:
-    """The status and the choice."""
+def _select(typing: Any, selector: Any, mask: Any) -> Any:
+    """The status and the choice. `mask` is None, or a contiguous array of the right length."""
     result = types.Tuple([types.int32, ChoiceType(selector)])
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
@@ -161,10 +165,14 @@ def _select(typing: Any, selector: Any) -> Any:
             context.nrt.incref(builder, selector, arguments[0])
         room = builder.bitcast(choice._getpointer(), POINTER)
         native = _struct(context, builder, selector, arguments[0])
-        status = _call(builder, native, "select", [POINTER(None), room])
+        allowed = POINTER(None)
+        if isinstance(mask, types.Array):
+            array = context.make_array(mask)(context, builder, arguments[1])
+            allowed = builder.bitcast(array.data, POINTER)
+        status = _call(builder, native, "select", [allowed, room])
         return context.make_tuple(builder, result, [status, choice._getvalue()])
 
-    return result(selector), generate
+    return result(selector, mask), generate
 
 
 def _answering(name: str, selector: Any, choice: Any, *kinds: Any) -> Any:
@@ -260,14 +268,26 @@ def _raise(status: int) -> None:
 
 
 @overload_method(SelectorType, "select", inline="always")
-def select(selector: Any) -> Any:
-    def compiled(selector: Any) -> Any:
-        status, choice = _select(selector)
+def select(selector: Any, allowed: Any = None) -> Any:
+    def among_all(selector: Any, allowed: Any = None) -> Any:
+        status, choice = _select(selector, None)
         if status:
             _raise(status)
         return choice
 
-    return compiled
+    def among_allowed(selector: Any, allowed: Any = None) -> Any:
+        if len(allowed) != selector._mask_length:
+            raise ValueError("allowed needs one boolean for each operator, removed ones included")
+        status, choice = _select(selector, np.ascontiguousarray(allowed))
+        if status:
+            _raise(status)
+        return choice
+
+    if allowed is None or isinstance(allowed, types.NoneType | types.Omitted):
+        return among_all
+    if isinstance(allowed, types.Array) and (allowed.dtype, allowed.ndim) == (types.boolean, 1):
+        return among_allowed
+    raise TypingError(f"under Numba, allowed must be an array of booleans, not {allowed}")
 
 
 @overload_method(SelectorType, "update", inline="always")

@@ -320,9 +320,9 @@ class Selector(ReportingSelector):
                 parameters.check_same(name, item, self._kernel.parameters_of(index))
         self._operators[:] = matched
 
-    def _lend(self) -> tuple[Loan, int]:
-        """What Numba needs: an open loan of this selector, and where the C functions are."""
-        return Loan(self), ADDRESS
+    def _lend(self) -> tuple[Loan, int, int]:
+        """What Numba needs: an open loan, where the C functions are, and the length of a mask."""
+        return Loan(self), ADDRESS, len(self._positions)
 
     def _tree(self) -> dict[str, Any]:
         with self._guard:

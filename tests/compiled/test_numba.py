@@ -55,6 +55,28 @@ def test_a_seed_gives_the_same_run_as_in_python(policy):
 
 
 @numba.njit
+def masked(selector, allowed):
+    for step in range(100):
+        choice = selector.select(allowed) if step % 2 else selector.select(allowed=allowed[::-1])
+        selector.update(choice, choice.index)
+
+
+def test_a_mask_does_what_it_does_in_python():
+    compiled = Selector(4, seed=1)
+    compiled.remove(1)
+    plain = Selector.from_json(compiled.to_json(), 4)
+    allowed = np.array([False, True, True, True])
+    masked(compiled, allowed)
+    masked.py_func(plain, allowed)
+    for wrong, message in ((np.ones(3, bool), "each operator"), (np.zeros(4, bool), "no operator")):
+        with pytest.raises(ValueError, match=message):
+            masked(compiled, wrong)
+    with pytest.raises(numba.TypingError, match="must be an array of booleans"):
+        masked(compiled, np.arange(4))
+    assert compiled.to_json() == plain.to_json()
+
+
+@numba.njit
 def misuse(selector, other, how):
     choice = selector.select()
     if how == 0:

@@ -37,6 +37,19 @@ def test_one_name_and_a_generator_are_allowed(selector):
     assert {c.index for c in selector.select_many(9, (n for n in [2]))} == {2}
 
 
+def test_a_mask_is_read_again_if_the_operators_changed_while_it_was_read(selector):
+    class Reordering:
+        """It stands for another thread, which moves "swap" to the last row."""
+
+        def __index__(self):
+            if not changes:
+                changes.extend([selector.remove("swap"), selector.add("swap")])
+            return 0
+
+    changes = []
+    assert selector.select([Reordering()]).name == "swap"
+
+
 def test_a_mask_keeps_its_positions_after_a_removal_and_a_return(selector):
     selector.remove("swap")
     assert {c.index for c in selector.select_many(20, [True, False, True, False])} == {2}

@@ -57,6 +57,20 @@ def test_each_step_equals_that_of_a_loop_written_by_hand(policy):
         selector.update(choice, simulated, fitness=-simulated)
 
 
+@pytest.mark.parametrize("hook", ["weights", "learn", "conclude"])
+def test_what_a_rule_in_python_raises_ends_the_simulation(monkeypatch, hook):
+    calls = []
+
+    def fail(*_):
+        calls.append(hook)
+        raise ZeroDivisionError
+
+    monkeypatch.setattr(StubbornState, hook, fail, raising=False)
+    with pytest.raises(ZeroDivisionError):
+        simulate(Stubborn(), SCENARIOS[0], runs=2)
+    assert len(calls) == 1
+
+
 def test_more_runs_extend_fewer_and_another_seed_differs():
     few, many, other = (
         simulate(AdaptivePursuit(), Scenario("uniform", 20), runs, seed).total_reward
