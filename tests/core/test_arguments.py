@@ -37,13 +37,14 @@ def test_one_name_and_a_generator_are_allowed(selector):
     assert {c.index for c in selector.select_many(9, (n for n in [2]))} == {2}
 
 
-def test_a_mask_is_read_again_if_the_operators_changed_while_it_was_read(selector):
+@pytest.mark.parametrize("added", [["swap"], ["swap", "new"]])
+def test_a_mask_is_read_again_if_the_operators_changed_while_it_was_read(selector, added):
     class Reordering:
         """It stands for another thread, which moves "swap" to the last row."""
 
         def __index__(self):
             if not changes:
-                changes.extend([selector.remove("swap"), selector.add("swap")])
+                changes.extend([selector.remove("swap"), *map(selector.add, added)])
             return 0
 
     changes = []

@@ -1,6 +1,7 @@
 """Choosing and answering, with a compiled rule and with a user's plain-Python one."""
 
 import copy
+import gc
 import math
 import pickle
 import sys
@@ -12,7 +13,7 @@ from fractions import Fraction
 import pytest
 from sample_policies import EpsilonGreedy, GreedyState, play
 
-from opselect import UCB1, AdaptivePursuit, Selector, UnknownChoice, f_auc
+from opselect import UCB1, AdaptivePursuit, Real, Selector, UnknownChoice, f_auc, tunable
 
 
 @pytest.fixture(params=[AdaptivePursuit(), EpsilonGreedy()], ids=["compiled", "python"])
@@ -137,6 +138,31 @@ def test_a_subclass_that_skips_the_constructor_gets_an_error_not_a_crash():
     for use in (Hasty().select, lambda: Hasty().update(0, 1.0), lambda: Hasty().discard(0)):
         with pytest.raises((AttributeError, TypeError)):
             use()
+
+
+@pytest.mark.parametrize("allocations", range(4))
+def test_a_choice_keeps_its_values_if_a_finalizer_moves_the_tickets(allocations):
+    """Before Python 3.12, any allocation in a step may collect garbage, and so let in a thread."""
+    selector = Selector([tunable("a", x=Real(0, 1), y=Real(0, 1))], "uniform", seed=1)
+    earlier = selector.select_many(10)
+
+    def move_tickets(*_):
+        if selector.pending == 11:
+            selector.update_many(earlier, [0] * 10)
+            selector.select_many(100)
+
+    usual = gc.get_threshold()
+    gc.collect(0)
+    held = [{} for _ in range(100)]  # So the next dict is not taken from a free list.
+    gc.callbacks.append(move_tickets)
+    gc.set_threshold(gc.get_count()[0] + allocations)
+    try:
+        choice = selector.select()
+    finally:
+        gc.set_threshold(*usual)
+        gc.callbacks.remove(move_tickets)
+    del held
+    assert choice.params == next(c for c in selector.pending_choices() if c.id == 10).params
 
 
 def test_threads_lose_nothing_while_another_changes_and_saves_the_selector(selector):

@@ -145,6 +145,18 @@ class Kernel:
         """Those that were drawn for the parameters of a ticket, which must be pending."""
         return extras(self.ledger.find(id))
 
+    def copy_positions(self, id: cython.longlong) -> bytes:
+        """The same as bytes; none if it is not pending. Python code must read this copy.
+
+        To make a list or a dict may collect garbage, and so let in a thread that moves the tickets.
+        """
+        ticket = self.ledger.find(id)
+        if not (ticket and self.tuned(ticket.index)):
+            return b""
+        count = length(cython.cast(Parameters, self.tuned(ticket.index)).members)
+        start = cython.cast(cython.p_char, extras(ticket))
+        return start[: count * cython.sizeof(cython.double)]  # type: ignore[return-value]
+
     def operator_of(self, id: cython.longlong) -> cython.Py_ssize_t:
         """The index of a pending ticket's operator, or -1."""
         ticket = self.ledger.find(id)

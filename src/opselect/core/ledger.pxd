@@ -32,7 +32,7 @@ cdef class Ledger:
     cdef void expire_oldest(self) noexcept nogil
     cdef Ticket* find(self, long long id) noexcept nogil
     cdef void close(self, Ticket* ticket, bint discarded) noexcept nogil
-    cdef inline bint counts(self, Ticket* ticket) noexcept nogil
+    cdef inline bint is_fresh(self, Ticket* ticket) noexcept nogil
     cdef inline void withdraw(self, Ticket* ticket) noexcept nogil
     cdef void age(self, double before) noexcept nogil
     cdef inline void stop_counting(self, Ticket* ticket) noexcept nogil

@@ -106,21 +106,21 @@ class Ledger:
         ticket = self.at(low)
         return ticket if ticket.id == id and ticket.status == PENDING else cython.NULL
 
-    def counts(self, ticket: Any) -> cython.bint:
-        """Whether it is not yet stale."""
-        counted: cython.bint = ticket >= self.at(self.stale)
-        return counted
+    def is_fresh(self, ticket: Any) -> cython.bint:
+        """Whether it is not yet stale, and so still counts."""
+        fresh: cython.bint = ticket >= self.at(self.stale)
+        return fresh
 
     def withdraw(self, ticket: Any) -> cython.void:
         """Drop a pending ticket."""
         ticket.status = GONE
-        if self.counts(ticket):
+        if self.is_fresh(ticket):
             self.stop_counting(ticket)
         self.pending -= 1
 
     def close(self, ticket: Any, discarded: cython.bint) -> cython.void:
         """The ticket was answered or discarded, which moves the clock."""
-        if discarded and self.counts(ticket):  # It goes on counting as a try until it is stale.
+        if discarded and self.is_fresh(ticket):  # It counts as a try until it is stale.
             ticket.status = DISCARDED
             self.pending -= 1
         else:

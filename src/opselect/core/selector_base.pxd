@@ -21,6 +21,7 @@ cdef class SelectorBase:
     cdef public unsigned long long _token
 
     cdef object _mask(self, object allowed)
+    cdef object _mask_without_lock(self, object allowed)
     cdef Choice _choice(self, long long id, Py_ssize_t index)
     cdef list _read(self, list contexts)
     cdef Choice _issue(self, object mask, list context)

@@ -20,7 +20,7 @@ from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.opselect.core.arguments import as_amount, as_answer, as_fitness, as_mask
 from cython.cimports.opselect.core.groups import MOST_FEATURES
 from cython.cimports.opselect.core.state import plain_answer
-from cython.cimports.opselect.core.table import Column
+from cython.cimports.opselect.core.table import Column, text_of
 
 from opselect.core.arguments import Allowed, as_batch, as_costs, as_position, as_positions
 from opselect.core.choice import Choice, UnknownChoice, make_choice
@@ -30,7 +30,7 @@ from opselect.core.ledger import MAX_PENDING
 from opselect.core.parameter import Parameters
 
 NO_POSITIONS = Column(0)
-# The kinds of `allowed` that reading does not use up.
+# The kinds of `allowed` that can be read a second time, under the lock.
 REREADABLE = cython.declare(frozenset, frozenset({np.ndarray, list, tuple}))
 LENT = (
     "compiled code is using this selector, or one related to it: wait until that call has returned"
@@ -126,14 +126,11 @@ class SelectorBase:
             context: What you know of this step, by name, such as `{"feasible": True, "left": 0.4}`.
                 A number is a quantity, on any scale. Text, a bool or an enum is a label.
         """
-        state = self._kernel.state
-        if context is None and not (self._guard.depth or state.interpreted):
+        if context is None and not (self._guard.depth or self._kernel.state.interpreted):
             if allowed is None:
                 return self._issue(None, None)
-            if type(allowed) in REREADABLE:  # Reading it may let in a thread, so look again after.
-                mask = as_mask(allowed, self.positions, self._kernel)
-                if state is self._kernel.state and not self._guard.depth:
-                    return self._issue(mask, None)
+            if (mask := self._mask_without_lock(allowed)) is not None:
+                return self._issue(mask, None)
         with self._guard:
             mask = self._mask(allowed)
             return self._issue(mask, None if context is None else self._read([context])[0])
@@ -285,13 +282,25 @@ class SelectorBase:
     def _mask(self, allowed: Any) -> Any:
         return None if allowed is None else as_mask(allowed, self.positions, self._kernel)
 
+    def _mask_without_lock(self, allowed: Any) -> Any:
+        """None if it must be read under the lock: it is wrong, or another thread came between."""
+        if type(allowed) not in REREADABLE:
+            return None
+        state = self._kernel.state
+        try:
+            mask = as_mask(allowed, self.positions, self._kernel)
+        except ValueError:
+            return None
+        return mask if state is self._kernel.state and not self._guard.depth else None
+
     def _choice(self, id: cython.longlong, index: cython.Py_ssize_t) -> Choice:
         name = self._kernel.names[index]
         item = self._operators[index]
-        choice = make_choice(item, name, index, id, self._token)
         parameters: Parameters = self._kernel.parameters[index]
-        if parameters is not None:
-            choice.drawn = parameters.values(self._kernel.positions_of(id), item)
+        positions = b"" if parameters is None else self._kernel.copy_positions(id)
+        choice = make_choice(item, name, index, id, self._token)
+        if positions:
+            choice.drawn = parameters.values(cython.cast(cython.p_double, text_of(positions)), item)
         return choice
 
     def _read(self, contexts: list[Any]) -> list[Any]:
@@ -370,13 +379,11 @@ class SelectorBase:
 
     def _settle_recorded(self, id: cython.longlong, answer: Any) -> cython.int:
         kernel: Kernel = self._kernel
-        index = kernel.operator_of(id)
-        if index < 0:
+        entry = [id, -1, answer.reward, answer.cost]  # Made first, since that may let in a thread.
+        positions = kernel.copy_positions(id)
+        entry[1] = kernel.settle(id, answer)
+        if entry[1] < 0:
             return False
-        positions: cython.p_double = kernel.positions_of(id)
-        count: cython.Py_ssize_t = len(kernel.parameters_of(index))
-        drawn = [positions[place] for place in range(count)]
-        kernel.settle(id, answer)
-        self._record.fromlist([id, index, answer.reward, answer.cost])
-        self._drawn.fromlist(drawn)
+        self._record.fromlist(entry)
+        self._drawn.frombytes(positions)
         return True

@@ -270,8 +270,8 @@ class State(Table):
         unoffered: cython.Py_ssize_t = 0
         found: cython.Py_ssize_t = 0
         for row in range(self.size):  # Counting is faster than tests that go either way.
-            new: cython.bint = self.tries[row] + self.waiting[row] <= 0.0
-            unanswered += self.tries[row] <= 0.0
+            new: cython.bint = self.tries[row] + self.waiting[row] == 0.0
+            unanswered += self.tries[row] == 0.0
             unoffered += new
             new &= not self.allowed or self.allowed[row] != 0
             found += new

@@ -76,7 +76,7 @@ class UCB1State(DefaultScaleState):
     def learn_value(self, row: cython.Py_ssize_t, value: float) -> cython.void:
         DefaultScaleState.learn_value(self, row, value)
         price, mean = self.price.data, self.mean.data[row]
-        # The next choice waits for these divisions, and with equal costs they change nothing.
+        # These two divisions are slow, and with equal costs they change nothing.
         if self.cost != price[row]:
             price[row] += (self.cost - price[row]) / self.count.data[row]
         self.value.data[row] = mean / price[row] if price[row] != 1.0 else mean
@@ -89,14 +89,13 @@ class UCB1State(DefaultScaleState):
             means, counts = self.rank_credit(), self.credit.counts()
         # Adding the same number to every q changes no choice, so q is measured from the largest.
         top: float = self.largest(means)
-        if self.scale_free and self.lacks_signal(top):
+        if self.scale_free and self.lacks_signal(top):  # The first test only spares a call.
             return self.all_tied()
         slope: float = self.factor * self.usual_cost()
         if self.affine:
             lead: float = 0.0  # max m − mean m
             for row in range(self.size):
-                lead += max(top - means[row], 0.0)
-            lead /= self.size
+                lead += max(top - means[row], 0.0) / self.size
             slope = (self.factor - 1.0 / self.size) / lead if lead > 1e-300 else 0.0
         elif self.scale_free:
             slope = self.default_slope(top, counts, ranked)

@@ -130,7 +130,10 @@ class World:
     @cython.cfunc
     @cython.nonecheck(False)
     def drive_in_turn(self, state: State) -> cython.void:
-        """Each choice is answered before the next is made, so none needs a ticket."""
+        """Each choice is answered before the next is made, so none needs a ticket.
+
+        A simulated kernel has no parameters and no removed operator, so a row is an index.
+        """
         while self.running:
             row = state.choose(cython.NULL)
             if state.failure is None:

@@ -124,7 +124,7 @@ def difference(scores: ArrayLike, baseline: ArrayLike, comparisons: int = 1) -> 
         # Many small wins do not count as better when a few large losses outweigh them.
         if p_value >= level and (wins - losses) * gains.mean() > 0:
             median_p = _median_p_value(gains)
-            if is_median := median_p < level * FOR_MEDIAN:
+            if is_median := bool(median_p < level * FOR_MEDIAN):
                 figures[:3], p_value = _median(gains, level * FOR_MEDIAN), median_p / FOR_MEDIAN
     estimate, low, high, detectable = (float(figure) * size for figure in figures)
     p_value = min(1.0, float(p_value) * comparisons)
@@ -192,7 +192,8 @@ def _median_p_value(gains: Floats) -> float:
 
 def _median(gains: Floats, level: float) -> tuple[Any, ...]:
     """Estimate and interval."""
-    interval: Any = stats.quantile_test(gains).confidence_interval(1 - level)  # No float, as typed.
+    test = stats.quantile_test(gains)
+    interval: Any = test.confidence_interval(1 - level)  # SciPy's stubs call it a float
     return np.median(gains), *interval
 
 
