@@ -35,6 +35,7 @@ def test_a_planted_effect_is_found_whichever_the_goal():
     assert compare(collect, GAINS, AP, runs=10).verdicts == {"ap": "worse"}
 
 
+@pytest.mark.long
 def test_whole_studies_of_six_policies_that_do_not_differ_are_calibrated():
     def noise(selector, seed):
         return random.Random(f"{seed} {selector.policy}").lognormvariate(0, 1)

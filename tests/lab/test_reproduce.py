@@ -23,6 +23,7 @@ def bandits():
     return dacosta.reproduce(runs=10, workers=1)
 
 
+@pytest.mark.long
 def test_all_180_figures_of_thierens(pursuit):
     rows, paper = records(pursuit.tables["figures"]), published("thierens-2005")
     assert len(paper) == 90
@@ -32,6 +33,7 @@ def test_all_180_figures_of_thierens(pursuit):
     assert pursuit.agrees
 
 
+@pytest.mark.long
 def test_the_limits_of_thierens(pursuit):
     limits = {
         row["method"]: (row["p_best"], row["reward"]) for row in records(pursuit.tables["limits"])
@@ -50,6 +52,7 @@ def test_a_figure_outside_the_tolerance_is_reported():
     assert not rough.page.verdict.startswith("180 ")
 
 
+@pytest.mark.long
 def test_all_21_totals_of_da_costa():
     assert len(dacosta.paper()) == 21
     for (cell, method), row in dacosta.paper().items():
@@ -67,6 +70,7 @@ def test_the_full_design_has_the_papers_size():
     assert [sizes["outlier 200", method] for method in METHODS] == [110, 1100, 100, 99, 600, 594]
 
 
+@pytest.mark.long
 def test_omitted_methods_are_tuned_and_shown(bandits):
     rows = {(row["cell"], row["method"]): row for row in records(bandits.tables["methods"])}
     assert len(rows) == 6 * 8
@@ -110,6 +114,7 @@ def test_workers_change_no_result(monkeypatch):
 
 
 @pytest.mark.parametrize(("name", "charts"), [("pursuit", 4), ("bandits", 15)])
+@pytest.mark.long
 def test_the_report_reads_in_a_narrow_window(name, charts, request, open_page, tmp_path):
     result = request.getfixturevalue(name)
     page = open_page(result.write(tmp_path))

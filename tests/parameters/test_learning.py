@@ -119,6 +119,7 @@ def test_a_step_size_follows_a_sphere_down_about_as_fast_as_the_one_fifth_rule()
     assert evaluations / 8 < 1.8 * 10 * math.log(1e7) / 0.202
 
 
+@pytest.mark.long
 def test_the_bits_to_flip_beat_one_bit_on_leading_ones():
     problem = LeadingOnes(size=200, offspring=1, mutations="1..64")
     results = [problem.solve(Selector(problem.operators, seed=seed), seed) for seed in range(30)]

@@ -32,6 +32,7 @@ def test_explicit_parameters_pass_and_are_excused_from_scale_or_size(policy):
     assert {"scale", "many_operators"} & set(check_policy(policy))
 
 
+@pytest.mark.long
 def test_a_users_policy_passes_every_case():
     assert check_policy(EpsilonGreedy()) == {}
 

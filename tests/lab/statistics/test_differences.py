@@ -48,6 +48,7 @@ def test_an_ordinary_effect_is_found_in_30_runs(draw, effect):
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(("instances", "runs"), [(1, 30), (1, 5), (4, 3)])
+@pytest.mark.long
 def test_six_policies_that_do_not_differ_seldom_seem_to(shape, instances, runs):
     # With 30 runs the true rate is nearest to 5%, and it takes more studies to tell them apart.
     count = 600 if runs == 30 else 120

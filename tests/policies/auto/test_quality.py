@@ -27,6 +27,7 @@ def test_it_comes_near_the_methods_tuned_for_each_published_cell(kind, epoch, le
     assert lab.simulate(Auto(), lab.Scenario(kind, epoch), runs).total_reward.mean() >= least
 
 
+@pytest.mark.long
 def test_onemax_takes_not_significantly_over_a_tenth_longer_than_the_optimal_schedule():
     """The mean is within one standard error of that limit, so the test must allow for its error."""
     problem = OneMax(selection="plus", choice="generation")
@@ -100,6 +101,7 @@ def test_two_selectors_never_use_the_only_good_pair_less_than_uniform_choice():
     assert min(share_of_the_only_good_pair(seed, varied) for seed in range(40)) > 0.04
 
 
+@pytest.mark.long
 def test_no_harm_in_random_worlds_that_a_baseline_could_learn_from():
     ratios = []
     for world in map(lab.RandomWorld, range(2_000_000, 2_000_400)):
