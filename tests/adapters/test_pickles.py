@@ -5,16 +5,15 @@ import io
 import json
 import pickle
 import pickletools
-from pathlib import Path
 
 import pytest
 from checkpoints import CHECKPOINTS
+from selector_fixtures import FIXTURES
 
 from opselect import AdaptivePursuit
 from opselect.adapters.deap import AdaptiveVariation
 
 ADAPTERS = ["alns", "deap", "optuna", "pymoo-mating", "pymoo-variant"]
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 VERSION_1 = FIXTURES / "checkpoints-v1"
 # `Auto` has changed since these were saved, as has `report`, which the adapters of version 2 call.
 CHANGED = {

@@ -56,7 +56,7 @@ def test_a_figure_outside_the_tolerance_is_reported():
 def test_all_21_totals_of_da_costa():
     assert len(dacosta.paper()) == 21
     for (cell, method), row in dacosta.paper().items():
-        ours = simulate(design.policy(method, row), CELLS[cell], runs=300).total_reward.mean()
+        ours = simulate(design.policy(method, row), CELLS[cell], runs=1000).total_reward.mean()
         assert ours == pytest.approx(row["total_reward"], abs=1.25 * row["total_reward_sd"])
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from sample_policies import play
-from selector_fixtures import TUNABLE, play_in_context, play_with_values
+from selector_fixtures import TUNABLE, load, play_in_context, play_with_values
 
 from opselect import Selector, lab
 
@@ -34,7 +34,7 @@ def sha256(path):
 def test_the_first_auto_opens_and_still_favours_what_it_had_learned(form):
     data = (FIXTURES / "selector-v1" / f"Auto-trained.{form}").read_bytes()
     names = ["rare", "best", "slow", "dead"]
-    selector = Selector.from_json(data, names) if form == "json" else pickle.loads(data)
+    selector = load(data, form, names)
     rows = selector.summary().rows()
     assert [row["uses"] for row in rows] == [13, 1442, 2, 43]
     assert rows[1]["value"] == pytest.approx(0.04, rel=0.15)  # 0.4 × 0.001 / 0.01
@@ -51,7 +51,7 @@ def test_the_first_auto_opens_and_still_favours_what_it_had_learned(form):
 @pytest.mark.parametrize("form", ["json", "pickle"])
 def test_a_selector_with_parameters_goes_on_as_recorded(folder, policy, form):
     data = (folder / f"{policy}.{form}").read_bytes()
-    selector = Selector.from_json(data, TUNABLE) if form == "json" else pickle.loads(data)
+    selector = load(data, form, TUNABLE)
     assert (selector.pending, selector.history["params_size"][0]) == (2, 7)
     recorded = json.loads((folder / "later.json").read_text())[policy]
     # The last digits of `exp` and `log` differ between C libraries.
@@ -63,7 +63,7 @@ def test_a_selector_with_parameters_goes_on_as_recorded(folder, policy, form):
 @pytest.mark.parametrize("form", ["json", "pickle"])
 def test_a_selector_with_a_context_goes_on_as_recorded_and_is_a_prior(folder, name, form):
     data = (folder / f"{name}.{form}").read_bytes()
-    selector = Selector.from_json(data, TUNABLE) if form == "json" else pickle.loads(data)
+    selector = load(data, form, TUNABLE)
     next_run = Selector(TUNABLE, prior=data if form == "json" else selector)
     assert next_run.probabilities()["swap"] < 0.3
     assert {row["feature"] for row in next_run.summary().features()} == {"odd", "level"}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 from sample_policies import EpsilonGreedy, GreedyState, answer, exported, play
-from selector_fixtures import FIXTURES, OPERATORS, go_on, in_mid_run
+from selector_fixtures import FIXTURES, OPERATORS, go_on, in_mid_run, load
 
 from opselect import AdaptivePursuit, ExtremeValue, Selector, Uniform
 from opselect.storage import json_text
@@ -31,7 +31,7 @@ COPIES = {
 @pytest.mark.parametrize("form", ["json", "pickle"])
 def test_a_saved_file_loads_and_goes_on_as_recorded(name, form):
     data = (FIXTURES / f"{name}.{form}").read_bytes()
-    selector = Selector.from_json(data, OPERATORS) if form == "json" else pickle.loads(data)
+    selector = load(data, form, OPERATORS)
     assert (selector.pending, len(selector.history["id"])) == (5, 40)
     choices = go_on(selector)
     assert len(choices) == len(RECORDED[name]) if name in REPLACED else choices == RECORDED[name]

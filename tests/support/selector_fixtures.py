@@ -1,5 +1,6 @@
 """A selector in mid-run, as the fixtures hold one for each policy, and how it goes on."""
 
+import pickle
 from pathlib import Path
 
 from sample_policies import EpsilonGreedy, answer, play
@@ -96,3 +97,8 @@ def objects_start(policy):
         "measures": [opselect.improvement, opselect.relative_improvement, opselect.dominated_share],
         "detector": detector,
     }
+
+
+def load(data, form, operators):
+    """A selector from a fixture in the form "json" or "pickle"."""
+    return Selector.from_json(data, operators) if form == "json" else pickle.loads(data)

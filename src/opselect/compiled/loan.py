@@ -17,7 +17,7 @@ from cython.cimports.libc.math import INFINITY, NAN
 from cython.cimports.libc.string import strcmp
 from cython.cimports.opselect.compiled import header
 from cython.cimports.opselect.compiled.loan import seize, set_free
-from cython.cimports.opselect.core.ledger import has_room
+from cython.cimports.opselect.core.ledger import extras, has_room
 from cython.cimports.opselect.core.parameter import Parameter, Parameters
 from cython.cimports.opselect.core.state import plain_answer
 from cython.cimports.opselect.core.table import Column, item, length, text_of
@@ -169,14 +169,14 @@ class Loan:
         return self.check(choice) or self.kernel.discard(choice.id)
 
     def parameter(self, choice: Any, name: Any, value: cython.p_double) -> cython.int:
-        if self.check(choice) or self.kernel.operator_of(choice.id) < 0:
+        ticket = self.kernel.ledger.find(choice.id)
+        if not ticket or self.check(choice):
             return header.OPSELECT_UNKNOWN_CHOICE
         tuned = self.kernel.tuned(choice.index)
         for place in range(length(cython.cast(Parameters, tuned).members) if tuned else 0):
             member = item(cython.cast(Parameters, tuned).members, place)
             if not strcmp(text_of(cython.cast(Parameter, member).key), name):
-                position: float = self.kernel.positions_of(choice.id)[place]
-                value[0] = number_at(cython.cast(Parameter, member), position)
+                value[0] = number_at(cython.cast(Parameter, member), extras(ticket)[place])
                 return header.OPSELECT_OK if value[0] == value[0] else header.OPSELECT_NOT_A_NUMBER
         return header.OPSELECT_UNKNOWN_PARAMETER
 

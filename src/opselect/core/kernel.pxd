@@ -31,7 +31,6 @@ cdef class Kernel:
     cdef Ticket* issue(self, unsigned char* allowed, double* context) except NULL nogil
     cdef Py_ssize_t on_trial(self, unsigned char* allowed) noexcept nogil
     cdef double trial_chance(self, Py_ssize_t row) noexcept nogil
-    cdef double* positions_of(self, long long id) noexcept nogil
     cdef bytes copy_positions(self, long long id)
     cdef Py_ssize_t operator_of(self, long long id) noexcept nogil
     cdef Py_ssize_t settle(self, long long id, Answer* answer) except -2 nogil

@@ -141,14 +141,11 @@ class Kernel:
         usual: float = self.state.scale.mean_cost
         return 0.5 * usual / cost if cost > usual else 0.5
 
-    def positions_of(self, id: cython.longlong) -> cython.p_double:
-        """Those that were drawn for the parameters of a ticket, which must be pending."""
-        return extras(self.ledger.find(id))
-
     def copy_positions(self, id: cython.longlong) -> bytes:
-        """The same as bytes; none if it is not pending. Python code must read this copy.
+        """Those that were drawn for a ticket's parameters, as bytes; none if it is not pending.
 
-        To make a list or a dict may collect garbage, and so let in a thread that moves the tickets.
+        It is a copy, since to make a list or a dict may collect garbage, and so let in a thread
+        that moves the tickets.
         """
         ticket = self.ledger.find(id)
         if not (ticket and self.tuned(ticket.index)):

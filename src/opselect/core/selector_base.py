@@ -288,7 +288,7 @@ class SelectorBase:
             return None
         state = self._kernel.state
         try:
-            mask = as_mask(allowed, self.positions, self._kernel)
+            mask = self._mask(allowed)
         except ValueError:
             return None
         return mask if state is self._kernel.state and not self._guard.depth else None
