@@ -5,7 +5,7 @@ import random
 from dataclasses import dataclass
 from typing import Any
 
-from hard.problem import Problem, seed_operators
+from benchmarks.searches.discrete.problem import Problem, seed_operators
 
 HARD_WEIGHT = 1000
 
@@ -17,7 +17,7 @@ class Instance:
     Attributes:
         problem: What is solved.
         arguments: For the problem's `generate`.
-        acceptance: A rule from `hard.acceptance`. It starts anew in each phase of the run.
+        acceptance: A rule from `acceptance.py`. It starts anew in each phase of the run.
         budget: The total cost of the steps. Making a first solution is free.
         restarts: How often the search begins again from a random solution, at even intervals.
         penalties: For an objective (hard, soft), the weight of `hard` in each of as many equal

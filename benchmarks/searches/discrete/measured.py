@@ -2,7 +2,7 @@
 
 import math
 
-from hard.loop import scalar
+from benchmarks.searches.discrete.loop import scalar
 from opselect import net_improvement
 
 

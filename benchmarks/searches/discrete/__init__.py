@@ -13,14 +13,14 @@ Numba's cache notices a change only in a function's own file. After editing the 
 of `problem.py`, delete `__pycache__` here.
 """
 
-from hard.acceptance import Annealing, Descent, Iterated, LateAcceptance, Threshold
-from hard.colouring import COLOURING
-from hard.loop import Instance, search
-from hard.maxsat import MAXSAT
-from hard.measured import Measured
-from hard.packing import PACKING
-from hard.rostering import ROSTERING
-from hard.tours import TOURS
+from benchmarks.searches.acceptance import Annealing, Descent, Iterated, LateAcceptance, Threshold
+from benchmarks.searches.discrete.colouring import COLOURING
+from benchmarks.searches.discrete.loop import Instance, search
+from benchmarks.searches.discrete.maxsat import MAXSAT
+from benchmarks.searches.discrete.measured import Measured
+from benchmarks.searches.discrete.packing import PACKING
+from benchmarks.searches.discrete.rostering import ROSTERING
+from benchmarks.searches.discrete.tours import TOURS
 from opselect import lab
 
 __all__ = ["Instance", "Measured", "cases", "search"]

@@ -7,9 +7,9 @@ import random
 from types import SimpleNamespace
 
 import pytest
-from hard import Measured, cases
-from hard.acceptance import Annealing, Iterated, LateAcceptance, Threshold
 
+from benchmarks.searches.acceptance import Annealing, Iterated, LateAcceptance, Threshold
+from benchmarks.searches.discrete import Measured, cases
 from opselect import improvement, net_improvement
 
 TUNING = cases("tuning")

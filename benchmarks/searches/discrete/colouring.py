@@ -8,7 +8,15 @@ import functools
 
 import numpy as np
 
-from hard.problem import EntryPoint, Problem, begin, below, compiled, other_than, state_type
+from benchmarks.searches.discrete.problem import (
+    EntryPoint,
+    Problem,
+    begin,
+    below,
+    compiled,
+    other_than,
+    state_type,
+)
 
 MAX_VERTICES, MAX_DEGREE, MAX_COLOURS = 512, 64, 8
 PERTURBED = 8

@@ -5,8 +5,9 @@ import random
 
 import numpy as np
 import pytest
-from hard import colouring, maxsat, packing, rostering, tours
-from hard.problem import seed_operators
+
+from benchmarks.searches.discrete import colouring, maxsat, packing, rostering, tours
+from benchmarks.searches.discrete.problem import seed_operators
 
 
 def broken_clauses(s):

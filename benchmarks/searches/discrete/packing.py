@@ -10,7 +10,15 @@ import functools
 
 import numpy as np
 
-from hard.problem import EntryPoint, Problem, begin, below, compiled, other_than, state_type
+from benchmarks.searches.discrete.problem import (
+    EntryPoint,
+    Problem,
+    begin,
+    below,
+    compiled,
+    other_than,
+    state_type,
+)
 
 MAX_ITEMS, MAX_IN_BIN = 1536, 8
 UNPACKED = -1

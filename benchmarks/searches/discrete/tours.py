@@ -9,7 +9,15 @@ import functools
 
 import numpy as np
 
-from hard.problem import EntryPoint, Problem, begin, below, compiled, other_than, state_type
+from benchmarks.searches.discrete.problem import (
+    EntryPoint,
+    Problem,
+    begin,
+    below,
+    compiled,
+    other_than,
+    state_type,
+)
 
 MAX_CITIES = 128
 

@@ -9,7 +9,14 @@ import functools
 
 import numpy as np
 
-from hard.problem import EntryPoint, Problem, begin, below, compiled, state_type
+from benchmarks.searches.discrete.problem import (
+    EntryPoint,
+    Problem,
+    begin,
+    below,
+    compiled,
+    state_type,
+)
 
 MAX_VARIABLES, MAX_CLAUSES, MAX_OCCURRENCES = 1536, 8000, 32
 NOISE = 0.3  # the chance that WalkSAT and Novelty pass over their best variable
