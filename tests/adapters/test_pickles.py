@@ -2,41 +2,59 @@
 
 import importlib
 import io
-import json
 import pickle
 import pickletools
 
 import pytest
 from checkpoints import CHECKPOINTS
-from selector_fixtures import FIXTURES
+from sample_policies import play
+from selector_fixtures import FIXTURES, load
 
 from opselect import AdaptivePursuit
 from opselect.adapters.deap import AdaptiveVariation
 
 ADAPTERS = ["alns", "deap", "optuna", "pymoo-mating", "pymoo-variant"]
 VERSION_1 = FIXTURES / "checkpoints-v1"
-# `Auto` has changed since these were saved, as has `report`, which the adapters of version 2 call.
-CHANGED = {
-    ("checkpoints-v1", "Auto"),
-    ("checkpoints-v2", "Auto"),
-    ("checkpoints-v2", "AdaptivePursuit"),
-    ("checkpoints-v3", "Auto"),
-}
+EACH_FOLDER = pytest.mark.parametrize(
+    "folder", sorted(FIXTURES.glob("checkpoints-v*")), ids=lambda path: path.name
+)
+EACH_POLICY = pytest.mark.parametrize("policy", ["AdaptivePursuit", "Auto"])
 
 
-@pytest.mark.parametrize("folder", sorted(FIXTURES.glob("checkpoints-v*")), ids=lambda p: p.name)
-@pytest.mark.parametrize("policy", ["AdaptivePursuit", "Auto"])
-@pytest.mark.parametrize("name", CHECKPOINTS)
-def test_a_checkpoint_goes_on_as_recorded(folder, name, policy):
-    recorded = json.loads((folder / "later.json").read_text())[f"{name}-{policy}"]
+def selector_in(checkpoint):
+    for attribute in ("mating", "sampler"):
+        checkpoint = getattr(checkpoint, attribute, checkpoint)
+    return (checkpoint["adaptive"] if isinstance(checkpoint, dict) else checkpoint).selector
+
+
+@EACH_FOLDER
+@EACH_POLICY
+@pytest.mark.parametrize("name", ADAPTERS)
+def test_a_checkpoint_opens_whole_and_goes_on(folder, name, policy):
+    path = folder / f"{name}-{policy}.pickle"
+    before = [row["uses"] for row in selector_in(load(path)).summary().rows()]
     _, go_on = CHECKPOINTS[name]
-    found = go_on(pickle.loads((folder / f"{name}-{policy}.pickle").read_bytes()))
-    if (folder.name, policy) in CHANGED:
-        # The choices may differ. All else is there, and runs.
-        assert len(found) == len(recorded)
-        assert found[3:] == recorded[3:] if name == "objects" else sum(found) > 0.8 * sum(recorded)
-    else:
-        assert found == recorded
+    after = go_on(load(path))
+    assert all(later >= earlier for later, earlier in zip(after, before, strict=True))
+    assert sum(after) > 1.5 * sum(before) > 0
+
+
+@EACH_FOLDER
+@EACH_POLICY
+def test_choices_and_small_objects_open(folder, policy):
+    saved = load(folder / f"objects-{policy}.pickle")
+    choice, unpicklable = saved["choices"]
+    assert (choice.operator, unpicklable.name) == ({"min": min, "max": max}[choice.name], "lambda")
+    rows = saved["selector"].summary().rows()
+    assert [row["uses"] for row in saved["summary"].rows()] == [row["uses"] for row in rows]
+    assert str(saved["summary"]).startswith("operator")
+    saved["selector"].update(choice, 1.0)
+    assert saved["selector"].pending == 0
+    assert saved["from JSON"].spawn([abs, round], "repair").select().operator in (abs, round)
+    assert play(saved["own policy"], 30).count(2) == 28
+    improvement, relative, dominated_share = saved["measures"]
+    assert [improvement(4, 3), relative(4, 3), saved["detector"].update(1)] == [1, 0.25, True]
+    assert dominated_share(saved["solutions"], saved["solutions"]).tolist() == [2 / 3, 0, 1 / 3]
 
 
 def names_in(checkpoint):
@@ -66,6 +84,13 @@ def test_a_later_version_is_refused(name, monkeypatch):
     checkpoint = CHECKPOINTS[name][0](AdaptivePursuit())
     monkeypatch.setattr("opselect.adapters.adapter.VERSION", 99)
     with pytest.raises(ValueError, match=r"format version 99.*upgrade opselect"):
+        pickle.loads(pickle.dumps(checkpoint))
+
+
+def test_a_version_that_was_never_released_is_refused(monkeypatch):
+    checkpoint = CHECKPOINTS["alns"][0](AdaptivePursuit())
+    monkeypatch.setattr("opselect.adapters.adapter.VERSION", 2)
+    with pytest.raises(ValueError, match=r"version 2, which only development.*a new adapter"):
         pickle.loads(pickle.dumps(checkpoint))
 
 

@@ -1,5 +1,6 @@
 """Versions of a policy's state, and what new pickles name."""
 
+import json
 import pickle
 import pickletools
 from dataclasses import dataclass
@@ -56,15 +57,16 @@ def test_new_pickles_name_only_what_the_package_exports():
     assert named <= {f"opselect {name}" for name in opselect.__all__}
 
 
-def test_what_report_had_learned_in_version_2_is_carried_over():
-    old = {
-        "course": {"step": 9, "parent": 8, "votes": [1, 2, 3, 4], "records": 5, "repairs": 6},
-        "balances": [10, 11, 12, 13, 20, 21, 22, 23],  # Gains, losses, logs of sizes, count.
-        "makers": [7, 1],
-        "own": [9, 4, 0.5],
-    }
-    new = formats.migrate({"reports": old, "ledger": {}}, 2, None)["reports"]
-    names = ("step", "gains_made", "gains_taken", "losses_made", "losses_taken")
-    assert [new["course"][name] for name in names] == [9, 1, 2, 3, 4]
-    assert new["accounts"].pop("table").tolist() == [[10, 11, 13, 12, 0, 0], [20, 21, 23, 22, 0, 0]]
-    assert new["accounts"] == {"makers": [7, 1], "variance": 0.5, "charged": 4}
+@pytest.mark.parametrize("version", [2, 3, 4])
+def test_a_format_that_was_never_released_is_refused(version, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(formats, "VERSION", version)
+        data = pickle.dumps(Selector(2))
+    text = json.dumps(json.loads(Selector(2).to_json()) | {"version": version})
+    message = f"format version {version}, which only development builds.*start a new selector"
+    with pytest.raises(ValueError, match=message):
+        pickle.loads(data)
+    with pytest.raises(ValueError, match=message):
+        Selector.from_json(text, 2)
+    with pytest.raises(ValueError, match=message):
+        Selector(2, prior=text)

@@ -7,34 +7,17 @@ from dataclasses import dataclass
 
 import pytest
 from sample_policies import EpsilonGreedy, GreedyState, answer, exported, play
-from selector_fixtures import FIXTURES, OPERATORS, go_on, in_mid_run, load
+from selector_fixtures import OPERATORS, go_on, in_mid_run
 
 from opselect import AdaptivePursuit, ExtremeValue, Selector, Uniform
 from opselect.storage import json_text
 from opselect.storage.migrations import formats
 
-RECORDED = {
-    f"{index.parent.name}/{name}": choices
-    for index in sorted(FIXTURES.glob("selector-v*/later-choices*.json"))
-    for name, choices in json.loads(index.read_text()).items()
-}
-# These open, and go on under the policy as it is now.
-REPLACED = {"selector-v1/Auto", "selector-v2/Auto", "selector-v3/Auto"}
 COPIES = {
     "deepcopy": copy.deepcopy,
     "pickle": lambda selector: pickle.loads(pickle.dumps(selector)),
     "json": lambda selector: Selector.from_json(selector.to_json(), OPERATORS, selector.policy),
 }
-
-
-@pytest.mark.parametrize("name", RECORDED)
-@pytest.mark.parametrize("form", ["json", "pickle"])
-def test_a_saved_file_loads_and_goes_on_as_recorded(name, form):
-    data = (FIXTURES / f"{name}.{form}").read_bytes()
-    selector = load(data, form, OPERATORS)
-    assert (selector.pending, len(selector.history["id"])) == (5, 40)
-    choices = go_on(selector)
-    assert len(choices) == len(RECORDED[name]) if name in REPLACED else choices == RECORDED[name]
 
 
 @pytest.mark.parametrize("policy", [AdaptivePursuit(), EpsilonGreedy()], ids=repr)
@@ -164,7 +147,7 @@ def test_json_that_was_laid_out_anew_loads():
         (lambda text: "[" * 100_000, "damaged"),
         (lambda text: b"\xff\x00\x80", "damaged"),
         (lambda text: "[1, 2]", "not a saved selector"),
-        (lambda text: text.replace('"version": 5', '"version": 9'), "version 9.*upgrade"),
+        (lambda text: text.replace('"version": ', '"version": 9'), "version 9.*upgrade"),
         (lambda text: text.replace('"seed": "0"', '"seed": "1"'), "checksum does not match"),
         (lambda text: text.replace('"checksum"', '"sum"'), "lacks 'checksum'"),
     ],

@@ -1,7 +1,7 @@
-"""What users pickle besides a bare selector: adapters in mid-run, choices, and small objects.
+"""Adapters in mid-run, as users pickle them.
 
 Each entry of `CHECKPOINTS` has a function that makes the checkpoint for a policy, and one that goes
-on from it and returns plain data, which `make_fixtures.py` records beside the pickle.
+on from it and returns each operator's uses.
 """
 
 import random
@@ -19,8 +19,6 @@ from pymoo.operators.crossover.sbx import SBX
 from pymoo.operators.crossover.ux import UX
 from pymoo.operators.mutation.pm import PM
 from pymoo.problems import get_problem
-from sample_policies import play
-from selector_fixtures import objects_start
 
 from opselect.adapters.alns import AdaptiveSelection
 from opselect.adapters.deap import AdaptiveVariation
@@ -123,26 +121,10 @@ def optuna_start(policy):
     return optuna_run(optuna.create_study(directions=["minimize"] * 2, sampler=sampler))
 
 
-def objects_go_on(saved):
-    saved["selector"].update(saved["choices"][0], 1.0)
-    improvement, relative, dominated_share = saved["measures"]
-    return [
-        [choice.name for choice in saved["choices"]],
-        play(saved["selector"], 30),
-        play(saved["from JSON"].spawn([abs, round], "repair"), 30),
-        play(saved["own policy"], 30),
-        str(saved["summary"]).split()[0],
-        [row["uses"] for row in saved["summary"].rows()],
-        dominated_share(saved["solutions"], saved["solutions"]).tolist(),
-        [improvement(4, 3), relative(4, 3), saved["detector"].update(1)],
-    ]
-
-
 CHECKPOINTS = {
     "alns": (alns_start, lambda select: uses(alns_run(select, 2))),
     "deap": (deap_start, lambda checkpoint: uses(deap_run(checkpoint)["adaptive"])),
     "pymoo-mating": (mating_start, lambda algorithm: uses(pymoo_run(algorithm).mating)),
     "pymoo-variant": (variant_start, lambda algorithm: uses(pymoo_run(algorithm).mating)),
     "optuna": (optuna_start, lambda study: uses(optuna_run(study).sampler)),
-    "objects": (objects_start, objects_go_on),
 }

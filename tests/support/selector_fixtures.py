@@ -1,7 +1,10 @@
 """A selector in mid-run, as the fixtures hold one for each policy, and how it goes on."""
 
+import copy
+import json
 import pickle
 from pathlib import Path
+from unittest import mock
 
 from sample_policies import EpsilonGreedy, answer, play
 
@@ -99,6 +102,39 @@ def objects_start(policy):
     }
 
 
-def load(data, form, operators):
-    """A selector from a fixture in the form "json" or "pickle"."""
-    return Selector.from_json(data, operators) if form == "json" else pickle.loads(data)
+def load(path, operators=None):
+    """What a fixture holds, once each selector in it is seen to have all that was stored."""
+    data, stored = path.read_bytes(), []
+    if path.suffix == ".json":
+        loaded, tree = Selector.from_json(data, operators), json.loads(data)["selector"]
+        stored = [(loaded, tree)]
+        stored += [(loaded.children[name], branch) for name, branch in tree["children"]]
+    else:
+        restore = Selector.__setstate__
+
+        def restore_and_note(selector, saved):
+            stored.append((selector, copy.deepcopy(saved[1])))
+            restore(selector, saved)
+
+        with mock.patch.object(Selector, "__setstate__", restore_and_note):
+            loaded = pickle.loads(data)
+    assert stored
+    for selector, snapshot in stored:
+        check_whole(selector, snapshot)
+    return loaded
+
+
+def check_whole(selector, snapshot):
+    """The operators, totals, pending choices and history are those in the file's snapshot."""
+    names = snapshot["names"]
+    assert list(selector.names) == names
+    assert list(selector.operators) == [names[index] for index in sorted(snapshot["live"])]
+    rows = [row for row in selector.summary().rows() if not row["selector"]]
+    for total in ("uses", "successes", "gain", "cost", "discards"):
+        assert [row[total] for row in rows] == list(snapshot["totals"][total])
+    # A ticket begins with its id, its operator's index, and a status that is 1 while it is pending.
+    pending = [(entry[0], entry[1]) for entry in snapshot["ledger"]["entries"] if entry[2] == 1]
+    assert [(choice.id, choice.index) for choice in selector.pending_choices()] == pending
+    if snapshot["history"] is not None:
+        for column, name in enumerate(("id", "index", "reward", "cost")):
+            assert selector.history[name].tolist() == snapshot["history"][column::4]

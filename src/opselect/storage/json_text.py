@@ -10,7 +10,8 @@ from typing import Any
 
 from opselect.core.policy import Policy
 from opselect.policies import Auto
-from opselect.storage.migrations.formats import VERSION, LaterVersion, check_version, migrate
+from opselect.storage.migrations.formats import VERSION, check_version, migrate
+from opselect.storage.migrations.versions import UnreadableVersion
 from opselect.storage.specs import parse_policy
 
 FORMAT = "opselect.selector"
@@ -83,7 +84,7 @@ def match_policy(saved: str, given: Policy | None) -> Policy:
 def damage_as_value_error() -> Iterator[None]:
     try:
         yield
-    except LaterVersion:
+    except UnreadableVersion:
         raise
     except DAMAGE as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error

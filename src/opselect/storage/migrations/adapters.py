@@ -1,13 +1,13 @@
 """Brings the pickled attributes of an adapter up to the present version.
 
 Version 1 had no version number, and kept some attributes in objects of internal classes. The table
-in `modules.py` has those unpickled as `Attributes`. From version 2 on they are dicts and tuples.
-
-Version 1 always held a reward, which it keeps, and noted no child's parent. Version 3 adds the
-function that gives a context.
+in `modules.py` has those unpickled as `Attributes`. It always held a reward, which it keeps. It
+noted no child's parent, and had no function that gives a context.
 """
 
 from typing import Any
+
+from opselect.storage.migrations import versions
 
 VERSION = 3
 # As a parent's violation and objective: should the child be reported after all, it has no gain.
@@ -22,15 +22,12 @@ def upgrade(saved: dict[str, Any]) -> dict[str, Any]:
     """An adapter's attributes as this release has them, from those that any release pickled."""
     state = dict(saved)
     version = state.pop("_version", 1)
-    if version not in range(1, VERSION + 1):
-        raise ValueError(
-            f"the adapter was saved in format version {version!r}, and this release reads "
-            f"versions up to {VERSION}: upgrade opselect"
-        )
-    return {"context": None} | (_from_version_1(state) if version == 1 else state)
+    versions.check(version, [1, VERSION], "adapter")
+    return _from_version_1(state) if version == 1 else state
 
 
 def _from_version_1(state: dict[str, Any]) -> dict[str, Any]:
+    state["context"] = None
     decisions = state.pop("_decisions")
     state["_root"], state["_kinds"] = decisions.root, decisions.kinds
     state["_initial_totals"] = None if decisions._seeded else decisions._pristine
