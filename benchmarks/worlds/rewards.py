@@ -1,84 +1,36 @@
-"""The artificial searches on which `Auto` is fitted and judged, and how a world is scored."""
-
-from dataclasses import dataclass
+"""Worlds for `lab.simulate`, in which an operator earns a reward, and how they are scored."""
 
 import numpy as np
 
-from opselect import EqualBudget, Policy, Uniform, lab
-from opselect.policies.auto.constants import Constants
-from opselect.policies.auto.policy import AutoState
-
-# Seeds below this are for fitting, and those from it on for reporting.
-FIRST_REPORTING_SEED = 1_000_000
-BASELINES = {"Uniform": Uniform(), "EqualBudget": EqualBudget()}
+from opselect import lab
+from opselect.lab.reproduce.result import published
 
 
-@dataclass(frozen=True)
-class Variant(Policy):
-    """`Auto` with other constants."""
-
-    constants: Constants
-
-    def start(self):
-        return AutoState(self, self.constants)
-
-
-def score(policy, world, runs, seed=0):
-    """The expected total reward, in which accidents do not count."""
-    return lab.simulate(policy, world, runs, seed, points=1).expected_reward.mean()
-
-
-def sampled(policy, world, steps, seed=0, least=1, most=50):
-    """The score over as many runs as take about so many steps."""
-    return score(policy, world, int(np.clip(steps / calls(world), least, most)), seed)
-
-
-def calls(world):
-    """About the most calls that a sensible policy makes in a run."""
-    return world.budget * (1 / world.costs).mean()
-
-
-def long_enough(world):
-    """The baselines that would see the best operator succeed ten times or more."""
-    periods = np.arange(len(world.lengths))
-    best = (world.rates * world.sizes / world.costs).argmax(1)
-    shares = {
-        "Uniform": world.costs / world.costs.sum(1, keepdims=True),
-        "EqualBudget": 1 / world.operators,
+def published_cells():
+    """Name → a scenario of Da Costa et al. (2008), and their best total of any method on it."""
+    best = {}
+    for row in published("dacosta-2008"):
+        cell = row["scenario"], int(row["epoch"])
+        best[cell] = max(best.get(cell, 0), int(row["total_reward"]))
+    return {
+        f"{kind}, ΔT = {epoch}": (lab.Scenario(kind, epoch), total)
+        for (kind, epoch), total in best.items()
     }
-    return [
-        name
-        for name, share in shares.items()
-        if (world.rates * share / world.costs)[periods, best] @ world.lengths >= 10
-    ]
 
 
-def bar(world, baseline_scores):
-    """What a policy must match: each baseline that sees enough, or else the worse of the two."""
-    counted = [baseline_scores[name] for name in long_enough(world)]
-    return max(counted, default=min(baseline_scores.values()))
-
-
-def describe(world):
-    delivery = f"batches of {world.batch}" if world.batch > 1 else ""
-    delivery += f"{world.in_flight} in flight" if world.in_flight > 1 else ""
-    apart = world.costs.max() / world.costs.min()
-    parts = [f"{world.operators} operators", f"costs {apart:,.0f} times apart" if apart > 1 else ""]
-    parts += [world.change * (world.change != "none"), world.accident, delivery]
-    return ", ".join(filter(None, parts))
-
-
-def traps():
-    """Small worlds with one accident each. A policy must match the better baseline in each."""
-    table, rates = lab.TableScenario, (0.05, 0.3, 0.05, 0.05, 0.05)
-    return [
-        table(rates=rates, lengths=1000, accidents=[lab.Accident(0, 0, reward=1e9)]),
-        table(rates=rates, lengths=3000, accidents=[lab.Accident(0, 1, cost=1000)]),
-        table([1e-6, 1, 1, 1], rates=[1, 0.02, 0, 0], lengths=3000),
-        table(rates=[0, 0, 0, 0.3], costs=[1, 1, 1, 20], lengths=4000),
-        # Gains all but stop. The good start is left out of the score.
-        table(rates=[[0.3], [0.001]], costs=[1, 1, 1, 1, 80], lengths=[400, 4e4], level=[1e9, 1]),
-    ]
+def shapes(seed):
+    """The lab's shapes of change, and four more."""
+    rates = np.array([0.6, 0.3, 0.1, 0.04, 0.02])
+    calm, burst = [0.3, 0.2, 0.15, 0.1, 0.05], [0.3, 0.2, 0.15, 0.1, 0.8]
+    more = {
+        "rare-jackpots": {"rates": rates, "sizes": [1, 2, 3, 6, 4] / rates, "lengths": 5000},
+        "bursts": {"rates": [calm, burst] * 4, "lengths": [700, 300] * 4},
+        "close-race": {"rates": [0.5, 0.45, 0.4, 0.35, 0.3], "lengths": 10_000},
+        "sparse-epochs": {"rates": rates / 20, "lengths": [5000] * 4, "shuffle": True},
+    }
+    return lab.shapes(seed) | {
+        name: lab.TableScenario(noise="exponential", **setting) for name, setting in more.items()
+    }
 
 
 def short_run(seed):
@@ -95,3 +47,36 @@ def short_run(seed):
         lengths=rng.integers(50, 201) * prices.mean(),
         noise="exponential",
     )
+
+
+def share_of_oracle(policy, world, steps):
+    """The expected reward over an oracle's, in the 2 to 50 runs that take about so many steps."""
+    calls = world.budget * (1 / world.costs).mean()
+    runs = int(np.clip(steps / calls, 2, 50))
+    return lab.simulate(policy, world, runs, 0, points=1).expected_reward.mean() / world.best_total
+
+
+def share_to_match(world, uniform, equal_budget):
+    """The better share of the baselines that would see the best operator succeed ten times.
+
+    If neither would, the world is too short to learn from, and the worse share will do.
+    """
+    periods = np.arange(len(world.lengths))
+    best = (world.rates * world.sizes / world.costs).argmax(1)
+    spending = world.costs / world.costs.sum(1, keepdims=True), 1 / world.operators
+    counted = [
+        share
+        for share, spent in zip((uniform, equal_budget), spending, strict=True)
+        if (world.rates * spent / world.costs)[periods, best] @ world.lengths >= 10
+    ]
+    return max(counted, default=min(uniform, equal_budget))
+
+
+def describe(world):
+    """A `lab.RandomWorld` in a few words."""
+    delivery = f"batches of {world.batch}" if world.batch > 1 else ""
+    delivery += f"{world.in_flight} in flight" if world.in_flight > 1 else ""
+    apart = world.costs.max() / world.costs.min()
+    parts = [f"{world.operators} operators", f"costs {apart:,.0f} times apart" if apart > 1 else ""]
+    parts += [world.change * (world.change != "none"), world.accident, delivery]
+    return ", ".join(filter(None, parts))
