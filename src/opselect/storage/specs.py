@@ -8,7 +8,7 @@ from typing import Any
 
 from opselect import credit, policies
 from opselect.core.policy import Policy
-from opselect.support.options import fold, read_options
+from opselect.support.options import fold, read_options, split_values
 from opselect.support.text import closest
 
 ABBREVIATIONS = {"ap": "AdaptivePursuit", "pm": "ProbabilityMatching", "ucb": "UCB1"}
@@ -57,7 +57,7 @@ def _build(text: str, kind: str) -> Any:
     maker = _find(call[1], kind)
     called, parameters = maker.__name__, inspect.signature(maker).parameters
     unnamed: list[str] = []
-    options = read_options(call[2] or call[3] or "", called, parameters, unnamed)
+    options = read_options(_bracketed(call[2] or call[3] or ""), called, parameters, unnamed)
     keywords = {name: _value(value, name) for name, value in options.items()}
     values = [_value(value) for value in unnamed]
     # As in fixed:0.2,0.8
@@ -74,6 +74,23 @@ def _build(text: str, kind: str) -> Any:
         ):
             raise ValueError(f"{called} needs {name}: write it like {called.lower()}:0.2,0.8")
     return maker(*values, **keywords)
+
+
+def _bracketed(text: str) -> str:
+    """Values that follow a named one belong to that name.
+
+    >>> _bracketed("0.5,scores=1,3,5,decay=0.8")
+    '0.5,scores=[1,3,5],decay=0.8'
+    """
+    options: list[tuple[str, list[str]]] = []
+    for part in split_values(text):
+        if named := re.fullmatch(r"([\w-]+\s*=)(.*)", part, re.DOTALL):
+            options.append((named[1], [named[2]]))
+        elif options and options[-1][0]:
+            options[-1][1].append(part)
+        else:
+            options.append(("", [part]))
+    return ",".join(name + (f"[{','.join(own)}]" if own[1:] else own[0]) for name, own in options)
 
 
 def _value(text: str, parameter: str = "") -> Any:
