@@ -232,6 +232,15 @@ def test_one_outcome_reported_to_two_selectors_is_one_step_and_both_are_charged(
     assert watcher.heard == [(10, 2, "min")] * 4 + [(6, 2, "min")]
 
 
+def test_a_watcher_hears_maximised_solutions_under_their_own_goal():
+    selector, watcher = recording(), Steps()
+    selector.watch(watcher)
+    parents = Solutions([5, 5, 5], [0, 3, 0], goal="max")[:2]
+    children = Solutions([7, 1, 0], [0, 2, 0], goal="max")[:2]
+    selector.report_many(selector.select_many(2), parents, children)
+    assert watcher.heard == [((0, 7), 1, "max"), ((-2, 1), 1, "max")]
+
+
 COPIES = {
     "none": lambda root: root,
     "deepcopy": copy.deepcopy,

@@ -18,4 +18,7 @@ class Watcher:
         """The selector spawned another, which has no watcher yet."""
 
     def reported(self, objective: Any, cost: float, goal: str) -> None:
-        """A step of the search was reported. `objective` is the better of its two objectives."""
+        """A step of the search was reported. `objective` is the better of its two objectives.
+
+        Of `Solutions` it is (violation, objective), with the violation negated under "max".
+        """

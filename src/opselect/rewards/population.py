@@ -36,7 +36,10 @@ class Solutions:
     Attributes:
         objectives: A row for each solution, signed so that lower is better.
         violations: At least 0, and infinite for a failed evaluation.
+        maximised: Whether every objective has the goal "max".
     """
+
+    maximised = False
 
     def __init__(
         self,
@@ -57,7 +60,7 @@ class Solutions:
                 f"violations has {len(excess)} entries for {len(table)} solution(s): "
                 "give each the sum of its constraints' excesses"
             )
-        table = table * signs
+        table, self.maximised = table * signs, max(signs) < 0
         failed = ~(table < np.inf).all(axis=1) | np.isnan(excess)
         self.objectives: Floats = np.where(failed[:, None], np.inf, np.maximum(table, -_LARGEST))
         self.violations: Floats = np.where(failed, np.inf, np.maximum(excess, 0.0))
@@ -67,7 +70,9 @@ class Solutions:
 
     def __getitem__(self, rows: Any) -> "Solutions":
         """Some of the solutions, by index, slice, indices or mask."""
-        return Solutions(np.atleast_2d(self.objectives[rows]), self.violations[rows])
+        some = Solutions(np.atleast_2d(self.objectives[rows]), self.violations[rows])
+        some.maximised = self.maximised
+        return some
 
 
 def dominated_share(children: Solutions, population: Solutions) -> Floats:

@@ -94,7 +94,7 @@ class ReportingSelector(SelectorBase):
         batch = as_batch(choices, "choices", None)
         count: cython.Py_ssize_t = len(batch)
         sign: float = goal_sign(goal)
-        spent = as_costs(costs, count)
+        spent, negated = as_costs(costs, count), False
         if isinstance(before, Solutions) or isinstance(after, Solutions):
             parents, children = (
                 as_solutions(before, "before", count),
@@ -105,6 +105,7 @@ class ReportingSelector(SelectorBase):
                 self.update_many(batch, rewards, spent, fitness=ranking(children, rewards))
                 return
             before, after, sign = in_order(parents), in_order(children), 1.0
+            negated = children.maximised
         olds, news = as_batch(before, "before", count), as_batch(after, "after", count)
         room: Column = Column(count * cython.sizeof(Outcome) // cython.sizeof(cython.double) + 1)
         outcomes = cython.cast(cython.pointer[Outcome], room.data)
@@ -124,7 +125,9 @@ class ReportingSelector(SelectorBase):
                 self._kernel.conclude()
         for item in range(count if new and self._watcher is not None else 0):
             better = news[item] if outcomes[item].gain > 0.0 else olds[item]
-            self._watcher.reported(better, spent[item], "min" if sign > 0.0 else "max")
+            if negated:  # The watcher hears the user's own objective, under their own goal.
+                better = (0.0 - better[0], -better[1])
+            self._watcher.reported(better, spent[item], "max" if negated or sign < 0.0 else "min")
         self._check_goal(goal)
 
     def _report_one(self, id: cython.longlong, outcome: Any, cost: float) -> cython.int:
