@@ -1,69 +1,34 @@
 """Gap to the best known and CPU time on the published routing and flow-shop files.
 
-    python benchmarks/searches.py [FILE_PATTERN] [--seeds N] [--scale FACTOR]
-
-Each file is solved with the default budget, by the default policy and by uniform choice. The exit
-status is 1 if a run of the default policy misses a limit.
+Each file is solved once at the default budget, by `Auto` and by uniform choice. `Auto` should come
+within 5% in 15 s on routing with up to 303 nodes, and within 3% in 10 s with up to 50 jobs.
 """
 
-import argparse
-import csv
-import sys
-import time
-from fnmatch import fnmatch
-from pathlib import Path
-from statistics import fmean
+from benchmarks.searches.instances import gap_and_seconds, published
+from benchmarks.support.results import Result, Table
+from opselect import Auto, Uniform, problems
 
-import opselect
-from opselect import problems
-
-# The largest size that the limits cover, the gap in percent, and the seconds.
-LIMITS = {"cvrp": (303, 5.0, 15.0), "flowshop": (50, 3.0, 10.0)}
+# The largest size that the limits cover, the gap, and the seconds.
+LIMITS = {"cvrp": (303, 0.05, 15), "flowshop": (50, 0.03, 10)}
 
 
-def measure(problem, policy, best, seeds, scale):
-    gaps, seconds = [], []
-    for seed in range(seeds):
-        selector = opselect.Selector(problem.operators, policy, seed=seed)
-        started = time.process_time()
-        result = problem.solve(selector, seed, budget=problem.budget.scaled(scale))
-        seconds.append(time.process_time() - started)
-        gaps.append(100 * (result.objective / best - 1))
-    return gaps, seconds
+def add_options(parser):
+    parser.add_argument("--large", action="store_true", help="also the files beyond those sizes")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("pattern", nargs="?", default="*", help="such as 'X-n1*' or '*.fsp'")
-    parser.add_argument("--seeds", type=int, default=1)
-    parser.add_argument("--scale", type=float, default=1.0, help="share of the default budget")
-    parser.add_argument(
-        "--instances", type=Path, default=Path(__file__).resolve().parents[2] / "shared/instances"
-    )
-    options = parser.parse_args()
-    if not options.instances.is_dir():
-        parser.error(f"{options.instances} is missing: give --instances FOLDER")
-    missed = []
-    print("| file | best known | `Auto` gap | seconds | uniform gap | seconds |")
-    print("|---|--:|--:|--:|--:|--:|")
-    for kind, (largest, gap_limit, time_limit) in LIMITS.items():
-        folder = options.instances / kind
-        for row in csv.DictReader((folder / "best_known.csv").read_text().splitlines()):
-            if not fnmatch(row["file"], options.pattern):
+def measure(options):
+    rows, missed = [], []
+    for kind, (largest, most_gap, most_seconds) in LIMITS.items():
+        for path, size, best_known in published(kind)[: 1 if options.quick else None]:
+            if size > largest and not options.large:
                 continue
-            problem, best = problems.load(folder / row["file"]), int(row["best_known"])
-            ours, uniform = (
-                measure(problem, policy, best, options.seeds, options.scale)
-                for policy in (opselect.Auto(), opselect.Uniform())
-            )
-            cells = [f"{fmean(gaps):.2f}% | {fmean(times):.1f}" for gaps, times in (ours, uniform)]
-            print(f"| {problem.name} | {best:,} | {' | '.join(cells)} |", flush=True)
-            covered = int(row["size"].partition("x")[0]) <= largest
-            if covered and (max(ours[0]) > gap_limit or max(ours[1]) > time_limit):
-                missed.append(problem.name)
-    if missed:
-        sys.exit(f"past the limits: {', '.join(missed)}")
-
-
-if __name__ == "__main__":
-    main()
+            problem = problems.load(path)
+            gap, seconds = gap_and_seconds(problem, best_known, Auto(), 0)
+            uniform = gap_and_seconds(problem, best_known, Uniform(), 0)
+            rows.append([path.stem, best_known, gap, seconds, *uniform])
+            if size <= largest and (gap > most_gap or seconds > most_seconds):
+                missed.append(f"{path.stem}: within {most_gap:.0%} in {most_seconds} s")
+    columns = {"file": "", "best known": ",d"}
+    for name in ("Auto", "Uniform"):
+        columns |= {f"{name}: gap": ".2%", f"{name}: seconds": ".1f"}
+    return Result([Table("Gap to the best known", columns, rows)], "0", missed)

@@ -1,4 +1,4 @@
-"""A selector's memory after a million and ten million steps: python benchmarks/memory.py
+"""A selector's memory after a million and ten million steps.
 
 It is the growth of the process's peak resident size since the selector's first 1,000 steps, so it
 counts what compiled code allocates too. Each row runs in a process of its own. Linux and macOS.
@@ -9,11 +9,9 @@ import sys
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 
-from timing import print_table
-
+from benchmarks.support.results import Result, Table
 from opselect import AdaptivePursuit, Auto, Selector
 
-MARKS = (1_000_000, 10_000_000)
 # The policy, `record`, and how often a reward is lost.
 CASES = {
     "Auto": (Auto(), False, 0),
@@ -28,11 +26,11 @@ def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
 
 
-def growth(policy, record, lose_every):
+def growth(policy, record, lose_every, marks):
     warnings.filterwarnings("ignore", message=".*unanswered")
     selector = Selector(5, policy, seed=0, record=record)
     peaks, done = [], 0
-    for mark in (1_000, *MARKS):
+    for mark in (1_000, *marks):
         for step in range(done, mark):
             choice = selector.select()
             if not lose_every or step % lose_every:
@@ -42,13 +40,10 @@ def growth(policy, record, lose_every):
     return [peak - peaks[0] for peak in peaks[1:]]
 
 
-def main():
-    rows = []
+def measure(options):
+    marks, rows = (10_000, 100_000) if options.quick else (1_000_000, 10_000_000), []
     for label, case in CASES.items():
         with ProcessPoolExecutor(1) as pool:
-            rows.append([label, *(f"{size:.1f}" for size in pool.submit(growth, *case).result())])
-    print_table(["growth in MB", *(f"{mark:,} steps" for mark in MARKS)], rows)
-
-
-if __name__ == "__main__":
-    main()
+            rows.append([label, *pool.submit(growth, *case, marks).result()])
+    columns = {"selector": "", **{f"{mark:,} steps": ".1f" for mark in marks}}
+    return Result([Table("Growth in MB, with 5 operators", columns, rows)], "0")

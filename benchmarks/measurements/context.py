@@ -1,18 +1,16 @@
-"""What a context and a prior gain in artificial worlds: python benchmarks/context.py [--worlds N]
+"""What a context and a prior gain in artificial worlds, as shares of an oracle's gain.
 
-Gains are shares of an oracle's, on worlds that no constant was chosen on. Exits 1 if a target is
-missed.
+A case with a target gets four times the worlds of the others.
 """
 
-import argparse
-import sys
 from functools import partial
 
-import context_worlds as worlds
 import numpy as np
 from joblib import Parallel, delayed
-from timing import print_table
 
+from benchmarks.support.means import mean_and_error
+from benchmarks.support.results import Result, Table
+from benchmarks.worlds import context as worlds
 from opselect import Selector, Uniform
 
 # Name → what makes a world from a seed, and the least multiple of the plain selector's gain.
@@ -40,24 +38,17 @@ def gains(make, seed):
     ]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--worlds", type=int, default=200)
-    count = parser.parse_args().worlds
-    rows, missed = [], False
+def measure(options):
+    first, rows, missed = worlds.FIRST_REPORTING_SEED, [], []
     for name, (make, target) in CASES.items():
-        seeds = worlds.FIRST_REPORTING_SEED + np.arange(count if target else count // 4)
-        found = np.array(Parallel(-1)(delayed(gains)(make, int(seed)) for seed in seeds))
-        means = found.mean(0)
-        ratio = means[2] / means[1]
-        error = np.std(found[:, 2] - ratio * found[:, 1], ddof=1) / np.sqrt(len(seeds)) / means[1]
-        missed |= ratio < (target or 0)
-        rows.append(
-            [name, *(f"{x:.2f}" for x in means), f"{ratio:.2f} ± {error:.2f}", target or ""]
-        )
-    print_table(["world", "Uniform", "plain", "informed", "multiple", "target"], rows)
-    return int(missed)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+        count = 2 if options.quick else 200 if target else 50
+        jobs = (delayed(gains)(make, seed) for seed in range(first, first + count))
+        uniform, plain, informed = np.transpose(Parallel(1 if options.quick else -1)(jobs))
+        multiple = informed.mean() / plain.mean()
+        _, error = mean_and_error((informed - multiple * plain) / plain.mean())
+        rows.append([name, uniform.mean(), plain.mean(), informed.mean(), multiple, error, target])
+        if target and multiple < target:
+            missed.append(f"{name}: at least {target} times the plain selector's gain")
+    figures = ["Uniform", "plain", "informed", "multiple", "standard error", "target"]
+    table = Table("Share of an oracle's gain", {"world": "", **dict.fromkeys(figures, ".2f")}, rows)
+    return Result([table], f"from {first}: 200 worlds with a target, 50 without", missed)

@@ -1,36 +1,34 @@
-"""The time of a step when 1% succeed, from Python and from Numba: python benchmarks/compiled.py
+"""The time of a step when 1% succeed, from Python and from Numba.
 
 It also runs the annealer of `examples/numba_annealing.py` for equal seconds under each way to
-choose. Exits 1 if a target is missed.
+choose. `Auto` should beat uniform choice there, although that pays for no selector.
 """
 
-import sys
 import time
 from functools import partial
-from pathlib import Path
 
 import numba
 import numpy as np
-from handwritten import HandwrittenPursuit
-from timing import best_seconds, print_table
 
+from benchmarks.support.handwritten import HandwrittenPursuit
+from benchmarks.support.means import mean_and_error
+from benchmarks.support.results import Result, Table
+from benchmarks.support.timing import best_seconds
+from examples import numba_annealing as annealing
 from opselect import Selector
 from opselect.lab.statistics.differences import difference
 
-sys.path.append(str(Path(__file__).parents[1] / "examples"))
-import numba_annealing as annealing
-
-STEPS = 100_000
 SIZES = (5, 200, 10_000)
 HAND = "Adaptive Pursuit by hand, Python"
+UNIFORM = "uniform choice, with no selector"
 # A contender and its size, and the most time that it may take as a multiple of another's.
-TARGETS = (
+LIMITS = (
     (("Auto, Python", 5), 1 / 3, (HAND, 5)),
     (("Auto, Python", 200), 3, ("Auto, Python", 5)),
     (("Auto, Python", 10_000), 10, ("Auto, Python", 5)),
     (("Auto, Numba", 5), 1 / 12, (HAND, 5)),
 )
-CITIES, SECONDS, RUNS = 2000, 0.5, 30
+CITIES = 2000
 
 
 def loop(selector, draws, rates):
@@ -68,7 +66,7 @@ def hand_loop(pursuit, draws, rates):
         pursuit.update(index, 1.0 if draw < rates[index] else 0.0)
 
 
-def nanoseconds():
+def nanoseconds(steps, rounds):
     """The best operator succeeds in 1% of its calls, and the worst in a fifth as many."""
     compiled, compiled_reporting = numba.njit(loop), numba.njit(reporting_loop)
     contenders = {
@@ -81,7 +79,7 @@ def nanoseconds():
         "Uniform, Python": ("uniform", loop),
         "Uniform, Numba": ("uniform", compiled),
     }
-    draws, jobs = np.random.default_rng(1).random(STEPS), {}
+    draws, jobs = np.random.default_rng(1).random(steps), {}
     for size in SIZES:
         rates = np.linspace(0.002, 0.01, size)
         for label, (policy, run) in contenders.items():
@@ -91,7 +89,7 @@ def nanoseconds():
     jobs[HAND, 5] = partial(
         hand_loop, pursuit, draws.tolist(), np.linspace(0.002, 0.01, 5).tolist()
     )
-    return {key: 1e9 * seconds / STEPS for key, seconds in best_seconds(jobs, rounds=7).items()}
+    return {key: 1e9 * seconds / steps for key, seconds in best_seconds(jobs, rounds).items()}
 
 
 @numba.njit
@@ -105,53 +103,56 @@ def anneal_uniformly(selector, state, length, temperature, work):
     return length
 
 
-def timed_search(anneal, selector, seed):
+def timed_search(anneal, selector, seed, seconds):
     state = annealing.start(CITIES, seed % 2**32)
     length = anneal(selector, state, annealing.length_of(state), 1.0, 0)  # This compiles it.
     start = time.process_time()
-    while (progress := (time.process_time() - start) / SECONDS) < 1:
+    while (progress := (time.process_time() - start) / seconds) < 1:
         length = anneal(selector, state, length, annealing.temperature_at(progress), 50_000)
     return annealing.length_of(state)
 
 
-def tour_lengths():
+def tour_lengths(seeds, seconds):
     designs = {
         "Auto": ("auto", annealing.anneal),
-        "uniform choice, with no selector": ("uniform", anneal_uniformly),
+        UNIFORM: ("uniform", anneal_uniformly),
         "EqualBudget": ("equal-budget", annealing.anneal),
     }
     lengths = {label: [] for label in designs}
-    for seed in range(1000, 1000 + RUNS):
+    for seed in seeds:
         for label, (policy, anneal) in designs.items():
-            lengths[label].append(
-                timed_search(anneal, Selector(annealing.MOVES, policy, seed=seed), seed)
-            )
+            selector = Selector(annealing.MOVES, policy, seed=seed)
+            lengths[label].append(timed_search(anneal, selector, seed, seconds))
     return {label: np.array(found) for label, found in lengths.items()}
 
 
-def main():
-    times, missed = nanoseconds(), False
+def measure(options):
+    steps, rounds, runs, seconds = (2000, 2, 3, 0.02) if options.quick else (100_000, 7, 30, 0.5)
+    times = nanoseconds(steps, rounds)
     labels = dict.fromkeys(label for label, _ in times)
-    cells = {key: f"{value:,.0f}" for key, value in times.items()}
-    rows = [[label, *(cells.get((label, size), "") for size in SIZES)] for label in labels]
-    print_table(["ns a step", *(f"K = {size:,}" for size in SIZES)], rows)
-    print()
-    for ours, most, other in TARGETS:
-        ratio = times[ours] / times[other]
-        missed |= ratio > most
-        pair = " / ".join(f"{label} at {size:,}" for label, size in (ours, other))
-        print(f"{pair}: {ratio:.3f}; at most {most:.3f}, {'MISSED' if ratio > most else 'met'}")
-    lengths, rows = tour_lengths(), []
-    for label, found in lengths.items():
-        verdict = "" if label == "Auto" else difference(-lengths["Auto"], -found, 2).verdict
-        missed |= label.startswith("uniform") and verdict != "better"
-        rows.append(
-            [label, f"{found.mean():,.0f} ± {found.std(ddof=1) / np.sqrt(RUNS):.0f}", verdict]
-        )
-    print()
-    print_table(["choice of move", f"length after {SECONDS} s", "Auto is"], rows)
-    return int(missed)
+    speed = Table(
+        "Nanoseconds a step with K operators",
+        {"contender": "", **{f"K = {size:,}": ",.0f" for size in SIZES}},
+        [[label, *(times.get((label, size)) for size in SIZES)] for label in labels],
+    )
+    missed = [
+        "{} at K = {} takes at most {:.2f} times as long as {} at {}".format(*ours, most, *other)
+        for ours, most, other in LIMITS
+        if times[ours] > most * times[other]
+    ]
 
-
-if __name__ == "__main__":
-    sys.exit(main())
+    seeds = range(1000, 1000 + runs)
+    lengths = tour_lengths(seeds, seconds)
+    verdicts = {
+        label: difference(-lengths["Auto"], -found, 2).verdict
+        for label, found in lengths.items()
+        if label != "Auto"
+    }
+    if verdicts[UNIFORM] != "better":
+        missed.append("Auto anneals better than uniform choice in equal time")
+    tours = Table(
+        f"A tour of {CITIES:,} cities after {seconds} s: the mean of {runs} runs",
+        {"choice of move": "", "length": ",.0f", "standard error": ".0f", "Auto is": ""},
+        [[label, *mean_and_error(found), verdicts.get(label)] for label, found in lengths.items()],
+    )
+    return Result([speed, tours], f"1 for the steps, {seeds[0]} to {seeds[-1]} for tours", missed)

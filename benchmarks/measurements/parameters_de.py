@@ -1,23 +1,19 @@
 """Differential evolution on the 24 BBOB functions in 10-D: learned F and CR beside SHADE's rule.
 
-    python benchmarks/parameters_de.py [--runs N] [--first-instance N]
-
 Each run has its own instance and 100,000 evaluations. Methods are ranked in each run, by the
-evaluations to 1e-8 or else by the result. Instances from 101 on were used for tuning. Exits 1 if a
-target is missed.
+evaluations to 1e-8 or else by the result. The learned values should rank ahead of SHADE's rule and
+of the papers' four strategies. Fit constants on instances from 101 on.
 """
 
-import argparse
-import sys
-from functools import partial
 from itertools import product
-from multiprocessing import Pool
 from types import SimpleNamespace
 
 import numpy as np
-from scipy.stats import rankdata, sem
-from timing import print_table
+from joblib import Parallel, delayed
+from scipy.stats import rankdata
 
+from benchmarks.support.means import mean_and_error
+from benchmarks.support.results import Result, Table
 from opselect import Selector, Uniform
 from opselect.problems import Budget
 from opselect.problems.bbob import BBOB
@@ -46,12 +42,8 @@ class Supplied:
 
 
 class Constant(Supplied):
-    def __init__(self, problem, seed, values):
-        super().__init__(problem, seed)
-        self.values = values
-
     def draw(self, count):
-        return (np.full(count, value) for value in self.values)
+        return np.full(count, 0.5), np.ones(count)
 
 
 class Shade(Supplied):
@@ -80,45 +72,27 @@ METHODS = {
     "SHADE's rule": Shade,
     "four strategies, F = 0.5, CR = 1": lambda p, seed: Selector(p.fixed_operators, seed=seed),
     "at random": lambda problem, seed: Selector(problem.operators, Uniform(), seed=seed),
-}
-# Only the one of these that ranks best among them is ranked with the others.
-FIXED = {
-    f"best fixed: F = {values[0]}, CR = {values[1]}": partial(Constant, values=values)
-    for values in ((0.5, 0.1), (0.5, 0.9), (0.5, 1.0), (0.7, 0.9), (0.7, 1.0))
+    "five strategies, F = 0.5, CR = 1": Constant,
 }
 
 
-def score(method, function, instance):
+def score(method, function, instance, budget):
     problem = BBOB(function, 10, instance)
-    selector = (METHODS | FIXED)[method](problem, instance)
-    return problem.score(problem.solve(selector, instance, budget=Budget(100_000, "work")))
+    selector = METHODS[method](problem, instance)
+    return problem.score(problem.solve(selector, instance, budget=Budget(budget, "work")))
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--first-instance", type=int, default=1)
-    given = parser.parse_args()
-    instances = range(given.first_instance, given.first_instance + given.runs)
-    with Pool() as pool:
-        scores = pool.starmap(score, product(METHODS | FIXED, range(1, 25), instances), 1)
-    scores, fixed = np.split(np.reshape(scores, (-1, 24, given.runs)), [len(METHODS)])
-    best = rankdata(fixed, axis=0).mean(axis=(1, 2)).argmin()
-    scores, methods = np.array([*scores, fixed[best]]), [*METHODS, list(FIXED)[best]]
+def measure(options):
+    functions, instances, budget = (3, 1, 10_000) if options.quick else (24, 5, 100_000)
+    runs = product(METHODS, range(1, functions + 1), range(1, instances + 1))
+    scores = Parallel(1 if options.quick else -1)(delayed(score)(*run, budget) for run in runs)
+    scores = np.reshape(scores, (len(METHODS), functions, instances))
     ranks = rankdata(scores, axis=0).mean(axis=2)
-    rows = [
-        [
-            method,
-            f"{own.mean():.2f} ± {sem(own):.2f}",
-            f"{np.mean(runs <= 100_000):.0%}",
-            " ".join(f"f{f + 1}" for f in np.flatnonzero(own < ranks[0])),
-        ]
-        for method, own, runs in zip(methods, ranks, scores, strict=True)
-    ]
-    print_table(["F and CR", "mean rank", "reach 1e-8", "ahead of learned on"], rows)
-    learned, shade, four = ranks.mean(axis=1)[:3]
-    return int(learned > shade or learned >= four)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    rows = []
+    for method, own, results in zip(METHODS, ranks, scores, strict=True):
+        ahead = " ".join(f"f{index + 1}" for index in np.flatnonzero(own < ranks[0]))
+        rows.append([method, *mean_and_error(own), np.mean(results <= budget), ahead])
+    columns = {"F and CR": "", "mean rank": ".2f", "standard error": ".2f", "reach 1e-8": ".0%"}
+    table = Table(f"After {budget:,} evaluations", columns | {"ahead of learned on": ""}, rows)
+    missed = [f"learned ranks ahead of {row[0]}" for row in rows[1:3] if row[1] <= rows[0][1]]
+    return Result([table], f"1 to {instances}", missed)
