@@ -85,3 +85,10 @@ def test_a_prefix_gives_the_format_of_a_file_with_another_suffix(tmp_path):
         problems.load(path)
     assert problems.load(f"tsp:{path}").length([1, 2, 3]) == 12
     assert problems.source_file(f"tsp:{path}") == path
+
+
+def test_a_txt_file_of_another_format_is_refused_with_the_prefixes(tmp_path):
+    path = tmp_path / "cities.txt"
+    path.write_text(TRIANGLE)
+    with pytest.raises(ValueError, match="read as a flow shop, unless tsp: or cvrp: comes before"):
+        problems.load(path)

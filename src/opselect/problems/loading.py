@@ -53,7 +53,10 @@ def load(text: str | os.PathLike[str]) -> Problem:
     try:
         problem: Problem = read(path) if instance is None else read(path, instance)
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        message = f"{path}: {error}"
+        if unpacked(path).suffix.lower() == ".txt" and not text.lower().startswith(f"{kind}:"):
+            message += " (a .txt file is read as a flow shop, unless tsp: or cvrp: comes before it)"
+        raise ValueError(message) from None
     return problem
 
 
