@@ -1,4 +1,5 @@
 import math
+import sys
 
 import pytest
 
@@ -116,3 +117,19 @@ def test_so_is_a_spawned_selector_a_single_instance_and_an_unused_selector():
     assert result.verdict.startswith("The choices of ap in the selector repair on b were never")
     assert result.by_instance["a"].verdict.startswith("In 3 runs")
     assert compare(lambda *_: 1, runs=2).verdict.startswith("The search never used the selector")
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_largest_float_is_a_score_like_any_other():
+    def failing(selector, seed):
+        score = sys.float_info.max if seed % 2 else 0.0
+        selector.report(selector.select(), score, score)
+        return score
+
+    designs = {"risky": lab.Contender(search=failing)}
+    result = lab.compare(lambda *_: 0, 2, designs, runs=30, workers=1)
+    mean = (result.scores["risky"] > 0).mean() * sys.float_info.max
+    assert result.verdicts == {"risky": "worse"}
+    assert result.differences["risky"].estimate == pytest.approx(-mean)
+    assert result.tables()[0].rows[1][2] == pytest.approx(mean)
+    assert "huge scores are not drawn" in result.page().to_html()

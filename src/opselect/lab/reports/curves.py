@@ -1,10 +1,12 @@
 """The chart of convergence curves, and the sentence on where they cross."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from opselect.lab import plots
 from opselect.lab.findings.convergence import Convergence, Crossing
-from opselect.lab.reports.page import Chart
+from opselect.lab.reports.page import LARGEST_DRAWN, Chart
+from opselect.lab.statistics.differences import Floats
 
 
 def crossing_text(crossing: Crossing) -> str:
@@ -15,15 +17,15 @@ def crossing_text(crossing: Crossing) -> str:
 
 def charts(found: Convergence | None, labels: list[str], instance: str = "") -> list[Chart]:
     """The curves of `labels`, in that order, if there is anything to draw."""
-    if found is None or not np.isfinite(list(found.medians.values())).any():
+    if found is None or np.isnan(_drawable(list(found.medians.values()))).all():
         return []
-    medians = {label: found.medians[label] for label in labels if label in found.medians}
+    medians = {label: _drawable(found.medians[label]) for label in labels if label in found.medians}
     what = "objective" if found.part is None else f"entry {found.part + 1} of the objective"
     direction = "lower" if found.goal == "min" else "higher"
     axes = plots.curves(
         medians,
         found.costs,
-        bands=found.bands,
+        bands={label: tuple(_drawable(band)) for label, band in found.bands.items()},
         xlabel="cost",
         ylabel=f"best {what} ({direction} is better)",
     )
@@ -42,3 +44,7 @@ def charts(found: Convergence | None, labels: list[str], instance: str = "") -> 
     elif len(medians) > 1:
         caption += " No change of ranking with the budget was found."
     return [Chart(axes, caption)]
+
+
+def _drawable(values: ArrayLike) -> Floats:
+    return np.where(np.abs(values) < LARGEST_DRAWN, values, np.nan)

@@ -19,6 +19,8 @@ import opselect
 from opselect.lab.reports.tables import TEMPLATES, Table
 from opselect.support.files import write_file
 
+LARGEST_DRAWN = 1e150  # Matplotlib's own arithmetic overflows on an axis with far larger numbers.
+
 
 @dataclass(frozen=True)
 class Chart:

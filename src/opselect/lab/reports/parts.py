@@ -10,7 +10,7 @@ import scipy
 
 from opselect.lab import plots
 from opselect.lab.findings.feedback import UNUSED, faults
-from opselect.lab.reports.page import Chart, Section
+from opselect.lab.reports.page import LARGEST_DRAWN, Chart, Section
 from opselect.lab.reports.tables import Table
 from opselect.lab.statistics.differences import LEVEL, UNDECIDED, Difference, Floats, mean
 from opselect.lab.studies.record import OperatorUse, Plan, Record, Run, figure_names, operator_path
@@ -136,7 +136,7 @@ def effect_charts(differences: Mapping[str, Difference], xlabel: str, caption: s
         intervals = {
             label + _basis(found): (found.estimate, found.low, found.high)
             for label, found in differences.items()
-            if found.unit == unit and math.isfinite(found.high - found.low)
+            if found.unit == unit and max(abs(found.low), abs(found.high)) < LARGEST_DRAWN
         }
         if intervals:
             axes = plots.effects(intervals, xlabel=f"{xlabel} ({unit})")
@@ -146,14 +146,14 @@ def effect_charts(differences: Mapping[str, Difference], xlabel: str, caption: s
 
 def distribution_charts(scores: Mapping[str, Floats], plan: Plan, instance: str) -> list[Chart]:
     """The scores of each run on one instance."""
-    finite = {label: runs[np.isfinite(runs)] for label, runs in scores.items()}
+    finite = {label: runs[np.abs(runs) < LARGEST_DRAWN] for label, runs in scores.items()}
     caption = "A dot is a run, the box holds the middle half, and the diamond is the mean."
     if infinite := [
         f"{len(scores[label]) - len(runs)} of {label}"
         for label, runs in finite.items()
         if len(runs) < len(scores[label])
     ]:
-        caption += f" Infinite scores are not drawn: {', '.join(infinite)}."
+        caption += f" Infinite or huge scores are not drawn: {', '.join(infinite)}."
     drawn = {label: runs for label, runs in finite.items() if len(runs)}
     axis = score_axis(plan, instance)
     return [Chart(plots.distributions(drawn, xlabel=axis), caption)] if drawn else []

@@ -111,9 +111,9 @@ def difference(scores: ArrayLike, baseline: ArrayLike, comparisons: int = 1) -> 
             *figures, p_value = _sign_test(wins, losses, level / tests)
         p_value *= tests
     else:
-        sizes = _nonzero(np.abs(pair).max(axis=(0, 2), keepdims=True))
-        pair /= 2 ** np.floor(np.log2(sizes))  # exact, and squares stay in range
-        unit, size = "score", float(2 ** np.floor(np.log2(sizes.item(0))))
+        sizes = power_of_two(np.abs(pair).max(axis=(0, 2), keepdims=True))
+        pair /= sizes
+        unit, size = "score", sizes.item(0)
         if instances > 1:
             # Both policies' scores give the spread, so that it favours neither.
             pair /= _nonzero(pair.std(axis=(0, 2), keepdims=True))
@@ -133,16 +133,23 @@ def difference(scores: ArrayLike, baseline: ArrayLike, comparisons: int = 1) -> 
     return Difference(estimate, low, high, p_value, detectable, unit, *kind, *failures)
 
 
+def power_of_two(sizes: ArrayLike) -> Floats:
+    """Just below each size. Dividing by it is exact, and keeps sums and squares in range."""
+    return np.asarray(np.ldexp(1.0, np.frexp(sizes)[1] - 1))
+
+
 def mean(scores: Floats) -> float:
     """The mean; NaN, without a warning, of scores that are infinite in both directions."""
     with np.errstate(all="ignore"):
-        return float(scores.mean())
+        unit = power_of_two(np.abs(scores).max(initial=0))
+        return float((scores / unit).mean() * unit)
 
 
 def sd(scores: Floats) -> float:
     """The standard deviation; NaN, without a warning, of one run or of infinite scores."""
     with np.errstate(all="ignore"):
-        return float(scores.std(ddof=1)) if len(scores) > 1 else math.nan
+        unit = power_of_two(np.abs(scores).max(initial=0))
+        return float((scores / unit).std(ddof=1) * unit) if len(scores) > 1 else math.nan
 
 
 def ranks(samples: Sequence[Floats]) -> Floats:
