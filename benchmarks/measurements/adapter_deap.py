@@ -1,7 +1,5 @@
 """The DEAP adapter beside one usual pair of operators, at equal numbers of evaluations.
 
-    python benchmarks/adapter_deap.py
-
 DEAP has no default operators. The usual pair is the first crossover and the first mutation of each
 problem here.
 """
@@ -13,9 +11,10 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from adapter_report import options, report
 from deap import algorithms, base, benchmarks, tools
 
+from benchmarks.support import adapters
+from benchmarks.support.results import Result
 from opselect import lab
 from opselect.adapters.deap import AdaptiveVariation
 
@@ -95,7 +94,11 @@ def usual(selector, seed, task):
     return solve(task.crossovers[0], task.mutations[0], seed, task)
 
 
-if __name__ == "__main__":
+add_options = adapters.add_options
+
+
+def measure(options):
     cases = {name: lab.Case(task, task.crossovers) for name, task in TASKS.items()}
-    caption = f"Best objective after {SIZE * (GENERATIONS + 1):,} evaluations"
-    report(caption, adaptive, None, {"the usual pair": usual}, cases, options(__doc__))
+    title = f"Best objective after {SIZE * (GENERATIONS + 1):,} evaluations"
+    table = adapters.compared(title, adaptive, None, {"the usual pair": usual}, cases, options)
+    return Result([table], adapters.SEEDS)

@@ -1,31 +1,27 @@
 """The alns adapter beside the schemes that alns ships, on published routing instances.
 
-    python benchmarks/adapter_alns.py
-
 Every scheme gets the same operators, annealing schedule and budget: first of iterations, then of
 counted work, which stands for time. None is tuned: alns has no default parameters, so its schemes
 get those in `RIVALS`.
 """
 
-import csv
-import sys
 from functools import partial
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
-from adapter_report import options, report
 from alns import ALNS
 from alns.accept import SimulatedAnnealing
 from alns.select import AlphaUCB, RouletteWheel, SegmentedRouletteWheel
 from alns.stop import MaxIterations
 
+from benchmarks.searches.instances import published
+from benchmarks.support import adapters
+from benchmarks.support.results import Result
 from opselect.adapters.alns import AdaptiveSelection
 from opselect.problems import cvrp
 from opselect.problems.cvrp.routes import Routes
 from opselect.problems.cvrp.search import COLD, HOT, INSERTIONS, REMOVALS, STEP_WORK
 
-FOLDER = Path(__file__).resolve().parents[2] / "shared" / "instances" / "cvrp"
 NAMES = ["X-n101-k25", "X-n153-k22", "X-n200-k36", "X-n303-k21"]
 ITERATIONS = 2500
 WORK = 250_000  # look-ups for each customer
@@ -112,22 +108,24 @@ def rival(make, by_work, selector, seed, instance):
     return solve(make(), seed, instance, by_work)
 
 
-def load(names):
-    with open(FOLDER / "best_known.csv") as file:
-        known = {row["file"]: float(row["best_known"]) for row in csv.DictReader(file)}
-    return {name: (cvrp.read(FOLDER / f"{name}.vrp"), known[f"{name}.vrp"]) for name in names}
+add_options = adapters.add_options
 
 
-if __name__ == "__main__":
-    given = options(__doc__)
-    if not FOLDER.is_dir():
-        sys.exit("the published routing instances are not in ../shared/instances/cvrp")
-    instances = load(NAMES)
-    for by_work, budget in [
-        (False, f"{ITERATIONS:,} iterations"),
-        (True, f"{WORK:,} look-ups a customer"),
-    ]:
-        rivals = {label: partial(rival, make, by_work) for label, make in RIVALS.items()}
-        caption = f"Gap to the best known length in percent, after {budget}"
-        search = partial(adaptive, by_work)
-        report(caption, search, list(REMOVALS), rivals, instances, given, costs_differ=by_work)
+def measure(options):
+    names = ["P-n16-k8"] if options.quick else NAMES
+    files = {path.stem: (path, best_known) for path, _, best_known in published("cvrp")}
+    instances = {name: (cvrp.read(files[name][0]), files[name][1]) for name in names}
+    budgets = {False: f"{ITERATIONS:,} iterations", True: f"{WORK:,} look-ups a customer"}
+    tables = [
+        adapters.compared(
+            f"Gap to the best known length in percent, after {budget}",
+            partial(adaptive, by_work),
+            list(REMOVALS),
+            {label: partial(rival, make, by_work) for label, make in RIVALS.items()},
+            instances,
+            options,
+            costs_differ=by_work,
+        )
+        for by_work, budget in budgets.items()
+    ]
+    return Result(tables, adapters.SEEDS)

@@ -1,14 +1,12 @@
-"""The Optuna adapter beside `NSGAIISampler` with its default crossover, at equal numbers of trials.
-
-python benchmarks/adapter_optuna.py
-"""
+"""The Optuna adapter beside `NSGAIISampler` with its default crossover, in equally many trials."""
 
 import numpy as np
 import optuna
-from adapter_report import options, report
 from pymoo.indicators.igd_plus import IGDPlus
 from pymoo.problems import get_problem
 
+from benchmarks.support import adapters
+from benchmarks.support.results import Result
 from opselect.adapters.optuna import AdaptiveNSGAIISampler, default_crossovers
 
 SIZE, TRIALS = 20, 300
@@ -48,7 +46,11 @@ def default(selector, seed, problem):
     return solve(optuna.samplers.NSGAIISampler(population_size=SIZE, seed=seed), problem)
 
 
-if __name__ == "__main__":
-    caption = f"Best value, or IGD+ with two objectives, after {TRIALS} trials"
+add_options = adapters.add_options
+
+
+def measure(options):
+    title = f"Best value, or IGD+ with two objectives, after {TRIALS} trials"
     rivals = {"Optuna's default": default}
-    report(caption, adaptive, default_crossovers(), rivals, PROBLEMS, options(__doc__))
+    table = adapters.compared(title, adaptive, default_crossovers(), rivals, PROBLEMS, options)
+    return Result([table], adapters.SEEDS)

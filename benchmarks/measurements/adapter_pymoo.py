@@ -1,12 +1,8 @@
-"""The pymoo adapters beside pymoo's default GA, NSGA-II and DE, at equal numbers of evaluations.
-
-python benchmarks/adapter_pymoo.py
-"""
+"""The pymoo adapters beside pymoo's default GA, NSGA-II and DE, in equally many evaluations."""
 
 from functools import partial
 
 import numpy as np
-from adapter_report import options, report
 from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.algorithms.soo.nonconvex.de import DE
 from pymoo.algorithms.soo.nonconvex.ga import GA
@@ -18,6 +14,8 @@ from pymoo.operators.mutation.pm import PM
 from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 
+from benchmarks.support import adapters
+from benchmarks.support.results import Result
 from opselect.adapters.pymoo import AdaptiveMating, AdaptiveVariant
 from opselect.adapters.pymoo.variant import STRATEGIES
 
@@ -52,13 +50,17 @@ def default(kind, selector, seed, problem):
     return solve(kind(pop_size=SIZE), seed, problem)
 
 
-if __name__ == "__main__":
-    given = options(__doc__)
+add_options = adapters.add_options
+
+
+def measure(options):
+    tables = []
     for kind, operators, problems, score in [
         (GA, CROSSOVERS, SINGLE, "gap to the optimum"),
         (DE, STRATEGIES, SINGLE, "gap to the optimum"),
         (NSGA2, CROSSOVERS, SEVERAL, "IGD+"),
     ]:
-        caption = f"{kind.__name__}: {score} after {EVALUATIONS:,} evaluations"
-        rivals = {"pymoo's default": partial(default, kind)}
-        report(caption, partial(adaptive, kind), operators, rivals, problems, given)
+        title = f"{kind.__name__}: {score} after {EVALUATIONS:,} evaluations"
+        search, rivals = partial(adaptive, kind), {"pymoo's default": partial(default, kind)}
+        tables.append(adapters.compared(title, search, operators, rivals, problems, options))
+    return Result(tables, adapters.SEEDS)
