@@ -9,7 +9,8 @@ from pathlib import Path
 
 from opselect.support.text import text_table
 
-FOLDER = Path(__file__).resolve().parents[1] / "results"
+ROOT = Path(__file__).resolve().parents[2]
+FOLDER = ROOT / "benchmarks" / "results"
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def provenance():
     """The commit and the machine. The commit ends in "-dirty" if the code differs from it."""
 
     def git(*arguments):
-        command = ["git", "-C", FOLDER.parents[1], *arguments]
+        command = ["git", "-C", ROOT, *arguments]
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
 
     changes = git("status", "--porcelain", "--", "src", "benchmarks", ":!benchmarks/results")
@@ -78,6 +79,7 @@ def provenance():
 
 def save(name, command, result):
     """Write a result to its file, and return the path."""
+    FOLDER.mkdir(exist_ok=True)
     path = FOLDER / f"{name}-{result.variant}".removesuffix("-")
     tables = [
         {"title": table.title, "columns": table.columns, "rows": table.rows}
