@@ -71,7 +71,7 @@ for operator in (random_order, farthest_first):
     alns.add_repair_operator(operator)
 
 first = Plan([]).serving(customers)
-select = AdaptiveSelection(alns.destroy_operators, alns.repair_operators)
+select = AdaptiveSelection(alns)
 accept = RecordToRecordTravel.autofit(first.objective(), 0.03, 0, ITERATIONS)
 best = alns.iterate(first, select, accept, MaxIterations(ITERATIONS)).best_state
 

@@ -43,6 +43,7 @@ toolbox.register("mate", adaptive.mate)
 toolbox.register("mutate", adaptive.mutate)
 toolbox.register("evaluate", error)
 toolbox.register("select", tools.selTournament, tournsize=3)
+toolbox.decorate("select", adaptive.watch)
 for name in ("mate", "mutate"):
     toolbox.decorate(name, gp.staticLimit(len, 30))
 

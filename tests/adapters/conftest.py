@@ -1,6 +1,9 @@
+import sys
+
 import pytest
 
 import opselect
+from opselect.adapters import outcomes
 
 
 def every_policy():
@@ -23,3 +26,18 @@ def total():
         return sum(row[column] for row in rows if name in (None, row["name"]))
 
     return total
+
+
+@pytest.fixture
+def survival(monkeypatch):
+    """Fills with whether each answered choice's child survived, by the choice's id."""
+    found, teach = {}, outcomes.teach
+
+    def noting(selector, told):
+        found.update({choice.id: survived for choice, _, survived in told})
+        teach(selector, told)
+
+    for module in ("outcomes", "deap", "pymoo.generations"):
+        if f"opselect.adapters.{module}" in sys.modules:
+            monkeypatch.setattr(f"opselect.adapters.{module}.teach", noting)
+    return found

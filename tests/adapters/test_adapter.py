@@ -4,8 +4,9 @@ import sys
 import numpy as np
 import pytest
 
-from opselect import Selector, Solutions, Uniform, advance
-from opselect.adapters.adapter import Adapter, rewards_and_fitness
+from opselect import UCB1, Selector, Solutions, Uniform, advance
+from opselect.adapters.adapter import Adapter
+from opselect.adapters.outcomes import measure
 
 
 @pytest.mark.parametrize("framework", ["alns", "deap", "optuna", "pymoo"])
@@ -53,11 +54,28 @@ def test_a_selector_comes_first_and_without_a_policy():
 
 def test_fitness_ranks_the_feasible_by_objective_and_the_rest_by_violation():
     children = Solutions([np.nan, -5, -9, 1e9, 3], [0, 2, 1e-9, 0, 0])
-    _, fitness = rewards_and_fitness(advance, children, Solutions([4]))
+    _, fitness = zip(*measure(advance, [(0, 4)] * 5, children, Solutions([4])), strict=True)
     assert np.argsort(fitness).tolist() == [4, 3, 2, 1, 0]
 
 
 @pytest.mark.parametrize("rewards", [1.0, [1.0, -1.0], [1.0, np.nan]])
 def test_a_faulty_reward_is_named(rewards):
     with pytest.raises(ValueError, match="for each of 2 children"):
-        rewards_and_fitness(lambda *_: rewards, Solutions([1, 2]), Solutions([3]))
+        measure(lambda *_: rewards, [(0, 3)] * 2, Solutions([1, 2]), Solutions([3]))
+
+
+@pytest.mark.parametrize("first", [{}, {"a": 1, "both": 3}])
+def test_each_kind_of_operator_starts_from_its_own_odds(first):
+    kinds = {"first": ["a", "both"], "second": ["b", "both"]}
+    selector = Adapter(kinds, None, 1, first | {"b": 9, "second/both": 1}).selector
+    for ours, kind, odds in [
+        (selector, "first", first or None),
+        (selector.children["second"], "second", {"b": 9, "both": 1}),
+    ]:
+        expected = Selector(kinds[kind], seed=1, prior=odds).probabilities()
+        assert ours.probabilities() == pytest.approx(expected, abs=0.05)
+
+
+def test_a_policy_that_ignores_the_second_kinds_odds_says_so():
+    with pytest.warns(RuntimeWarning, match="makes no use of a prior"):
+        Adapter({"first": ["a"], "second": ["b", "c"]}, UCB1(), 1, {"b": 9, "c": 1})

@@ -94,13 +94,12 @@ def test_operators_can_be_added_between_runs(total):
 
 def test_an_added_operator_needs_its_coupling_and_the_advice_works(total):
     alns = solver()
-    select = AdaptiveSelection(3, alns.repair_operators, op_coupling=[[1, 0]] * 3)
+    select = AdaptiveSelection(alns, op_coupling=[[1, 0]] * 3)
     run(alns, select, 10)
     alns.add_destroy_operator(shift(-5), "far")
-    select.selector.add("far")
-    with pytest.raises(ValueError, match=r"AdaptiveSelection\(select.selector, alns.repair_op"):
+    with pytest.raises(ValueError, match=r"AdaptiveSelection\(select.selector, alns, op_coupling"):
         run(alns, select, 10)
-    select = AdaptiveSelection(select.selector, alns.repair_operators, op_coupling=[[1, 0]] * 4)
+    select = AdaptiveSelection(select.selector, alns, op_coupling=[[1, 0]] * 4)
     run(alns, select, 30)
     assert total(select, "uses") == 40
     assert total(select, "uses", name="far") > 0
@@ -156,7 +155,7 @@ def test_what_on_accept_gains_is_not_the_operators(total):
     assert total(select, "gain", name="1") == total(select, "gain", name="2") == 0
 
 
-def test_what_on_best_gains_is_not_the_operators(total):
+def test_under_outcome_score_what_on_best_gains_is_not_the_operators(total):
     def polish(state, rng):
         state.value -= 1000
 
@@ -165,11 +164,68 @@ def test_what_on_best_gains_is_not_the_operators(total):
         alns, select = solver(), AdaptiveSelection(3, 2, Uniform())
         if polished:
             alns.on_best(polish)
-        else:
-            select.reward = outcome_score
+        select.reward = outcome_score
         run(alns, select)
         gains.append(total(select, "gain"))
     assert gains[0] == gains[1] > 0
+
+
+@pytest.mark.parametrize("event", ["on_best", "on_better", "on_accept", "on_reject"])
+def test_a_callback_that_only_looks_changes_nothing(event):
+    plain, logged = solver(), solver()
+    getattr(logged, event)(lambda state, rng: None)
+    first, second = AdaptiveSelection(plain), AdaptiveSelection(logged)
+    assert run(plain, first).best_state.value == run(logged, second).best_state.value
+    assert str(first.summary()) == str(second.summary())
+
+
+def test_iterate_may_be_wrapped(monkeypatch, total):
+    plain = ALNS.iterate
+    monkeypatch.setattr(ALNS, "iterate", lambda *arguments: plain(*arguments))
+    run(solver(), select := AdaptiveSelection(3, 2), 5)
+    assert total(select, "uses") == 5
+
+
+def assert_credited_as_called(select, statistics):
+    counts = statistics.destroy_operator_counts | statistics.repair_operator_counts
+    credited = {row["name"]: row["uses"] for row in select.summary().rows()}
+    assert credited == {name: sum(outcomes) for name, outcomes in counts.items()}
+
+
+def test_given_the_alns_it_uses_operators_that_are_added_later():
+    alns = solver()
+    select = AdaptiveSelection(alns, policy=Uniform())
+    alns.add_destroy_operator(shift(-5), "far")
+    alns.add_repair_operator(shift(-1), "polish")
+    statistics = run(alns, select).statistics
+    assert sum(statistics.destroy_operator_counts["far"]) > 20
+    assert_credited_as_called(select, statistics)
+
+
+def test_a_selector_in_another_order_is_matched_by_name():
+    alns, selector = solver(), Selector(["up", "down", "same"], Uniform(), seed=1, record=True)
+    selector.spawn(["spoil", "keep"], "repair")
+    select = AdaptiveSelection(selector, alns, op_coupling=[[0, 1], [1, 0], [1, 0]])
+    assert_credited_as_called(select, run(alns, select).statistics)
+    pairs = zip(selector.history["name"], selector.children["repair"].history["name"], strict=True)
+    assert set(pairs) == {("down", "spoil"), ("same", "keep"), ("up", "keep")}
+
+
+def test_repairs_that_were_saved_in_another_order_are_matched_by_name():
+    alns, names = solver(), ["down", "same", "up"]
+    saved = AdaptiveSelection(names, ["spoil", "keep"], Uniform()).selector.to_json()
+    select = AdaptiveSelection(Selector.from_json(saved, names), alns.repair_operators)
+    assert_credited_as_called(select, run(alns, select, 41).statistics)
+
+
+def test_a_pickled_scheme_follows_the_alns_that_it_is_assigned():
+    select = pickle.loads(pickle.dumps(AdaptiveSelection(solver(), policy=Uniform())))
+    select.alns = alns = ALNS(np.random.default_rng(0))
+    for name, operator in [("far", shift(-5)), *reversed(solver().destroy_operators)]:
+        alns.add_destroy_operator(operator, name)
+    for name, operator in solver().repair_operators:
+        alns.add_repair_operator(operator, name)
+    assert_credited_as_called(select, run(alns, select).statistics)
 
 
 def test_a_candidate_that_changes_nothing_earns_nothing(total):
@@ -216,3 +272,8 @@ def test_refusals():
         AdaptiveSelection(2, 1, op_coupling=[[1], [0]])
     with pytest.raises(ValueError, match="awaits an outcome"):
         AdaptiveSelection(2, 1).update(Level(0), 0, 0, Outcome.BEST)
+    with pytest.raises(TypeError, match="give the ALNS, or num_repair"):
+        AdaptiveSelection(2)
+    for names in (3, ["down", "up"], ["down", "same", "up", "far"]):
+        with pytest.raises(ValueError, match="give both the same names"):
+            AdaptiveSelection(Selector(names), solver())

@@ -80,7 +80,7 @@ def run_variant(**keywords):
 
 def run_optuna(**keywords):
     crossovers = dict(zip("xy", stock_crossovers().values(), strict=False))
-    sampler = AdaptiveNSGAIISampler(crossovers, population_size=5, **keywords)
+    sampler = AdaptiveNSGAIISampler(crossovers, population_size=5, mutation_prob=0, **keywords)
     optuna.create_study(sampler=sampler).optimize(lambda t: t.suggest_float("x", 0, 1), 25)
     return sampler
 
@@ -127,8 +127,9 @@ def test_alns_takes_the_context_that_a_state_offers():
 
 def test_alns_takes_the_first_of_too_many_features(monkeypatch):
     monkeypatch.setattr(Number, "extra", range(40))
-    with pytest.warns(RuntimeWarning, match="41 features, and only the first 32"):
+    with pytest.warns(RuntimeWarning, match="41 features, and only the first 32") as caught:
         assert len({row["feature"] for row in run_alns().summary().features()}) == 32
+    assert caught[0].filename == __file__
 
 
 def test_alns_runs_on_if_a_state_has_the_method_but_no_context(monkeypatch):

@@ -3,6 +3,7 @@ import multiprocessing
 import operator
 import pickle
 import random
+import threading
 import weakref
 from functools import partial
 
@@ -10,7 +11,7 @@ import numpy as np
 import pytest
 from deap import algorithms, base, creator, gp, tools
 
-from opselect import Selector, Uniform
+from opselect import Selector, Uniform, advance
 from opselect.adapters.deap import AdaptiveVariation
 
 
@@ -24,6 +25,7 @@ Low, High = individual_class("Low", (-1.0,)), individual_class("High", (2.0,))
 Array = individual_class("Array", (-1.0,), container=np.ndarray)
 Mixed = individual_class("Mixed", (-1.0, 1.0))
 Bounded = individual_class("Bounded", (1.0,), base.ConstrainedFitness)
+BoundedArray = individual_class("BoundedArray", (1.0,), base.ConstrainedFitness, np.ndarray)
 Tree = individual_class("Tree", (1.0,), container=gp.PrimitiveTree)
 
 
@@ -164,12 +166,61 @@ def test_the_seed_of_random_fixes_the_choices():
     assert uses(1) == uses(1) != uses(2)
 
 
-def test_several_objectives_go_by_dominance(total):
-    adaptive = AdaptiveVariation(mutate=[up])
-    children = [adaptive.mutate(evaluated(Mixed([0.0]), 5, 5))[0] for _ in range(3)]
-    for child, values in zip(children, [(4, 6), (4, 4), (6, 4)], strict=True):
-        evaluated(child, *values)
+@pytest.mark.parametrize(
+    ("values", "in_order", "by_dominance"),
+    [((4, 6), 1, 1), ((4, 4), 1, 0), ((5, 6), 1, 1), ((6, 9), 0, 0), ((5, 4), 0, 0)],
+)
+def test_several_weights_count_in_order_unless_advance_is_paid(
+    values, in_order, by_dominance, total
+):
+    for reward, successes in ((None, in_order), (advance, by_dominance)):
+        adaptive = AdaptiveVariation(mutate=[up], reward=reward)
+        evaluated(*adaptive.mutate(evaluated(Mixed([0.0]), 5, 5)), *values)
+        assert total(adaptive, "successes") == successes
+
+
+def test_the_better_parent_may_be_decided_by_a_later_weight(total):
+    adaptive = AdaptiveVariation(tools.cxOnePoint)
+    for child in adaptive.mate(evaluated(Mixed([0, 0]), 5, 1), evaluated(Mixed([1, 1]), 5, 9)):
+        evaluated(child, 5, 4)
+    assert (total(adaptive, "uses"), total(adaptive, "successes")) == (1, 0)
+
+
+def test_more_weights_than_report_takes_are_cut_to_the_first(total):
+    adaptive, kind = AdaptiveVariation(mutate=[up]), individual_class("Cases", (-1.0,) * 40)
+    evaluated(*adaptive.mutate(evaluated(kind([0.0]), *[5] * 40)), 4, *[9] * 39)
     assert total(adaptive, "successes") == 1
+
+
+@pytest.mark.parametrize("kind", [Bounded, BoundedArray])
+@pytest.mark.parametrize(("watched", "generations"), [(False, 2), (True, 3)])
+def test_a_cloned_parent_is_known_by_its_violation(kind, watched, generations, total):
+    def mend(individual):
+        individual[0] -= 1
+        return (individual,)
+
+    adaptive = AdaptiveVariation(mutate=mend)
+    population = [kind([10.0 * number]) for number in range(1, 6)]
+    for generation in range(4):
+        if generation:
+            population = [adaptive.mutate(copy.deepcopy(each))[0] for each in population]
+        for each in population:
+            each.fitness.constraint_violation = (each[0],)
+        if watched:  # Only so does it see the first population.
+            population = adaptive.watch(tools.selBest)(population, 5)
+    assert total(adaptive, "uses") == total(adaptive, "successes") == 5 * generations
+
+
+def test_a_watched_selection_shows_who_survives(survival):
+    adaptive = AdaptiveVariation(mutate=up)
+    toolbox = toolbox_for(adaptive)
+    toolbox.register("select", tools.selBest)
+    toolbox.decorate("select", adaptive.watch)
+    children = [toolbox.mutate(evaluated(Low([0.0]), 5))[0] for _ in range(4)]
+    children = list(map(evaluated, children, (7, 2, 9, 6)))
+    survivors = toolbox.select(children, 2)
+    assert [each.fitness.values for each in survivors] == [(2,), (6,)]
+    assert list(survival.values()) == [False, True, False, True]
 
 
 def test_constrained_fitness_goes_by_violation(total):
@@ -201,6 +252,7 @@ def test_trees_that_a_limit_replaces_are_discarded(total):
     toolbox.register("mutate", adaptive.mutate, pset=primitives)
     toolbox.decorate("mutate", gp.staticLimit(len, 9))
     simple(adaptive, [Tree(gp.genFull(primitives, 1, 2)) for _ in range(20)], toolbox=toolbox)
+    adaptive.watch(tools.selBest)([], 0)  # This ends the last generation.
     assert total(adaptive, "discards", "mutate", "mutInsert") > 0
     assert total(adaptive, "pending") == total(adaptive, "pending", "mutate") == 0
 
@@ -217,6 +269,7 @@ def test_a_repair_that_rebuilds_every_child_is_refused_early(own_crossover):
     toolbox.decorate("mutate", rebuilding)
     if own_crossover:
         toolbox.register("mate", tools.cxOnePoint)
+        toolbox.decorate("select", adaptive.watch)
     with pytest.raises(RuntimeError, match=r"children that mutate returned.*inside each operator"):
         simple(adaptive, population, 16, toolbox)
 
@@ -227,11 +280,13 @@ def test_a_short_run_with_such_a_repair_is_warned_of(crossover_rate):
     toolbox = toolbox_for(adaptive)
     toolbox.decorate("mutate", rebuilding)
     simple(adaptive, population, 2, toolbox, (crossover_rate, 0.7))
-    with pytest.warns(RuntimeWarning, match="children that mutate returned"):
+    with pytest.warns(RuntimeWarning, match="children that mutate returned") as caught:
         adaptive.summary()
+    assert caught[0].filename == __file__
 
 
-def test_evaluating_clones_of_the_children_is_refused():
+def test_evaluating_clones_of_the_children_is_refused(monkeypatch):
+    monkeypatch.setattr("opselect.adapters.deap._LARGEST", 300)
     adaptive, population = start()
     toolbox = toolbox_for(adaptive)
 
@@ -251,7 +306,8 @@ def test_a_repair_inside_the_operators_learns(total):
     assert total(adaptive, "uses", "mutate", "down") > 2 * total(adaptive, "uses", "mutate", "up")
 
 
-def test_dropped_children_are_let_go(total):
+def test_dropped_children_are_let_go(total, monkeypatch):
+    monkeypatch.setattr("opselect.adapters.deap._LARGEST", 100)
     adaptive = AdaptiveVariation(mutate=[up])
     evaluated(*adaptive.mutate(evaluated(Low([0.0]), 0)), 1)
     dropped = [weakref.ref(*adaptive.mutate(evaluated(Low([0.0]), 0))) for _ in range(1000)]
@@ -265,6 +321,8 @@ def test_a_large_generation_is_not_taken_for_dropped(total):
     children += [adaptive.mutate(evaluated(Low([0.0]), 0))[0] for _ in range(200)]
     for child in children:
         evaluated(child, 1)
+    assert (total(adaptive, "uses"), total(adaptive, "pending")) == (700, 500)
+    adaptive.mutate(children[0])
     assert (total(adaptive, "uses"), total(adaptive, "discards")) == (700, 500)
 
 
@@ -278,6 +336,7 @@ def test_a_fitness_in_an_array_teaches_what_the_number_does(wrap):
     assert summary(lambda x: (wrap(sum(x)), x[0])) == summary(lambda x: (sum(x), x[0]))
 
 
+@pytest.mark.filterwarnings("ignore:none of the children")
 @pytest.mark.parametrize(
     "look", [copy.copy, copy.deepcopy, pickle.dumps, AdaptiveVariation.summary]
 )
@@ -292,6 +351,22 @@ def test_a_look_in_the_middle_of_an_evaluation_changes_nothing(look):
         return population, adaptive.summary().rows()
 
     assert outcome(look) == outcome(id)
+
+
+def test_reading_the_selector_in_the_middle_of_an_evaluation_loses_no_child(total):
+    adaptive = AdaptiveVariation(mutate=[up])
+    children = [adaptive.mutate(evaluated(Low([0.0]), 5))[0] for _ in range(3)]
+    for child, pending in zip(children, (2, 1, 0), strict=True):
+        evaluated(child, 4)
+        assert adaptive.selector.pending == pending
+    adaptive.mutate(children[0])
+    assert [total(adaptive, key) for key in ("uses", "gain", "discards")] == [3, 3, 0]
+
+
+def test_a_summary_copies_no_operator(total):
+    adaptive = AdaptiveVariation(mutate=partial(lambda _, each: up(each), threading.Lock()))
+    evaluated(*adaptive.mutate(evaluated(Low([0.0]), 5)), 4)
+    assert total(adaptive, "gain") == 1
 
 
 def test_refusals():

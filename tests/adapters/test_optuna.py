@@ -155,9 +155,29 @@ def test_retries_are_one_choice_and_come_to_an_end(total):
     def objective(trial):
         return trial.suggest_float("rate", 1e-5, 0.1, log=True) + trial.suggest_int("count", 1, 9)
 
-    adaptive = sampler([Scale(1e6)], crossover_prob=1)
+    adaptive = sampler([Scale(1e6)], crossover_prob=1, mutation_prob=0)
     run(adaptive, 10, objective)
     assert (total(adaptive, "uses"), total(adaptive, "discards")) == (4, 0)
+
+
+def test_a_trial_whose_parameters_were_all_drawn_again_is_discarded(total):
+    adaptive = sampler([Scale(0)], crossover_prob=1, mutation_prob=0.8)
+    study = run(adaptive, 36)
+    crossed = [trial for trial in study.trials if 0 in trial.params.values()]
+    assert bred(study) == crossed
+    assert (total(adaptive, "uses"), total(adaptive, "discards")) == (
+        len(crossed),
+        30 - len(crossed),
+    )
+    assert 0 < len(crossed) < 30
+
+
+def test_the_next_parents_are_the_survivors(survival):
+    adaptive = in_or_out(policy=Uniform(), crossover_prob=1)
+    trials = run(adaptive, 13).trials[:12]
+    best = sorted(trials, key=lambda trial: trial.value)[:6]
+    assert list(survival.values()) == [trial in best for trial in trials[6:]]
+    assert set(survival.values()) == {True, False}
 
 
 def test_an_enqueued_trial_is_discarded(total):
@@ -198,6 +218,21 @@ def test_a_pickled_study_goes_on_as_the_run_would():
     assert str(resumed.sampler.summary()) == str(whole.sampler.summary())
 
 
+def test_a_checkpoint_is_of_one_moment_though_other_threads_go_on():
+    study = run(adaptive := in_or_out(crossover_prob=1), 11)
+    state, then = adaptive.__getstate__(), str(adaptive.summary())
+    study.optimize(size, 9)  # as they do while pickle is still reading the state
+    loaded = AdaptiveNSGAIISampler.__new__(AdaptiveNSGAIISampler)
+    loaded.__setstate__(state)
+    assert str(loaded.summary()) == then != str(adaptive.summary())
+
+
+def test_a_checkpoint_has_nothing_that_depends_on_optunas_version():
+    saved = pickle.dumps(run(in_or_out(), 15).sampler)
+    assert b"optuna.samplers" not in saved
+    assert b"_cached_" not in saved
+
+
 def test_an_infinite_value_is_a_failure(total):
     adaptive = sampler()
     run(adaptive, 20, lambda trial: size(trial) + np.inf)
@@ -227,11 +262,22 @@ def categorical(trial):
     return trial.suggest_categorical("kind", [1, 2])
 
 
+def single(trial):
+    return trial.suggest_float("x", 0, 1)
+
+
+def test_it_says_so_if_optuna_draws_the_only_parameter_again(total):
+    with pytest.warns(UserWarning, match="Give a mutation_prob") as caught:
+        run(adaptive := sampler(), 12, single)
+    assert (total(adaptive, "uses"), caught[0].filename) == (0, __file__)
+
+
 @pytest.mark.parametrize("objective", [conditional, unshared, categorical])
 def test_with_nothing_to_cross_it_says_so_and_runs_as_optunas(objective, total):
     adaptive = sampler()
-    with pytest.warns(UserWarning, match="no crossover to choose"):
+    with pytest.warns(UserWarning, match="no crossover to choose") as caught:
         study = run(adaptive, 30, objective)
+    assert {each.filename for each in caught} == {__file__}
     assert values(study) == values(run(NSGAIISampler(population_size=6, seed=1), 30, objective))
     assert total(adaptive, "discards") == total(adaptive, "pending") == 0
 

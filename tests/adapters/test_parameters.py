@@ -12,7 +12,7 @@ from alns.accept import HillClimbing
 from alns.stop import MaxIterations
 from deap import base
 from optuna.samplers import nsgaii
-from pymoo.algorithms.soo.nonconvex.de import DE
+from pymoo.algorithms.soo.nonconvex.de import DE, Variant
 from pymoo.algorithms.soo.nonconvex.ga import GA
 from pymoo.core.mutation import Mutation
 from pymoo.optimize import minimize
@@ -56,6 +56,22 @@ def test_alns_calls_each_operator_with_its_own_values_after_a_checkpoint_too():
     select = pickle.loads(pickle.dumps(select))
     alns_with(sizes := []).iterate(Number(0), select, HillClimbing(), MaxIterations(50))
     assert np.median(sizes[::2]) > 15
+
+
+def test_alns_keeps_a_repairs_value_while_its_destroy_operator_runs_another_search():
+    def search(alns):
+        selector = Selector(dict(alns.destroy_operators), seed=1, record=True)
+        alns.iterate(Number(0), AdaptiveSelection(selector, alns), HillClimbing(), MaxIterations(4))
+        return selector.children["repair"].history["params_size"].tolist()
+
+    def destroy(state, rng):
+        search(alns_with([]))
+        return state
+
+    outer = alns_with(sizes := [])
+    outer.add_destroy_operator(destroy, "renamed")
+    assert search(outer) == sizes
+    assert len(sizes) == 4
 
 
 def test_alns_given_only_counts_says_what_it_needs():
@@ -126,12 +142,18 @@ def test_an_attribute_that_a_pymoo_operator_lacks_is_refused_at_once():
 
 
 @pytest.mark.parametrize("source", ["DE/rand/1/bin", Strategy("DE/rand/1/bin", F=2), Strategy])
-def test_differential_evolution_gets_each_trials_values(source):
+def test_differential_evolution_gets_each_trials_values(source, monkeypatch):
+    def noting(variant, *args, **kwargs):
+        used.append(variant)
+        return do(variant, *args, **kwargs)
+
+    used, do = [], Variant.do
+    monkeypatch.setattr(Variant, "do", noting)
     selector = Selector([tunable(source, F=Real(0.3, 0.6), CR=0.7)], seed=1, record=True)
     variant = AdaptiveVariant(selector)
     minimize(get_problem("sphere"), DE(10, variant=variant), ("n_gen", 2), copy_algorithm=False)
-    assert variant.selector.history["params_F"].tolist() == variant._variant.F.value.tolist()
-    assert set(variant._variant.CR.value) == {0.7}
+    assert variant.selector.history["params_F"].tolist() == used[0].F.value.tolist()
+    assert set(used[0].CR.value) == {0.7}
 
 
 def test_a_range_that_no_strategy_can_have_is_refused_at_once():
@@ -155,7 +177,7 @@ class Blend(nsgaii.BaseCrossover):
 def test_optuna_builds_each_trials_crossover_with_its_value(source):
     Blend.used.clear()
     selector = Selector([tunable(source, weight=Real(0.2, 0.8))], seed=1, record=True)
-    sampler = AdaptiveNSGAIISampler(selector, population_size=5, seed=1)
+    sampler = AdaptiveNSGAIISampler(selector, population_size=5, mutation_prob=0, seed=1)
     optuna.create_study(sampler=sampler).optimize(lambda t: t.suggest_float("x", 0, 1), 25)
     assert len(set(Blend.used)) > 10
     assert set(sampler.selector.history["params_weight"]) == set(Blend.used)

@@ -10,11 +10,14 @@ from checkpoints import CHECKPOINTS
 from sample_policies import play
 from selector_fixtures import FIXTURES, load
 
-from opselect import AdaptivePursuit
+from opselect import AdaptivePursuit, Selector, Solutions, advance
 from opselect.adapters.deap import AdaptiveVariation
+from opselect.storage.migrations.adapters import upgrade
 
 ADAPTERS = ["alns", "deap", "optuna", "pymoo-mating", "pymoo-variant"]
 VERSION_1 = FIXTURES / "checkpoints-v1"
+VERSION_3 = FIXTURES / "checkpoints-v5"  # The folder has the number of the selector's format.
+SAVED_ADAPTERS = [VERSION_1, VERSION_3, *sorted(FIXTURES.glob("adapters-v*"))]
 EACH_FOLDER = pytest.mark.parametrize(
     "folder", sorted(FIXTURES.glob("checkpoints-v*")), ids=lambda path: path.name
 )
@@ -27,7 +30,7 @@ def selector_in(checkpoint):
     return (checkpoint["adaptive"] if isinstance(checkpoint, dict) else checkpoint).selector
 
 
-@EACH_FOLDER
+@pytest.mark.parametrize("folder", SAVED_ADAPTERS, ids=lambda path: path.name)
 @EACH_POLICY
 @pytest.mark.parametrize("name", ADAPTERS)
 def test_a_checkpoint_opens_whole_and_goes_on(folder, name, policy):
@@ -55,6 +58,39 @@ def test_choices_and_small_objects_open(folder, policy):
     improvement, relative, dominated_share = saved["measures"]
     assert [improvement(4, 3), relative(4, 3), saved["detector"].update(1)] == [1, 0.25, True]
     assert dominated_share(saved["solutions"], saved["solutions"]).tolist() == [2 / 3, 0, 1 / 3]
+
+
+@pytest.fixture
+def version_3(monkeypatch):
+    """The attributes that a released pickle holds, before they are upgraded."""
+
+    def read(name):
+        with monkeypatch.context() as patch:
+            states = []
+            patch.setattr(
+                "opselect.adapters.adapter.upgrade", lambda s: upgrade(states.append(s) or s)
+            )
+            pickle.loads((VERSION_3 / f"{name}-AdaptivePursuit.pickle").read_bytes())
+        return states[0]
+
+    return read
+
+
+@pytest.mark.parametrize(("objectives", "reward"), [([1], None), ([1, 2], advance)])
+def test_deap_saved_with_several_objectives_is_still_paid_advance(objectives, reward, version_3):
+    state = version_3("deap") | {"_parents": [], "_previous": Solutions([objectives])}
+    assert upgrade(state)["reward"] is reward
+
+
+def test_a_saved_sampler_keeps_its_options_and_loses_only_choices_that_it_never_made(version_3):
+    state = version_3("optuna")
+    vars(state["_child_generation_strategy"]).update(_crossover_prob=0.7, _mutation_prob=0.1)
+    later = Selector(2).select_many(99)[-1]
+    upgraded = upgrade(state | {"_ended": [*state["_ended"], (later, 1.0, 0.0)]})
+    assert [own[0] for own in upgraded["_ended"]] == [own[0] for own in state["_ended"]] != []
+    assert upgraded["_running"] == state["_running"]
+    wanted = {"population_size": 6, "crossover_prob": 0.7, "mutation_prob": 0.1}
+    assert wanted.items() <= upgraded["_options"].items()
 
 
 def names_in(checkpoint):

@@ -14,9 +14,12 @@ from pymoo.algorithms.soo.nonconvex.de import DE
 from pymoo.algorithms.soo.nonconvex.es import ES
 from pymoo.algorithms.soo.nonconvex.ga import GA
 from pymoo.algorithms.soo.nonconvex.ga_niching import NicheGA, comp_by_cv_and_clearing_fitness
+from pymoo.algorithms.soo.nonconvex.pso import PSO
 from pymoo.constraints.eps import AdaptiveEpsilonConstraintHandling
 from pymoo.core.mixed import MixedVariableGA
 from pymoo.core.mutation import Mutation
+from pymoo.core.parameters import get_params
+from pymoo.core.population import Population
 from pymoo.core.problem import ElementwiseProblem
 from pymoo.core.repair import Repair
 from pymoo.core.variable import Integer
@@ -265,6 +268,39 @@ def test_ask_and_tell_out_of_order_with_copies(total):
     assert total(algorithm.mating, "uses") == 22
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_rebuilt_population_teaches_what_the_children_do():
+    def summary(rebuild):
+        algorithm = genetic(Uniform()).setup(SPHERE, seed=1)
+        for _ in range(4):
+            algorithm.tell(infills=algorithm.evaluator.eval(SPHERE, rebuild(algorithm.ask())))
+        return [(row["uses"], row["successes"]) for row in algorithm.mating.summary().rows()]
+
+    assert summary(lambda asked: Population.new(X=asked.get("X"))) == summary(lambda asked: asked)
+
+
+def test_it_says_so_if_what_is_told_is_not_what_was_asked():
+    algorithm = genetic().setup(SPHERE, seed=1)
+    for _ in range(2):
+        X = algorithm.ask().get("X").round(2)
+        algorithm.tell(infills=Population.new(X=X, F=SPHERE.evaluate(X)))
+    with pytest.warns(RuntimeWarning, match="did not breed") as caught:
+        algorithm.ask()
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize("make", [differential, partial(genetic, eliminate_duplicates=False)])
+def test_a_child_is_answered_once_it_is_known_whether_it_survives(make, survival, total):
+    algorithm = make().setup(SPHERE, seed=1)
+    algorithm.next()
+    children = algorithm.evaluator.eval(SPHERE, algorithm.ask())
+    assert total(algorithm.mating, "pending") == 11
+    algorithm.tell(infills=children)
+    assert total(algorithm.mating, "pending") == 0
+    assert list(survival.values()) == [child in set(algorithm.pop) for child in children]
+    assert set(survival.values()) == {True, False}
+
+
 def test_children_that_are_never_told_do_not_pile_up(monkeypatch):
     monkeypatch.setattr("opselect.adapters.pymoo.generations._MOST_WAITING", 30)
     algorithm = differential().setup(SPHERE, seed=1)
@@ -288,7 +324,6 @@ def test_an_operator_that_raises_leaks_nothing(total):
         (lambda: AdaptiveMating([PM()]), "instances of pymoo's Crossover"),
         (lambda: AdaptiveMating([SBX]), "instances of pymoo's Crossover"),
         (lambda: AdaptiveVariant(["DE/worst/1/bin"]), "is no strategy"),
-        (lambda: run(ES(mating=mating())), "does not mate"),
         (lambda: Strategy(CR=2), "CR from 0 to 1"),
         (lambda: run(DNSGA2(version="B", mating=mating()), 2, get_problem("zdt1")), "version"),
     ],
@@ -303,18 +338,24 @@ def test_refusals(call, message):
     [
         (lambda: DE(variant=mating()), SPHERE, "AdaptiveVariant"),
         (lambda: GA(mating=AdaptiveVariant()), SPHERE, "AdaptiveMating"),
-        (lambda: MixedVariableGA(mating=mating()), Mixed(), "are mixed"),
+        (lambda: MixedVariableGA(mating=mating()), Mixed(), "variables are mixed"),
         (lambda: MOEAD(DIRECTIONS, 3, mating=AdaptiveMating(SBX())), get_problem("zdt1"), "MOEA/D"),
     ],
 )
-def test_an_unfit_algorithm_is_refused_before_any_evaluation(make, problem, message):
+def test_an_unfit_algorithm_is_refused_at_the_first_mating(make, problem, message):
     with pytest.raises(TypeError, match=message):
-        run(make(), problem=None)  # so nothing can have been evaluated
-    # With no copy to hook into, the first mating refuses.
-    with pytest.raises(TypeError, match=message):
-        run(make(), problem=problem, copy_algorithm=False)
+        run(make(), problem=problem)
 
 
-def test_a_copy_made_beside_an_unfit_algorithm_is_not_refused(total):
-    _, algorithm = copy.deepcopy([DE(), genetic(eliminate_duplicates=False)])
-    assert total(run(algorithm, 2).algorithm.mating, "uses") == 11
+@pytest.mark.parametrize("make", [ES, PSO])
+def test_the_summary_says_so_if_the_algorithm_ignores_the_mating(make):
+    run(make(mating=(adaptive := mating())), 2)
+    with pytest.warns(RuntimeWarning, match="no algorithm has called") as caught:
+        adaptive.summary()
+    assert caught[0].filename == __file__
+
+
+@both
+def test_pymoos_tuner_is_offered_nothing_that_is_overwritten(make):
+    for algorithm in (make(), run(make(), 2).algorithm):
+        assert "mating" not in get_params(algorithm)

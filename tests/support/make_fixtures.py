@@ -18,6 +18,7 @@ from selector_fixtures import (
 )
 
 from opselect import AdaptivePursuit, Auto, Uniform
+from opselect.storage.migrations import adapters
 from opselect.storage.migrations.formats import VERSION
 
 
@@ -45,8 +46,7 @@ def add_policies(folder):
         add(path, (json.dumps(later, sort_keys=True) + "\n").encode())
 
 
-def add_checkpoints(folder):
-    starts = {name: start for name, (start, _) in CHECKPOINTS.items()} | {"objects": objects_start}
+def add_checkpoints(folder, starts):
     for name, start in starts.items():
         for policy in (AdaptivePursuit(), Auto()):
             data = pickle.dumps(start(policy), protocol=4)
@@ -55,7 +55,9 @@ def add_checkpoints(folder):
 
 if __name__ == "__main__":
     add_policies(FIXTURES / f"selector-v{VERSION}")
-    add_checkpoints(FIXTURES / f"checkpoints-v{VERSION}")
+    add_checkpoints(FIXTURES / f"checkpoints-v{VERSION}", {"objects": objects_start})
+    starts = {name: start for name, (start, _) in CHECKPOINTS.items()}
+    add_checkpoints(FIXTURES / f"adapters-v{adapters.VERSION}", starts)
     add_selector(FIXTURES / f"parameters-v{VERSION}", "Auto", with_parameters(Auto()))
     add_selector(FIXTURES / f"parameters-v{VERSION}", "Uniform", with_parameters(Uniform()))
     add_selector(FIXTURES / f"context-v{VERSION}", "odds", with_context({"swap": 1}))

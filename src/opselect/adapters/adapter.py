@@ -1,26 +1,19 @@
-"""What the adapters share: their selectors, their seed, their pickles, and children's outcomes."""
+"""What the adapters share: their selectors, their seed and their pickles."""
 
+import copy
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from opselect import Policy, Selector, Solutions, Summary, advance
+from opselect import Policy, Selector, Summary
 from opselect.adapters.building import build, extremes
 from opselect.core.choice import AbsentOperator
 from opselect.core.context import Context
 from opselect.core.naming import Operators, name_operators
-from opselect.rewards.population import Floats, in_order, ranking
-from opselect.selector import Prior
+from opselect.core.selector_base import warn_of_unused
+from opselect.selector import Prior, read_prior
 from opselect.storage.migrations.adapters import VERSION, upgrade
 
-PopulationReward: TypeAlias = Callable[[Solutions, Solutions], ArrayLike]
-# What `report` is told of a solution with one objective: its violation, then that objective.
-Standing: TypeAlias = tuple[float, float]
-# Takes what the framework knows of a step.
-ContextOf: TypeAlias = Callable[..., Context | None]
-FAILED: Standing = (np.inf, np.inf)
+ContextOf: TypeAlias = Callable[..., Context | None]  # takes what the framework knows of a step
 
 
 class Adapter:
@@ -39,12 +32,18 @@ class Adapter:
         context: ContextOf | None = None,
     ) -> None:
         if not (context is None or callable(context)):
-            raise TypeError(
-                f"context must be a function that returns the features, not {context!r}"
-            )
+            raise TypeError(f"context must be a function that returns features, not {context!r}")
         self.context = context
         (_, operators), *others = kinds.items()
+        if any(isinstance(more, Selector) for _, more in others):
+            raise TypeError("only the first operators may be a Selector: give the others as a list")
+        spawned = {kind: name_operators(more) for kind, more in others}  # type: ignore[arg-type]
+        odds: dict[str, dict[str, float]] = {}
         if not isinstance(operators, Selector):
+            operators = name_operators(operators)
+            if isinstance(prior, Mapping) and (rest := dict(prior)):
+                odds = {kind: _take(rest, kind, own, operators) for kind, own in spawned.items()}
+                prior = rest or None
             self._root = Selector(operators, policy, seed=0 if seed is None else seed, prior=prior)
         elif policy is None and seed is None and prior is None:
             self._root = operators
@@ -53,18 +52,20 @@ class Adapter:
                 "a Selector has its own policy and seed, and its own prior: "
                 "leave policy= and seed= out, and prior= too"
             )
-        for kind, more in others:
-            if isinstance(more, Selector):
-                raise TypeError(f"{kind}: only the first operators may be a Selector; give a list")
+        for kind, more in spawned.items():
             child = self._root.children.get(kind)
             # One that was loaded from JSON gets its operators back by the same call.
             if child is None or AbsentOperator in map(type, child.operators.values()):
-                self._root.spawn(more, kind)
-            elif tuple(name_operators(more)) not in (tuple(child.operators), child.names):
+                child = self._root.spawn(more, kind)
+            elif set(more) not in (set(child.operators), set(child.names)):
                 raise ValueError(
                     f"this Selector already chooses among the {kind} operators "
                     f"{list(child.operators)}: give the same ones, or a new Selector"
                 )
+            if odds.get(kind):
+                child._start_from(read_prior(odds[kind]))
+                if prior is None and not child.uses_context:
+                    warn_of_unused(child.policy, "prior")
         self._kinds = tuple(kinds)
         # None once the selectors have their seed.
         seeded = seed is not None or isinstance(operators, Selector)
@@ -82,6 +83,11 @@ class Adapter:
 
     def _settle(self) -> None:
         """Answer the choices whose outcomes are known by now."""
+
+    def _copy_of_root(self) -> Selector:
+        """It shares the operators, which may be large, or impossible to copy."""
+        operators = (each for kind in self._kinds for each in self._selector_of(kind)._operators)
+        return copy.deepcopy(self._root, {id(each): each for each in operators})
 
     def _context(self, *known: Any) -> Context | None:
         """It is not even worked out for a policy that makes no use of it."""
@@ -117,6 +123,12 @@ class Adapter:
         vars(self).update(upgrade(state))
 
 
+def _take(odds: dict[str, float], kind: str, names: Any, first: Any) -> dict[str, float]:
+    """Remove the odds of a second kind. A name that the first kind has too is "kind/name"."""
+    keys = {name: name for name in names if name not in first} | {f"{kind}/{n}": n for n in names}
+    return {name: odds.pop(key) for key, name in keys.items() if key in odds}
+
+
 def given_kinds(**kinds: Operators | Selector | None) -> dict[str, Operators | Selector]:
     """Those that are not left out, with a lone operator as a list of one."""
     given = {kind: each for kind, each in kinds.items() if each is not None}
@@ -124,29 +136,3 @@ def given_kinds(**kinds: Operators | Selector | None) -> dict[str, Operators | S
         lists = " or ".join(f"{kind}=[...]" for kind in kinds)
         raise ValueError(f"there is nothing to choose from: give {lists}")
     return {kind: [each] if callable(each) else each for kind, each in given.items()}
-
-
-def reward_for(given: PopulationReward | None, population: Solutions) -> PopulationReward | None:
-    """The reward to pay through `update`, or None if outcomes are to be reported.
-
-    With several objectives there is no better parent, so a child is measured against them all.
-    """
-    return advance if given is None and population.objectives.shape[1] > 1 else given
-
-
-def best_of(solutions: Solutions) -> Standing:
-    """Of a population, this stands in for a parent that the framework does not show."""
-    return min(in_order(solutions))
-
-
-def rewards_and_fitness(
-    reward: PopulationReward, children: Solutions, population: Solutions
-) -> tuple[Floats, Floats]:
-    """Each child's reward, and its fitness for the credit schemes that rank by one."""
-    rewards = np.asarray(reward(children, population), dtype=float)
-    if rewards.shape != (len(children),) or not (np.isfinite(rewards) & (rewards >= 0)).all():
-        raise ValueError(
-            f"reward must return a finite number ≥ 0 for each of {len(children)} children, "
-            f"not {rewards!r}"
-        )
-    return rewards, ranking(children, rewards)

@@ -1,33 +1,24 @@
 """`mate` and `mutate` for a DEAP toolbox.
 
-DEAP tells an operator nothing of how its children fared. So the adapter keeps the children, and
-reads their fitness once they have one: when the next generation is bred, or a summary is asked for.
-Nothing is written on individuals, for their clones would inherit it, and evaluation is left alone,
-so it may run anywhere.
+DEAP tells an operator nothing of how its children fared. So the adapter keeps them, and reads their
+fitness when the generation ends. It writes nothing on individuals, for clones would inherit that.
 """
 
+import hashlib
 import random
-import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from opselect import Choice, Policy, Selector, Solutions, Tunable
-from opselect.adapters.adapter import (
-    Adapter,
-    ContextOf,
-    PopulationReward,
-    best_of,
-    given_kinds,
-    reward_for,
-    rewards_and_fitness,
-)
+from opselect import Choice, Policy, Selector, Solutions, Summary, Tunable
+from opselect.adapters.adapter import Adapter, ContextOf, given_kinds
+from opselect.adapters.outcomes import PopulationReward, measure, standings, teach
 from opselect.core.naming import Operators
 from opselect.parameters.tunable import refuse_overriding
-from opselect.rewards.population import in_order
 from opselect.selector import Prior
 from opselect.support.extras import require
 
@@ -38,8 +29,10 @@ __all__ = ["AdaptiveVariation"]
 _PROBED = 32  # children looked at to tell whether their generation has been evaluated
 _PATIENCE = 100  # so many choices in a row whose children are all dropped are no accident
 _DOUBT = 10  # so many are worth a warning to someone who asks what was learned
+_LARGEST = 100_000  # choices in a generation: past that, its children were not given a fitness
+_REMEMBERED = 10_000  # violations, for the clones that lose them
 _NO_FITNESS = (
-    "none of the children that {} returned was given a fitness, so nothing can be learned. If a "
+    "none of the children that {} returned has been given a fitness, so nothing is learned. If a "
     "repair or a clone replaces them, change them in place, or do that inside each operator that "
     "AdaptiveVariation is given"
 )
@@ -48,12 +41,7 @@ _NO_FITNESS = (
 class _Child(NamedTuple):  # Version 1 pickles name this class.
     individual: Any
     choices: list[tuple[str, Choice]]  # those that made it, each with its kind of operator
-    parent: list[float] | None = (
-        None  # the `_row` of the best that it was bred from, if one is known
-    )
-
-
-_UNSHARED = _Child(object(), [])
+    parent: list[float] | None = None  # the `_row` of the best that it was bred from, if known
 
 
 class AdaptiveVariation(Adapter):
@@ -67,8 +55,8 @@ class AdaptiveVariation(Adapter):
         policy: How to choose. The default is `Auto()`.
         seed: By default it is drawn from `random`, which DEAP uses.
         reward: A function of the children and their generation's parents, both `Solutions`. By
-            default each child is reported beside its better parent; with several objectives, it
-            is paid `advance`.
+            default each child is reported beside its better parent, and several weights count in
+            order, as in DEAP. For a selection by dominance, such as `selNSGA2`, give `advance`.
         prior: What to start from, as for `Selector`: such as the `selector` of an earlier run.
         context: A function of an operator's first individual, before it is changed, that returns
             the features of that call.
@@ -98,6 +86,7 @@ class AdaptiveVariation(Adapter):
         self._previous: Solutions | None = None
         # Discarded choices of each kind of operator, until a child of that kind is evaluated.
         self._unanswered = dict.fromkeys(kinds, 0)
+        self._violations: dict[bytes, list[float]] = {}  # the `_row` of infeasible `_genes`
 
     def mate(self, first: Any, second: Any, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Cross two individuals with the crossover that is chosen, passing on other arguments."""
@@ -106,6 +95,25 @@ class AdaptiveVariation(Adapter):
     def mutate(self, individual: Any, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Mutate an individual with the mutation that is chosen, passing on other arguments."""
         return self._vary("mutate", (individual,), args, kwargs)
+
+    def watch(self, select: Callable[..., Any]) -> Callable[..., Any]:
+        """Decorates the toolbox's `select`, which then ends a generation and shows who survives."""
+        return partial(self._select, select)
+
+    def _select(self, select: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        survivors = select(*args, **kwargs)
+        self._end_generation(list(survivors))
+        return survivors
+
+    def summary(self) -> Summary:
+        """What each operator did. Asking changes no later choice."""
+        root = self._copy_of_root()
+        self._answer(root)
+        # A short run ends before `_vary` has seen enough to refuse it.
+        for kind, discards in self._unanswered.items():
+            if discards + sum(of == kind for of, _ in self._open) >= _DOUBT:
+                warnings.warn(_NO_FITNESS.format(kind), RuntimeWarning, stacklevel=2)
+        return root.summary()
 
     def _vary(self, kind: str, parents: Sequence[Any], args: Any, kwargs: Any) -> tuple[Any, ...]:
         if kind not in self._kinds:
@@ -117,16 +125,14 @@ class AdaptiveVariation(Adapter):
             )
         self._seed_from(lambda: random.getrandbits(63))
         latest = islice(reversed(self._children.values()), _PROBED)
-        if any(_evaluated(child.individual) for child in latest):
-            self._answer()
-        elif self._open and len(self._open) % _PATIENCE == 0:
-            self._forget_dropped()
+        if any(_evaluated(child.individual) for child in latest) or len(self._open) >= _LARGEST:
+            self._end_generation()
         if self._unanswered.get(kind, 0) >= _PATIENCE:
             self._unanswered[kind] = 0
             raise RuntimeError(_NO_FITNESS.format(kind))
         choice = self._selector_of(kind).select(context=self._context(parents[0]))
         # Read now: operators work in place, and a child's fitness is deleted.
-        rows = [_row(parent) for parent in parents if _evaluated(parent)]
+        rows = [row for row in map(self._recall, parents) if row]
         self._parents += rows
         try:
             children = _apply(choice, parents, args, kwargs)
@@ -144,72 +150,59 @@ class AdaptiveVariation(Adapter):
             self._children[id(child)] = _Child(child, choices, best)
         return children
 
-    def _forget_dropped(self) -> None:
-        """Discard the oldest choices, if none of their children can ever be evaluated."""
-        oldest = self._open[:_PATIENCE]
-        kept = (each for child in self._children.values() if _kept(child) for each in child.choices)
-        if set(oldest).isdisjoint(kept):
-            self._discard(oldest)
-            del self._open[:_PATIENCE], self._parents[: -2 * len(self._open) or None]
-            self._children = {key: child for key, child in self._children.items() if _kept(child)}
+    def _recall(self, parent: Any) -> list[float] | None:
+        """A clone of a `ConstrainedFitness` has lost its violation, but has the same genes."""
+        if _evaluated(parent):
+            return _row(parent)
+        cloned = self._violations and id(parent) not in self._children
+        return self._violations.get(_genes(parent)) if cloned else None
 
-    def _discard(self, choices: list[tuple[str, Choice]]) -> None:
-        for kind, choice in choices:
+    def _settle(self) -> None:
+        self._open = self._answer(self._root)  # The other children may yet be evaluated.
+
+    def _end_generation(self, survivors: Any = None) -> None:
+        for kind, choice in self._answer(self._root, survivors):
             self._selector_of(kind).discard(choice)
             if kind in self._unanswered:
                 self._unanswered[kind] += 1
+        done = [each.individual for each in self._children.values() if _evaluated(each.individual)]
+        unfit = (each for each in done + (survivors or []) if _violation(each.fitness) > 0)
+        self._violations |= {_genes(each): _row(each) for each in unfit}
+        for oldest in list(islice(self._violations, max(0, len(self._violations) - _REMEMBERED))):
+            del self._violations[oldest]
+        self._previous = _solutions(list(map(_row, done))) if done else self._previous
+        self._children, self._open, self._parents = {}, [], []
 
-    def _settle(self) -> None:
-        # A look in the middle of a generation's evaluation must not discard the rest of it.
-        kept = [child for child in self._children.values() if _kept(child)]
-        ready = {each for child in kept if _evaluated(child.individual) for each in child.choices}
-        if ready and all(ready.issuperset(child.choices) for child in kept):
-            self._answer()
-        # A short run ends before `_vary` has seen enough to refuse it.
-        hopeful = {kind for child in kept for kind, _ in child.choices}
-        for kind, discards in self._unanswered.items():
-            if kind not in hopeful and discards + sum(of == kind for of, _ in self._open) >= _DOUBT:
-                warnings.warn(_NO_FITNESS.format(kind), RuntimeWarning, stacklevel=1)
-
-    def _answer(self) -> None:
-        """End the generation: answer the choices with an evaluated child, and discard the rest."""
+    def _answer(self, root: Selector, survivors: Any = None) -> list[tuple[str, Choice]]:
+        """Answer, in `root`, the choices that have an evaluated child. Returns the others."""
         done = [child for child in self._children.values() if _evaluated(child.individual)]
-        children = _solutions([_row(child.individual) for child in done])
-        # Behind a crossover that is not ours, every parent may have lost its fitness already.
-        population = _solutions(self._parents) if self._parents else self._previous or children
-        reward = reward_for(self.reward, population)
-        if reward is None:
-            known = [child.parent for child in done if child.parent]
-            standings, best = (
-                iter(in_order(_solutions(known)) if known else []),
-                best_of(population),
-            )
-            before = [next(standings) if child.parent else best for child in done]
-            after = in_order(children)
-        else:
-            rewards, fitness = np.array(rewards_and_fitness(reward, children, population)).tolist()
         made: dict[tuple[str, Choice], list[int]] = {each: [] for each in self._open}
         for position, child in enumerate(done):
             for kind, choice in child.choices:
-                made[kind, choice].append(position)
+                made.get((kind, choice), []).append(position)
                 self._unanswered.pop(kind, None)
-        self._discard([each for each, rows in made.items() if not rows])
+        # Behind a crossover that is not ours, every parent may have lost its fitness already.
+        population = _solutions(self._parents) if self._parents else self._previous
+        if population is None or not any(made.values()):
+            return self._open
+        known, best = [child.parent for child in done if child.parent], min(standings(population))
+        parents = iter(standings(_solutions(known)) if known else [])
+        before = [next(parents) if child.parent else best for child in done]
+        children = _solutions([_row(child.individual) for child in done])
+        measured = measure(self.reward, before, children, population)
+        alive = None if survivors is None else set(map(id, survivors))
+
+        def outcome(choice: Choice, rows: list[int]) -> Any:
+            """A crossover is reported with its better child, or paid its children's mean."""
+            better = min(rows, key=lambda row: measured[row][1])
+            first, second = measured[better]
+            first = sum(measured[row][0] for row in rows) / len(rows) if self.reward else first
+            return choice, (first, second), None if alive is None else id(done[better][0]) in alive
+
         for kind in self._kinds:
-            ours = {choice: rows for (of, choice), rows in made.items() if of == kind and rows}
-            if reward is None:
-                # A choice has one outcome: that of a crossover is its better child's.
-                better = [min(rows, key=after.__getitem__) for rows in ours.values()]
-                self._selector_of(kind).report_many(
-                    list(ours), [before[row] for row in better], [after[row] for row in better]
-                )
-            else:
-                # The mean of those evaluated: `varOr` drops a crossover's second child.
-                self._selector_of(kind).update_many(
-                    list(ours),
-                    [sum(rewards[row] for row in rows) / len(rows) for rows in ours.values()],
-                    fitness=[min(fitness[row] for row in rows) for rows in ours.values()],
-                )
-        self._children, self._open, self._parents, self._previous = {}, [], [], children
+            ours = [outcome(each, rows) for (of, each), rows in made.items() if of == kind and rows]
+            teach(root if kind == self._kinds[0] else root.children[kind], ours)
+        return [each for each, rows in made.items() if not rows]
 
     def __getstate__(self) -> dict[str, Any]:
         # As a list, because the copies of the individuals will have other ids.
@@ -229,18 +222,13 @@ def _apply(choice: Choice, parents: Sequence[Any], args: Any, kwargs: Any) -> tu
     return children
 
 
-def _kept(child: _Child) -> bool:
-    """Whether a child has a fitness, or may yet get one because the search still refers to it.
-
-    A weak reference cannot tell this: it would also lose the children that selection rejects.
-    """
-    shared = sys.getrefcount(child.individual) > sys.getrefcount(_UNSHARED.individual)
-    return shared or _evaluated(child.individual)
+def _genes(individual: Any) -> bytes:
+    exact = individual.tolist() if isinstance(individual, np.ndarray) else individual
+    return hashlib.blake2b(str(exact).encode(), digest_size=16).digest()
 
 
 def _evaluated(individual: Any) -> bool:
-    fitness = individual.fitness
-    return bool(fitness.valid) or _violation(fitness) > 0
+    return bool(individual.fitness.valid) or _violation(individual.fitness) > 0
 
 
 def _violation(fitness: Any) -> float:
@@ -252,14 +240,16 @@ def _violation(fitness: Any) -> float:
 def _row(individual: Any) -> list[float]:
     fitness = individual.fitness
     values = fitness.wvalues or [0.0] * len(fitness.weights)
-    # A value may be an array, such as a model's prediction for one individual.
-    return [_violation(fitness), *(x for value in values for x in np.ravel(value).tolist())]
+    if not all(isinstance(value, float) for value in values):
+        # A value may be an array, such as a model's prediction for one individual.
+        values = [x for value in values for x in np.ravel(value).tolist()]
+    return [_violation(fitness), *values]
 
 
-def _rank(row: list[float]) -> tuple[bool, float, float]:
-    """Lower is better, by the first objective. A failed evaluation comes last."""
-    violation, value = row[:2]
-    return not value > -np.inf, violation, -value
+def _rank(row: list[float]) -> list[float]:
+    """Lower is better. A failed evaluation comes last."""
+    violation, *values = row
+    return [not all(value > -np.inf for value in values), violation, *(-x for x in values)]
 
 
 def _solutions(rows: list[list[float]]) -> Solutions:

@@ -2,8 +2,6 @@
 
 import warnings
 from collections.abc import Callable
-from contextvars import ContextVar
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,42 +9,29 @@ from optuna.exceptions import ExperimentalWarning
 from optuna.samplers import nsgaii
 from optuna.study import Study
 
-from opselect import Choice, Real, Selector, tunable
-from opselect.adapters.building import build
-from opselect.core.context import Context
+from opselect import Real, tunable
 from opselect.rewards.population import Floats
 
 _MOST_TRIES = 20  # Optuna would retry a child that is out of bounds for ever
 
 
-@dataclass
-class Breeding:
-    """What happens within one call of `sample_relative`."""
-
-    selector: Selector
-    context: Callable[[], Context | None]
-    choice: Choice | None = None
-    crossover: Any = None  # the choice's, with the values that were drawn
-    tries: int = 0
-    parents: Floats | None = None  # those of the latest try, as a crossover sees them
-
-
-# Threads share the sampler, and each breeds a trial of its own.
-current_breeding: ContextVar[Breeding | None] = ContextVar("breeding", default=None)
-
-
 class ChosenCrossover(nsgaii.BaseCrossover):
     """Stands for the crossover of the trial being bred, which is chosen when it is first needed."""
 
+    def __init__(self) -> None:
+        self.start(None)
+
+    def start(self, choose: Callable[[], nsgaii.BaseCrossover] | None) -> None:
+        """Begin a trial. Without `choose` it has only categories, which Optuna crosses itself."""
+        self._choose, self._tries = choose, 0
+        self._chosen: Any = None
+        self.parents: Floats | None = None  # those of the latest try, as a crossover sees them
+
     @property
     def n_parents(self) -> int:
-        breeding = current_breeding.get()
-        if breeding is None:
-            return 2  # as for categorical parameters, which Optuna crosses itself
-        if breeding.choice is None:
-            breeding.choice = choice = breeding.selector.select(context=breeding.context())
-            breeding.crossover = build(breeding.selector.operators[choice.name], choice.params)
-        return int(breeding.crossover.n_parents)
+        if self._choose and self._chosen is None:
+            self._chosen = self._choose()
+        return 2 if self._chosen is None else int(self._chosen.n_parents)
 
     def crossover(
         self,
@@ -55,14 +40,10 @@ class ChosenCrossover(nsgaii.BaseCrossover):
         study: Study,
         search_space_bounds: Floats,
     ) -> Floats:
-        breeding = current_breeding.get()
-        if not (breeding and breeding.choice):
-            raise RuntimeError("this crossover works only inside AdaptiveNSGAIISampler")
-        breeding.tries += 1
-        breeding.parents = parents_params.copy()
-        operator: nsgaii.BaseCrossover = breeding.crossover
-        child = operator.crossover(parents_params, rng, study, search_space_bounds)
-        if breeding.tries < _MOST_TRIES:
+        self._tries += 1
+        self.parents = parents_params.copy()
+        child: Floats = self._chosen.crossover(parents_params, rng, study, search_space_bounds)
+        if self._tries < _MOST_TRIES:
             return child
         # A little inside, for a bound may be rounded outward on its way back from a log scale.
         lower, upper = search_space_bounds.T

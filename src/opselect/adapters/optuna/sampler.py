@@ -1,38 +1,26 @@
 """An NSGA-II sampler for Optuna that chooses the crossover of each trial."""
 
-import copy
 import threading
 import warnings
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
-from optuna.distributions import BaseDistribution, CategoricalDistribution
+from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
 from optuna.samplers import NSGAIISampler, nsgaii
 from optuna.study import Study, StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
 from opselect import Choice, Policy, Selector, Solutions, Summary
-from opselect.adapters.adapter import (
-    FAILED,
-    Adapter,
-    ContextOf,
-    PopulationReward,
-    Standing,
-    best_of,
-    reward_for,
-    rewards_and_fitness,
-)
-from opselect.adapters.optuna.crossovers import (
-    Breeding,
-    ChosenCrossover,
-    current_breeding,
-    default_crossovers,
-)
+from opselect.adapters import outcomes
+from opselect.adapters.adapter import Adapter, ContextOf
+from opselect.adapters.building import build
+from opselect.adapters.optuna.crossovers import ChosenCrossover, default_crossovers
+from opselect.adapters.outcomes import Measured, PopulationReward, Standing, standings
 from opselect.core.naming import Operators
-from opselect.rewards.population import Floats
 from opselect.selector import Prior
+
+_NUMERICAL = FloatDistribution | IntDistribution
 
 
 class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
@@ -73,68 +61,73 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
         own_seed = None if isinstance(crossovers, Selector) else seed
         Adapter.__init__(self, {"crossover": crossovers}, policy, own_seed, prior, context)
         made = self._check_objects("crossover", nsgaii.BaseCrossover, "instances of BaseCrossover")
-        NSGAIISampler.__init__(self, crossover=ChosenCrossover(), seed=seed, **options)
+        self._options = options
+        self._set_up(seed)
         parents = max(crossover.n_parents for crossover in made)
         if self._population_size < parents:
             raise ValueError(f"a crossover takes {parents} parents: raise population_size to that")
         self.reward = reward
-        self._lock = threading.RLock()
         self._generation: tuple[str, int] | None = None
         self._running: dict[tuple[str, int], tuple[Choice, Solutions, Standing]] = {}
-        # Trials that have ended: with a reward and a fitness, or with a before and an after.
-        self._ended: list[tuple[Choice, float, float]] = []
-        self._outcomes: list[tuple[Choice, Standing, Standing]] = []
+        self._ended: list[tuple[Choice, Measured, int | None]] = []  # each with its trial's id
+
+    def _set_up(self, seed: int | None) -> None:
+        # Threads share the sampler. One at a time breeds, learns or copies it.
+        self._lock, self._chosen = threading.RLock(), ChosenCrossover()
+        NSGAIISampler.__init__(self, crossover=self._chosen, seed=seed, **self._options)
 
     # With the stock sampler's keys, either can continue a study that the other began.
-    @classmethod
-    def _get_generation_key(cls) -> str:
-        return NSGAIISampler._get_generation_key()
-
-    @classmethod
-    def _get_parent_cache_key_prefix(cls) -> str:
-        return NSGAIISampler._get_parent_cache_key_prefix()
+    _get_generation_key = NSGAIISampler._get_generation_key
+    _get_parent_cache_key_prefix = NSGAIISampler._get_parent_cache_key_prefix
 
     def sample_relative(
         self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
     ) -> dict[str, Any]:
         """Breed a trial's parameters."""
-        generation = self.get_trial_generation(study, trial)
-        # The search space has the parameters that all finished trials share: none at the start.
-        kinds = {type(distribution) for distribution in search_space.values()}
-        if kinds <= {CategoricalDistribution} and (kinds or generation > 0):
-            warnings.warn(
-                "Optuna crosses only the numerical parameters that all trials share, and this "
-                "study has none: it runs as under NSGAIISampler, with no crossover to choose",
-                stacklevel=1,
-            )
-            return super().sample_relative(study, trial, search_space)
         with self._lock:
+            generation = self.get_trial_generation(study, trial)
+            if not (parents := self.get_parent_population(study, generation)):
+                return {}
             self._seed_from(lambda: int(np.random.default_rng().integers(2**63)))
             if self._generation != (study.study_name, generation):
-                self._generation = study.study_name, generation
                 self._collect(study)
-                self._settle()
-        breeding = Breeding(self._root, partial(self._context, study, trial))
-        token = current_breeding.set(breeding)
-        bred = False
-        try:
-            params = super().sample_relative(study, trial, search_space)
-            # An enqueued trial's parameters are not all the crossover's work.
-            bred = breeding.tries > 0 and not trial.system_attrs.get("fixed_params")
-        finally:
-            current_breeding.reset(token)
-            if breeding.choice and not bred:
-                breeding.selector.discard(breeding.choice)
-        if breeding.choice and breeding.parents is not None and bred:
-            parents = self.get_parent_population(study, generation)
-            population = _solutions(study, [parent.values for parent in parents], parents)
-            parent = best_of(population[_places(breeding.parents, parents, search_space)])
-            key = study.study_name, trial._trial_id
-            with self._lock:
-                self._running[key] = breeding.choice, population, parent
-            name = breeding.choice.name
-            study._storage.set_trial_system_attr(trial._trial_id, "opselect:crossover", name)
-        return params
+                # These parents are the survivors of the generation before, and of no other.
+                follows = self._generation == (study.study_name, generation - 1)
+                self._settle({each._trial_id for each in parents} if follows else None)
+                self._generation = study.study_name, generation
+            numerical = {k: v for k, v in search_space.items() if isinstance(v, _NUMERICAL)}
+            self._warn_if_futile(len(numerical), len(search_space))
+            choices: list[Choice] = []
+
+            def choose() -> Any:
+                choices.append(choice := self._root.select(context=self._context(study, trial)))
+                return build(self._root.operators[choice.name], choice.params)
+
+            self._chosen.start(choose if numerical else None)
+            try:
+                params = self._child_generation_strategy(study, search_space, parents)
+                # Optuna draws again those that it leaves out, and an enqueued trial has its own.
+                kept = numerical.keys() & params and not trial.system_attrs.get("fixed_params")
+                if choices and kept:
+                    population = _solutions(study, [each.values for each in parents], parents)
+                    crossed = population[_places(self._chosen.parents, parents, numerical)]
+                    key, name = (study.study_name, trial._trial_id), choices[0].name
+                    study._storage.set_trial_system_attr(key[1], "opselect:crossover", name)
+                    self._running[key] = choices.pop(), population, min(standings(crossed))
+            finally:
+                for choice in choices:
+                    self._root.discard(choice)
+            return params
+
+    def _warn_if_futile(self, numerical: int, shared: int) -> None:
+        rate = self._options.get("mutation_prob")
+        if not numerical:
+            reason = "the trials share no numerical parameter, and Optuna crosses only those"
+        elif not self._options.get("mutation") and (1 / shared if rate is None else rate) == 1:
+            reason = "Optuna draws every parameter again after crossing. Give a mutation_prob < 1"
+        else:
+            return
+        warnings.warn(f"no crossover to choose: {reason}", stacklevel=7)  # at `trial.suggest_*`
 
     def after_trial(
         self, study: Study, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None
@@ -147,8 +140,8 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
     def summary(self) -> Summary:
         """What each crossover did. Asking changes no later choice."""
         with self._lock:
-            selector = copy.deepcopy(self._root)
-            self._teach(selector)
+            selector = self._copy_of_root()
+            outcomes.teach(selector, [(choice, result, None) for choice, result, _ in self._ended])
         return selector.summary()
 
     def _collect(self, study: Study) -> None:
@@ -162,58 +155,47 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
     def _end(
         self, study: Study, trial_id: int, state: TrialState, values: Sequence[float] | None
     ) -> None:
-        key = study.study_name, trial_id
-        if key not in self._running:
+        if (key := (study.study_name, trial_id)) not in self._running:
             return
         choice, population, parent = self._running[key]
-        child = None
+        child = Solutions([])
         if state == TrialState.COMPLETE:
             # From the storage, which has the constraints that `constraints_func` has just set.
             child = _solutions(study, [values], [study._storage.get_trial(trial_id)])
-        measure = reward_for(self.reward, population)
-        if measure is None:
-            self._outcomes.append((choice, parent, FAILED if child is None else best_of(child)))
-        elif child is None:
-            self._ended.append((choice, 0.0, np.inf))
-        else:
-            (reward,), (fitness,) = rewards_and_fitness(measure, child, population)
-            self._ended.append((choice, reward, fitness))
+        reward = outcomes.reward_for(self.reward, population)
+        (measured,) = outcomes.measure(reward, [parent], child, population)
+        self._ended.append((choice, measured, trial_id))
         del self._running[key]
 
-    def _teach(self, selector: Selector) -> None:
-        if self._ended:
-            choices, rewards, fitness = zip(*self._ended, strict=True)
-            selector.update_many(choices, rewards, fitness=fitness)
-        if self._outcomes:
-            selector.report_many(*zip(*self._outcomes, strict=True))
-
-    def _settle(self) -> None:
+    def _settle(self, survivors: set[int] | None = None) -> None:
         with self._lock:
-            self._teach(self._root)
-            self._ended, self._outcomes = [], []
+            ended = [(c, m, id in survivors if survivors else None) for c, m, id in self._ended]
+            outcomes.teach(self._root, ended)
+            self._ended = []
 
     def __getstate__(self) -> dict[str, Any]:
+        # Optuna's attributes differ among its versions. They are made anew from the options.
+        remade = {*vars(NSGAIISampler()), "_lock", "_chosen"} - {"_population_size"}
         with self._lock:
-            state = Adapter.__getstate__(self) | {"_lock": None, "_thread_lock": None}
-        # Our stand-in for a crossover is internal and has no state, so it is made anew on loading.
-        state["_child_generation_strategy"] = strategy = copy.copy(self._child_generation_strategy)
-        vars(strategy)["_crossover"] = None
-        return state
+            state = {k: v for k, v in Adapter.__getstate__(self).items() if k not in remade}
+            # Copies, for pickle reads them only after the lock is released.
+            state |= {"_running": dict(self._running), "_ended": list(self._ended)}
+            generators = [self._rng._rng, self._random_sampler._rng._rng]
+            return state | {"_root": self._copy_of_root(), "_generators": generators}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Adapter.__setstate__(self, state)
-        self._lock, self._thread_lock = threading.RLock(), threading.Lock()
-        vars(self._child_generation_strategy)["_crossover"] = ChosenCrossover()
+        size = self._population_size
+        self._set_up(None)
+        self._population_size = size
+        self._rng._rng, self._random_sampler._rng._rng = vars(self).pop("_generators")
 
 
-def _places(
-    crossed: Floats, population: Sequence[FrozenTrial], search_space: dict[str, Any]
-) -> list[int]:
+def _places(crossed: Any, parents: list[FrozenTrial], numerical: dict[str, Any]) -> list[int]:
     """Which members were crossed. Optuna shows only their numerical parameters, some as logs."""
     columns = [
-        (np.log if space.log else np.array)([each.params.get(name, np.inf) for each in population])
-        for name, space in search_space.items()
-        if not isinstance(space, CategoricalDistribution)
+        (np.log if space.log else np.array)([each.params.get(name, np.inf) for each in parents])
+        for name, space in numerical.items()
     ]
     members = np.array(columns, dtype=float).T
     return [int(np.abs(members - row).sum(axis=1).argmin()) for row in crossed]

@@ -8,30 +8,21 @@ from itertools import cycle
 from typing import Any
 
 from pymoo.algorithms.moo.dnsga2 import DNSGA2
-from pymoo.algorithms.moo.moead import MOEAD
 from pymoo.algorithms.soo.nonconvex.de import DE
-from pymoo.algorithms.soo.nonconvex.es import ES
 from pymoo.core.crossover import Crossover
 from pymoo.core.individual import Individual
-from pymoo.core.mixed import MixedVariableGA
 from pymoo.core.mutation import Mutation
 from pymoo.core.population import Population
 
 from opselect import Policy, Selector
-from opselect.adapters.adapter import ContextOf, PopulationReward, Standing, given_kinds
+from opselect.adapters.adapter import ContextOf, given_kinds
 from opselect.adapters.building import build
-from opselect.adapters.pymoo.generations import Choices, Generation, OffspringAdapter, standings
+from opselect.adapters.outcomes import PopulationReward, Standing, standings
+from opselect.adapters.pymoo.generations import Birth, Choices, OffspringAdapter, solutions
 from opselect.core.naming import Operators
 from opselect.selector import Prior
 
 _KINDS = {"crossover": Crossover, "mutation": Mutation}
-_MIXED = "takes variables in an array, and these are mixed: use pymoo's MixedVariableMating"
-_REFUSED = {
-    DE: "cannot serve DE, which breeds by strategies: use DE(variant=AdaptiveVariant())",
-    ES: "would be ignored by an evolution strategy, which does not mate: use GA",
-    MOEAD: "cannot serve MOEA/D, which picks the parents itself: use NSGA2, NSGA3 or SMSEMOA",
-    MixedVariableGA: _MIXED,
-}
 
 
 class AdaptiveMating(OffspringAdapter):
@@ -68,10 +59,10 @@ class AdaptiveMating(OffspringAdapter):
         context: ContextOf | None = None,
     ) -> None:
         kinds = given_kinds(crossover=crossover, mutation=mutation)
-        super().__init__(kinds, policy, seed, prior, context)
+        super().__init__(reward, kinds, policy, seed, prior, context)
         for kind in self._kinds:
             self._check_objects(kind, _KINDS[kind], f"instances of pymoo's {kind.title()}")
-        self.selection, self.reward = selection, reward
+        self.selection = selection
 
     @property
     def crossover(self) -> Any:
@@ -105,65 +96,44 @@ class AdaptiveMating(OffspringAdapter):
         """Breed up to `n_offsprings` children, trying again for those that are duplicates."""
         algorithm: Any = kwargs.get("algorithm")
         if getattr(problem, "vars", None) is not None:
-            raise TypeError(f"AdaptiveMating {_MIXED}")
+            raise TypeError("the variables are mixed, not an array: use MixedVariableMating")
         if kwargs.pop("parents", None) is not None:
             raise TypeError("AdaptiveMating picks the parents: use neither parents= nor MOEA/D")
-        generation = self._begin(algorithm, pop)
+        if isinstance(algorithm, DE):
+            raise TypeError("DE breeds by strategies: use DE(variant=AdaptiveVariant())")
+        mutates_itself = isinstance(algorithm, DNSGA2) and algorithm.version == "B"
+        if mutates_itself and not hasattr(self, "mutation"):
+            raise TypeError('DNSGA2(version="B") needs one mutation: give one, or use version="A"')
+        self._begin(algorithm)
         kwargs["random_state"] = algorithm.random_state if random_state is None else random_state
-        offspring = Population.create()
+        offspring, unique = Population.create(), algorithm.eliminate_duplicates
+        chosen: list[Choices] = []
+        born: list[Birth] = []
         try:
             for _ in range(n_max_iterations or self.n_max_iterations):
                 if len(offspring) < n_offsprings:
-                    more = self._try(generation, problem, pop, offspring, n_offsprings, kwargs)
-                    offspring = Population.merge(offspring, more)
-        except BaseException:
-            self._discard(choices for _, choices, _ in generation["children"].values())
-            generation["children"].clear()
-            raise
-        return offspring
-
-    def _check(self, algorithm: Any) -> None:
-        for unfit, reason in _REFUSED.items():
-            if isinstance(algorithm, unfit):
-                raise TypeError(f"AdaptiveMating {reason}")
-        version = getattr(algorithm, "version", None) if isinstance(algorithm, DNSGA2) else None
-        if version == "B" and not hasattr(self, "mutation"):
-            raise TypeError('DNSGA2(version="B") needs one mutation: give one, or use version="A"')
-
-    def _try(
-        self, generation: Generation, problem: Any, pop: Any, kept: Any, wanted: int, kwargs: Any
-    ) -> Any:
-        """Make as many children as are lacking, and return those that are new."""
-        algorithm = self._algorithm
-        chosen = self._choose(wanted - len(kept))
-        try:
-            born, parents = self._breed(problem, pop, chosen, kwargs)
-            born = algorithm.repair(problem, born, **kwargs)
-            unique = algorithm.eliminate_duplicates
-            new = born if unique is None else unique.do(born, pop, kept)
+                    chosen += (more := self._choose(n_offsprings - len(offspring)))
+                    children, parents = self._breed(problem, pop, more, kwargs)
+                    children = algorithm.repair(problem, children, **kwargs)
+                    born += zip(children, more, parents, strict=True)
+                    new = children if unique is None else unique.do(children, pop, offspring)
+                    offspring = Population.merge(offspring, new)
         except BaseException:
             self._discard(chosen)
             raise
-        survivors = set(new)
-        for child, each, parent in zip(born, chosen, parents, strict=True):
-            if child in survivors:
-                self._follow(generation, child, each, parent)
-            else:
-                generation["duplicates"].append((each, parent))
-        return new
+        self._follow(born, offspring, solutions(pop))
+        return offspring
 
-    def _breed(
-        self, problem: Any, pop: Any, chosen: list[Choices], kwargs: Any
-    ) -> tuple[Any, list[Standing]]:
+    def _breed(self, problem: Any, pop: Any, chosen: list[Choices], kwargs: Any) -> tuple[Any, Any]:
         """A child for each entry of `chosen`, and the standing of its best parent."""
-        selection = self.selection or _default(self._algorithm, "selection")
+        selection = self.selection or _default(self._algorithms[0], "selection")
         born = Population([None] * len(chosen))
         better: dict[int, Standing] = {}
         for crossover, places in self._groups("crossover", chosen):
             matings = math.ceil(len(places) / crossover.n_offsprings)
             parents = selection(problem, pop, matings, n_parents=crossover.n_parents, **kwargs)
             # pymoo lists the first child of every mating, then the second of each, and so on.
-            better |= zip(places, cycle(min(standings(mates)) for mates in parents))
+            better |= zip(places, cycle(min(standings(solutions(mates))) for mates in parents))
             # A choice is made for each child that is wanted, so surplus ones have none to answer.
             children = crossover(problem, parents, **kwargs)[: len(places)]
             # `NoCrossover` returns the parents themselves, which mutation must not touch.
@@ -177,7 +147,7 @@ class AdaptiveMating(OffspringAdapter):
     def _groups(self, kind: str, chosen: list[Choices]) -> list[tuple[Any, list[int]]]:
         """Each operator, with the places of the children that it is to work on."""
         if kind not in self._kinds:
-            return [(_default(self._algorithm, kind), list(range(len(chosen))))]
+            return [(_default(self._algorithms[0], kind), list(range(len(chosen))))]
         groups = defaultdict(list)
         for place, each in enumerate(chosen):
             choice = each[kind]

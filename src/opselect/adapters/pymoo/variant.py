@@ -9,11 +9,11 @@ from pymoo.algorithms.soo.nonconvex.de import DE, Variant
 from pymoo.operators.control import NoParameterControl
 
 from opselect import Policy, Real, Selector, Tunable, tunable
-from opselect.adapters.adapter import ContextOf, PopulationReward
+from opselect.adapters.adapter import ContextOf
 from opselect.adapters.building import extremes
-from opselect.adapters.pymoo.generations import OffspringAdapter
+from opselect.adapters.outcomes import PopulationReward, standings
+from opselect.adapters.pymoo.generations import OffspringAdapter, solutions
 from opselect.core.naming import Operators
-from opselect.rewards.population import in_order
 from opselect.selector import Prior
 
 _FORM = re.compile(r"DE/(rand|best|target-to-best)/([1-9])/(bin|exp|line|hypercube)")
@@ -84,44 +84,38 @@ class AdaptiveVariant(OffspringAdapter):
         prior: "Prior | None" = None,
         context: ContextOf | None = None,
     ) -> None:
-        super().__init__({"strategy": strategies}, policy, seed, prior, context)
-        self.reward = reward
+        super().__init__(reward, {"strategy": strategies}, policy, seed, prior, context)
+        self._jitter, self._prob_mut = jitter, prob_mut
         for operator in self._root.operators.values():
             for params in extremes(operator):
                 _strategy(operator, params)
-        self._variant = Variant(jitter=jitter, prob_mut=prob_mut, control=NoParameterControl)
 
     def do(
         self, problem: Any, pop: Any, n_offsprings: int, algorithm: Any = None, **kwargs: Any
     ) -> Any:
         """Make a trial vector for each of the first `n_offsprings` members."""
-        generation = self._begin(algorithm, pop)
+        if algorithm is not None and not isinstance(algorithm, DE):
+            raise TypeError("AdaptiveVariant is for DE(variant=...): others take AdaptiveMating")
+        self._begin(algorithm)
         chosen = self._choose(n_offsprings)
         try:
             operators, choices = self._root.operators, [each["strategy"] for each in chosen]
-            self._configure([_strategy(operators[each.name], each.params) for each in choices])
-            self._variant.repair = algorithm.repair
-            trials = self._variant.do(problem, pop, n_offsprings, algorithm=algorithm, **kwargs)
+            strategies = [_strategy(operators[each.name], each.params) for each in choices]
+            variant = self._variant_of(strategies, self._algorithms[0].repair)
+            trials = variant.do(problem, pop, n_offsprings, algorithm=algorithm, **kwargs)
         except BaseException:
             self._discard(chosen)
             raise
-        targets = in_order(generation["population"])[:n_offsprings]
-        for trial, each, target in zip(trials, chosen, targets, strict=True):
-            self._follow(generation, trial, each, target)
+        targets = standings(members := solutions(pop))[:n_offsprings]
+        self._follow(zip(trials, chosen, targets, strict=True), trials, members)
         return trials
 
-    def _check(self, algorithm: Any) -> None:
-        if not isinstance(algorithm, DE):
-            raise TypeError("AdaptiveVariant is for DE(variant=...): others take AdaptiveMating")
-
-    def _configure(self, strategies: list[Strategy]) -> None:
-        """pymoo's own variant takes a value of each parameter for each trial."""
+    def _variant_of(self, strategies: list[Strategy], repair: Any) -> Any:
+        """pymoo's own variant, which takes a value of each parameter for each trial."""
         _, bases, differences, crossovers = np.array([s.variant.split("/") for s in strategies]).T
-        self._variant.selection.set(bases)
-        self._variant.n_diffs.set(differences.astype(int))
-        self._variant.crossover.set(crossovers)
-        self._variant.F.set(np.array([strategy.F for strategy in strategies], dtype=float))
-        self._variant.CR.set(np.array([strategy.CR for strategy in strategies], dtype=float))
+        F, CR = np.array([(s.F, s.CR) for s in strategies], dtype=float).T
+        each_trial = (bases, differences.astype(int), F, crossovers, CR)
+        return Variant(*each_trial, self._jitter, self._prob_mut, NoParameterControl, repair=repair)
 
 
 def _strategy(operator: Any, params: dict[str, Any]) -> Strategy:
