@@ -8,7 +8,8 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
-# No fused multiply-add: one seed must give the same choices on every processor.
+# No fused multiply-add, so that our own arithmetic rounds alike on every processor. The C library's
+# `exp` and `log` need not, so a seed is sure to repeat a run only on the same kind of machine.
 FLAGS = [] if os.name == "nt" else ["-O2", "-g0", "-ffp-contract=off", "-fno-math-errno"]
 FLAGS += os.environ.get("OPSELECT_CFLAGS", "").split()
 # Cython's own helpers go into this one module, which makes each of the others quicker to build.

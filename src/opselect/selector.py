@@ -66,9 +66,12 @@ def read_prior(prior: Prior) -> priors.Experience:
         raise ValueError(f"prior: {error}") from error
 
 
-def _check_policy(policy: object) -> None:
+def _read_policy(policy: Policy | str | None) -> Policy | None:
+    if isinstance(policy, str):
+        return parse_policy(policy)
     if not (policy is None or isinstance(policy, Policy)):
         raise TypeError(f"policy must be a policy object, such as Uniform(), not {policy!r}")
+    return policy
 
 
 class Selector(ReportingSelector):
@@ -78,7 +81,8 @@ class Selector(ReportingSelector):
         operators: A mapping from names to anything; a sequence, whose names are derived and made
             unique; or a count K, for the names "0" to "K-1".
         policy: How to choose: a policy, or a spec such as "ap:alpha=0.3". The default is `Auto()`.
-        seed: Fixes all choices. It is salted, so your own generator can take the same one.
+        seed: Fixes all choices, on one kind of machine. It is salted, so your own generator can
+            take the same one.
         record: Keep every outcome in `history`, at 32 bytes each and 8 for each parameter.
         prior: What to start from: a selector from a similar run, or the text of its `to_json()`;
             or your own odds of the operators, by name.
@@ -106,8 +110,7 @@ class Selector(ReportingSelector):
         record: bool = False,
         prior: "Prior | None" = None,
     ) -> None:
-        policy = parse_policy(policy) if isinstance(policy, str) else policy
-        _check_policy(policy)
+        policy = _read_policy(policy)
         named = name_operators(operators)
         seed = secrets.randbits(64) if seed is None else seed
         policy = Auto() if policy is None else policy
@@ -119,7 +122,7 @@ class Selector(ReportingSelector):
         if prior is not None:
             self._start_from(read_prior(prior))
             if not self.uses_context:
-                warn_of_unused(policy, "prior")
+                warn_of_unused(policy, "prior", stacklevel=2)
 
     def _start_from(self, experience: priors.Experience) -> None:
         priors.check_names(experience, self.names)
@@ -297,17 +300,16 @@ class Selector(ReportingSelector):
 
     @classmethod
     def from_json(
-        cls, text: str | bytes, operators: Operators, policy: Policy | None = None
+        cls, text: str | bytes, operators: Operators, policy: Policy | str | None = None
     ) -> Self:
         """The selector that `to_json` saved. Nothing that the text names is imported or run.
 
         Args:
             text: What `to_json` returned.
             operators: As for a new selector. They are matched by name, so their order is free.
-            policy: The saved selector's policy, if it is of a class of your own.
+            policy: The saved selector's policy or its spec. It is needed if its class is your own.
         """
-        _check_policy(policy)
-        tree, policy, version = json_text.read(text, policy)
+        tree, policy, version = json_text.read(text, _read_policy(policy))
         with json_text.damage_as_value_error():
             selector = cls._from_tree(tree, policy, version)
         selector._attach(operators)

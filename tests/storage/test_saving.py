@@ -113,6 +113,13 @@ def test_a_users_policy_or_credit_must_be_passed_and_must_match(policy):
         Selector.from_json(text, 2, EpsilonGreedy)
 
 
+def test_the_policy_may_be_the_spec_that_made_the_selector():
+    text = Selector(2, "ap:alpha=0.3").to_json()
+    assert Selector.from_json(text, 2, "ap:alpha=0.3").policy == AdaptivePursuit(alpha=0.3)
+    with pytest.raises(ValueError, match="but the selector was saved with"):
+        Selector.from_json(text, 2, "ap:alpha=0.4")
+
+
 def test_infinities_are_saved_as_standard_json():
     class Hopeful(EpsilonGreedy):
         def start(self):

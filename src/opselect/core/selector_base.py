@@ -38,6 +38,7 @@ LENT = (
 
 
 def warn_of_expiry() -> None:
+    """Compiled code has no frames, so here level 1 is the line that called the selector."""
     warnings.warn(
         f"more than {MAX_PENDING:,} choices are unanswered, so the oldest now expire: "
         "answer every choice with update() or discard()",
@@ -46,14 +47,17 @@ def warn_of_expiry() -> None:
     )
 
 
-def warn_of_unused(policy: Any, argument: str) -> None:
-    """A baseline is meant to ignore what is known. Of another policy, that may be a surprise."""
+def warn_of_unused(policy: Any, argument: str, stacklevel: int = 1) -> None:
+    """A baseline is meant to ignore what is known. Of another policy, that may be a surprise.
+
+    A caller that is not compiled has a frame of its own, and passes a `stacklevel` of 2.
+    """
     if policy.adapts:
         warnings.warn(
             f"{type(policy).__name__} makes no use of a {argument}, and runs without it: "
             f"use Auto(), or leave {argument}= out",
             RuntimeWarning,
-            stacklevel=1,
+            stacklevel=stacklevel,
         )
 
 
