@@ -2,8 +2,10 @@
 
 import array
 import copyreg
+import importlib
 import operator
 import secrets
+import sys
 from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import Any, Self, SupportsIndex, TypeAlias
@@ -322,9 +324,17 @@ class Selector(ReportingSelector):
                 parameters.check_same(name, item, self._kernel.parameters_of(index))
         self._operators[:] = matched
 
-    def _lend(self) -> tuple[Loan, int, int]:
-        """What Numba needs: an open loan, where the C functions are, and the length of a mask."""
-        return Loan(self), ADDRESS, len(self._positions)
+    def _lend(self, earlier: Loan | None = None) -> tuple[Loan, int, int, int]:
+        """For Numba: an open loan, its handle, where the C functions are, and a mask's length."""
+        loan = Loan(self, earlier)
+        return loan, loan.handle, ADDRESS, len(self._positions)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """For `numba.typeof`, which may be called before Numba has loaded its extensions."""
+        if "numba" not in sys.modules:
+            raise AttributeError("_numba_type_")
+        return importlib.import_module("opselect.numba_support").SELECTOR
 
     def _tree(self) -> dict[str, Any]:
         with self._guard:

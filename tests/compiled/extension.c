@@ -33,6 +33,12 @@ static PyObject *descend(PyObject *module, PyObject *arguments) {
     return status ? PyUnicode_FromString(api->message(status)) : PyFloat_FromDouble(value);
 }
 
+static PyObject *as_list(const int *flags, size_t count) {
+    PyObject *list = PyList_New(0);
+    for (size_t n = 0; n < count; n++) PyList_Append(list, flags[n] ? Py_True : Py_False);
+    return list;
+}
+
 /* misuse(selector): makes one choice, and returns whether each wrong call had the right status. */
 static PyObject *misuse(PyObject *module, PyObject *object) {
     const unsigned char none[] = {0, 0, 0};
@@ -56,13 +62,56 @@ static PyObject *misuse(PyObject *module, PyObject *object) {
         api->update(selector, &choice, 1, 1) == OPSELECT_UNKNOWN_CHOICE,
         api->discard(selector, &choice) == OPSELECT_UNKNOWN_CHOICE,
         strstr(api->message(OPSELECT_PYTHON_ERROR), "watcher") != NULL,
-        strstr(api->message(OPSELECT_PYTHON_ERROR + 1), "no such") != NULL,
+        strstr(api->message(OPSELECT_NULL_POINTER), "NULL") != NULL,
+        strstr(api->message(OPSELECT_NULL_POINTER + 1), "no such") != NULL,
     };
     api->close(selector);
-    PyObject *list = PyList_New(0);
-    for (size_t n = 0; n < sizeof right / sizeof *right; n++)
-        PyList_Append(list, right[n] ? Py_True : Py_False);
-    return list;
+    return as_list(right, sizeof right / sizeof *right);
+}
+
+/* Whether each of the five steps gives this status. */
+static int all_give(int status, opselect_selector *selector, opselect_choice *choice) {
+    double value = 0;
+    return api->select(selector, NULL, choice) == status &&
+           api->update(selector, choice, 1, 1) == status &&
+           api->report(selector, choice, &value, &value, 1, 1, 0) == status &&
+           api->discard(selector, choice) == status &&
+           api->parameter(selector, choice, "size", &value) == status;
+}
+
+/* bad_pointers(selector): as misuse, for NULL and for a closed handle. The choice stays pending. */
+static PyObject *bad_pointers(PyObject *module, PyObject *object) {
+    double value = 0;
+    opselect_choice choice;
+    int refused = api->open(NULL) == NULL && PyErr_ExceptionMatches(PyExc_TypeError);
+    PyErr_Clear();
+    opselect_selector *closed = api->open(object), *open;
+    api->select(closed, NULL, &choice);
+    api->close(closed);
+    /* However many are opened later, none is taken for the closed one. */
+    int stays_closed = 1;
+    for (int n = 0; n < 70000; n++) {
+        if ((open = api->open(object)) == NULL) return NULL;
+        api->close(closed);
+        stays_closed &= api->discard(closed, &choice) == OPSELECT_CLOSED;
+        stays_closed &= api->update(open, &choice, -1, 1) == OPSELECT_BAD_REWARD;
+        api->close(open);
+    }
+    open = api->open(object);
+    api->close(NULL);
+    int right[] = {
+        refused,
+        stays_closed,
+        all_give(OPSELECT_CLOSED, closed, &choice),
+        all_give(OPSELECT_NULL_POINTER, NULL, &choice),
+        all_give(OPSELECT_NULL_POINTER, open, NULL),
+        api->report(open, &choice, NULL, &value, 1, 1, 0) == OPSELECT_NULL_POINTER,
+        api->report(open, &choice, &value, NULL, 1, 1, 0) == OPSELECT_NULL_POINTER,
+        api->parameter(open, &choice, NULL, &value) == OPSELECT_NULL_POINTER,
+        api->parameter(open, &choice, "size", NULL) == OPSELECT_NULL_POINTER,
+    };
+    api->close(open);
+    return as_list(right, sizeof right / sizeof *right);
 }
 
 /* while_open(selector, function): calls the function while the selector is lent. */
@@ -77,7 +126,7 @@ static PyObject *while_open(PyObject *module, PyObject *arguments) {
 }
 
 /* with_lock_held(selector): another thread makes the steps while this one keeps the GIL. */
-typedef struct { opselect_selector *selector; PyThread_type_lock done; } job;
+typedef struct { opselect_selector *selector; PyThread_type_lock done; long steps; int status; } job;
 
 static void work(void *given) {
     job *own = (job *)given;
@@ -105,9 +154,33 @@ static PyObject *with_lock_held(PyObject *module, PyObject *object) {
     return PyBool_FromLong(in_time);
 }
 
+static void work_until_refused(void *given) {
+    job *own = (job *)given;
+    opselect_choice choice;
+    while (!(own->status = api->select(own->selector, NULL, &choice)) &&
+           !(own->status = api->update(own->selector, &choice, 1, 1)))
+        __atomic_add_fetch(&own->steps, 1, __ATOMIC_RELAXED);
+    PyThread_release_lock(own->done);
+}
+
+/* close_in_mid_run(selector): closes it under another thread. Returns that thread's steps, and
+ * whether its last call gave OPSELECT_CLOSED. */
+static PyObject *close_in_mid_run(PyObject *module, PyObject *object) {
+    job own = {api->open(object), PyThread_allocate_lock()};
+    if (own.selector == NULL) return NULL;
+    PyThread_acquire_lock(own.done, WAIT_LOCK);
+    PyThread_start_new_thread(work_until_refused, &own);
+    while (__atomic_load_n(&own.steps, __ATOMIC_RELAXED) < 100) {}
+    api->close(own.selector);
+    PyThread_acquire_lock(own.done, WAIT_LOCK);
+    return Py_BuildValue("li", own.steps, own.status == OPSELECT_CLOSED);
+}
+
 static PyMethodDef methods[] = {
     {"descend", descend, METH_VARARGS, NULL},
     {"misuse", misuse, METH_O, NULL},
+    {"bad_pointers", bad_pointers, METH_O, NULL},
+    {"close_in_mid_run", close_in_mid_run, METH_O, NULL},
     {"while_open", while_open, METH_VARARGS, NULL},
     {"with_lock_held", with_lock_held, METH_O, NULL},
     {NULL, NULL, 0, NULL},

@@ -59,8 +59,9 @@ def test_a_run_in_c_ends_in_the_very_state_of_one_in_python(extension, name):
 def test_a_category_of_numbers_gives_its_value_and_another_an_error(extension):
     in_c, in_python = pair(["first", tunable("gains", size=Categorical([2.5, 40])), "last"])
     assert extension.descend(in_c, 200) == descend(in_python, 200)
-    words = Selector(["first", tunable("gains", size=Categorical(["a", "b"])), "last"], seed=1)
-    assert "reads only numbers" in extension.descend(words, 200)
+    for values in (["a", "b"], [2**60 + 1], [10**400]):
+        unfit = Selector(["first", tunable("gains", size=Categorical(values)), "last"], seed=1)
+        assert "reads only numbers" in extension.descend(unfit, 200)
 
 
 def test_masks_go_by_index_after_a_removal(extension):
@@ -72,9 +73,45 @@ def test_masks_go_by_index_after_a_removal(extension):
 
 def test_wrong_calls_get_a_status_and_change_nothing(extension):
     in_c, in_python = pair()
-    assert extension.misuse(in_c) == [True] * 13
+    assert extension.misuse(in_c) == [True] * 14
     in_python.update(in_python.select(), 1)
     assert in_c.to_json() == in_python.to_json()
+
+
+def test_null_pointers_and_closed_handles_get_a_status_and_change_nothing(extension):
+    in_c, in_python = pair()
+    references = sys.getrefcount(in_c)
+    assert extension.bad_pointers(in_c) == [True] * 9
+    in_python.select()
+    assert in_c.to_json() == in_python.to_json()
+    assert sys.getrefcount(in_c) == references
+
+
+def test_a_thread_that_outlasts_the_loan_is_told_and_loses_no_step(extension):
+    selector = Selector(3, seed=1)
+    steps, told = extension.close_in_mid_run(selector)
+    assert told
+    assert sum(row["uses"] for row in selector.summary().rows()) == steps
+
+
+def test_close_keeps_the_callers_exception(extension):
+    selector = Selector(2)
+    with pytest.raises(ZeroDivisionError):
+        extension.while_open(selector, lambda: 1 / 0)
+    assert selector.select().id == 0
+
+
+def test_a_subclass_is_refused_only_if_it_has_a_step_of_its_own(extension):
+    class Labelled(Selector):
+        label = "mine"
+
+    class Logging(Labelled):
+        def report(self, *arguments):
+            print(arguments)
+
+    assert extension.descend(Labelled(OPERATORS, seed=1), 50) == descend(pair()[0], 50)
+    with pytest.raises(TypeError, match=r"Logging has its own report\(\).*pass a plain Selector"):
+        extension.descend(Logging(OPERATORS), 1)
 
 
 def test_what_cannot_be_lent_is_refused_by_name(extension):

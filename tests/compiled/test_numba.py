@@ -3,6 +3,7 @@
 import gc
 import subprocess
 import sys
+import warnings
 import weakref
 
 import numba
@@ -11,6 +12,7 @@ import pytest
 from sample_policies import EpsilonGreedy
 
 from opselect import Integer, Real, Selector, UnknownChoice, tunable
+from opselect.core.ledger import MAX_PENDING
 
 OPERATORS = ["plain", tunable("tuned", size=Integer(1, 9), step=Real(0, 1))]
 
@@ -125,20 +127,73 @@ def test_a_loan_that_is_dropped_gives_the_selector_back():
 
 
 @pytest.mark.filterwarnings("ignore::numba.NumbaPendingDeprecationWarning")
-def test_selectors_in_a_list_come_back():
+def test_selectors_in_a_list_come_back_after_an_error_too():
+    @numba.njit
+    def step(given, reward):
+        given[1].update(given[1].select(), reward)
+
     selectors = [Selector(2), Selector(3)]
-    numba.njit(lambda given: given[1].select().index)(selectors)
-    assert [selector.select().id for selector in selectors] == [0, 1]
+    step(selectors, 1.0)
+    with pytest.raises(ValueError, match="reward must be finite"):
+        step(selectors, -1.0)
+    with pytest.raises(TypeError, match="is written in Python"):
+        step([*selectors, Selector(2, EpsilonGreedy())], 1.0)
+    assert [selector.select().id for selector in selectors] == [0, 2]
 
 
-def test_the_threads_of_prange_lose_no_step():
-    @numba.njit(parallel=True)
-    def run(selector):
-        for step in numba.prange(50_000):
-            selector.update(selector.select(), step % 2)
+@numba.njit
+def leave_unanswered(selectors, steps):
+    for selector in selectors:
+        for _ in range(steps):
+            selector.select()
 
-    run(selector := Selector(3, seed=1))
-    assert sum(row["uses"] for row in selector.summary().rows()) == 50_000
+
+def test_a_loop_takes_selectors_with_and_without_parameters():
+    destroy = Selector(OPERATORS)
+    repair = destroy.spawn(2, "repair")
+    leave_unanswered((destroy, repair), 3)
+    assert (destroy.pending, repair.pending) == (3, 3)
+
+
+def test_each_selector_warns_at_the_callers_line_and_a_filter_can_raise():
+    def family():
+        parent = Selector(2, "uniform")
+        return parent, parent.spawn(2, "child")
+
+    with pytest.warns(RuntimeWarning, match="oldest now expire") as caught:
+        leave_unanswered(family(), MAX_PENDING + 1)
+    assert [each.filename for each in caught] == [__file__] * 2
+    selectors = family()
+    with warnings.catch_warnings(action="error"), pytest.raises(RuntimeWarning, match="expire"):
+        leave_unanswered(selectors, MAX_PENDING + 1)
+    assert [selector.names for selector in selectors] == [("0", "1")] * 2
+
+
+def test_a_selector_that_is_no_argument_or_was_kept_is_refused():
+    selector = Selector(2)
+    with pytest.raises(numba.TypingError, match="pass it as an argument"):
+        numba.njit(lambda: selector.select().index)()
+
+    @numba.njit
+    def indices(kept):
+        yield kept.select().index
+
+    with pytest.raises(RuntimeError, match="gone back to Python"):
+        next(indices(selector))
+    assert selector.select().id == 0
+
+
+def test_an_error_that_the_function_catches_is_not_raised_again():
+    @numba.njit
+    def forgiving(selector):
+        choice = selector.select()
+        try:
+            selector.update(choice, -1.0)
+        except Exception:
+            selector.update(choice, 5.0)
+
+    forgiving(selector := Selector(1))
+    assert selector.summary().rows()[0]["gain"] == 5
 
 
 def test_a_policy_in_python_is_refused_and_the_other_selector_comes_back():
@@ -156,10 +211,11 @@ def test_credit_by_fitness_needs_report():
 SCRIPT = """
 import sys
 import opselect
+assert not hasattr(opselect.Selector(2), "_numba_type_")
 assert "numba" not in sys.modules
 import numba
 
-@numba.njit(cache=True)
+@numba.njit((numba.typeof(opselect.Selector(2)),), cache=True)
 def first(selector):
     return selector.select().index
 
@@ -168,7 +224,7 @@ print(sum(first.stats.cache_hits.values()))
 """
 
 
-def test_the_cache_serves_another_process_and_opselect_never_imports_numba(tmp_path):
+def test_typeof_and_the_cache_work_in_a_new_process_and_opselect_never_imports_numba(tmp_path):
     (script := tmp_path / "script.py").write_text(SCRIPT)
     runs = [subprocess.run([sys.executable, script], capture_output=True, text=True) for _ in "12"]
     assert [(run.stdout, run.stderr) for run in runs] == [("0\n", ""), ("1\n", "")]

@@ -10,6 +10,7 @@ _T = TypeVar("_T")
 bint: TypeAlias = bool
 double: TypeAlias = float
 int: TypeAlias = builtins.int
+long: TypeAlias = builtins.int
 longlong: TypeAlias = builtins.int
 ulonglong: TypeAlias = builtins.int
 uchar: TypeAlias = builtins.int
@@ -21,6 +22,7 @@ class _Pointer(list[_T]):
     def __add__(self, offset: builtins.int) -> _Pointer[_T]: ...  # type: ignore[override]
 
 p_double: TypeAlias = _Pointer[float]
+p_const_double: TypeAlias = _Pointer[float]
 p_int: TypeAlias = _Pointer[builtins.int]
 p_longlong: TypeAlias = _Pointer[builtins.int]
 p_Py_ssize_t: TypeAlias = _Pointer[builtins.int]

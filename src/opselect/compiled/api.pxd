@@ -4,18 +4,34 @@ from opselect.compiled.header cimport opselect_api, opselect_choice, opselect_se
 from opselect.compiled.loan cimport Loan
 
 
-cdef opselect_api table
+# The public table, then two functions for Numba alone. `numba_support/calls.py` lists them all.
+cdef struct Table:
+    opselect_api api
+    int (*report_exactly)(
+        opselect_selector*, const opselect_choice*, const double*, const double*, const double*,
+        int, double, int
+    ) noexcept nogil
+    void (*note)(size_t, int) noexcept nogil
+
+
+cdef Table table
 
 cdef opselect_selector* open_loan(PyObject* selector) except NULL
-cdef void close_loan(opselect_selector* loan) noexcept
-cdef int choose(opselect_selector* loan, const unsigned char* allowed, opselect_choice* choice) noexcept nogil
-cdef int update(opselect_selector* loan, const opselect_choice* choice, double reward, double cost) noexcept nogil
+cdef void close_loan(opselect_selector* handle) noexcept
+cdef int choose(opselect_selector* handle, const unsigned char* allowed, opselect_choice* choice) noexcept nogil
+cdef int update(opselect_selector* handle, const opselect_choice* choice, double reward, double cost) noexcept nogil
 cdef int report(
-    opselect_selector* loan, const opselect_choice* choice, const double* before,
+    opselect_selector* handle, const opselect_choice* choice, const double* before,
     const double* after, int levels, double cost, int maximise
 ) noexcept nogil
-cdef int discard(opselect_selector* loan, const opselect_choice* choice) noexcept nogil
+cdef int report_exactly(
+    opselect_selector* handle, const opselect_choice* choice, const double* before,
+    const double* after, const double* drops, int levels, double cost, int maximise
+) noexcept nogil
+cdef int discard(opselect_selector* handle, const opselect_choice* choice) noexcept nogil
 cdef int parameter(
-    opselect_selector* loan, const opselect_choice* choice, const char* name, double* value
+    opselect_selector* handle, const opselect_choice* choice, const char* name, double* value
 ) noexcept nogil
 cdef const char* message(int status) noexcept nogil
+cdef int begin(opselect_selector* handle, bint complete, void** loan) noexcept nogil
+cdef int end(opselect_selector* handle, int status) noexcept nogil

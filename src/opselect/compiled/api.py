@@ -1,5 +1,8 @@
 # cython: infer_types=True
-"""The table of functions that opselect.h declares, in a capsule. Its selectors are `Loan`s."""
+"""The table of functions that opselect.h declares, in a capsule.
+
+Its selectors are the numbers of `handles.py`, cast to pointers. Each step finds its `Loan` there.
+"""
 
 from typing import Any
 
@@ -8,54 +11,47 @@ from cython.cimports.cpython.pycapsule import PyCapsule_New
 from cython.cimports.cpython.ref import Py_DECREF, Py_INCREF
 from cython.cimports.opselect.compiled import header
 from cython.cimports.opselect.compiled.api import opselect_selector, table
+from cython.cimports.opselect.compiled.handles import enter, find, leave, note
 from cython.cimports.opselect.core.table import item, length, text_of
 
+from opselect.compiled.errors import C_ERRORS
 from opselect.compiled.loan import Loan
-from opselect.core.choice import UnknownChoice
 
-# For each status after the first, in order: what Python and Numba raise, and its message.
-ERRORS = (
-    (ValueError, "reward must be finite and at least 0: pass 0 for a failure, or use report"),
-    (ValueError, "cost must be finite and at least 0: pass the time or work that the step took"),
-    (ValueError, "give two numbers, or two tuples of 1 to 16 that are as long as the earlier ones"),
-    (ValueError, "this policy ranks by fitness: use report, which gives it one"),
-    (ValueError, "allowed leaves no operator to choose: allow at least one that was not removed"),
-    (UnknownChoice, "the choice is not pending here: answer it once, on the selector that made it"),
-    (KeyError, "the choice's operator has no range of that name: look at choice.index first"),
-    (TypeError, "compiled code reads only numbers: give the Categorical numbers as its values"),
-    (RuntimeError, "another thread is using this selector: give each thread one of its own"),
-    (RuntimeError, "the selector has gone back to Python: keep it in no container or generator"),
-    (MemoryError, "there is no memory for another choice: answer those that are pending"),
-    (RuntimeError, "the selector's watcher was interrupted, or raised what is printed above"),
-)
-TEXTS = cython.declare(tuple, (b"no error", *[text.encode() for _, text in ERRORS]))
+TEXTS = cython.declare(tuple, (b"no error", *[text.encode() for _, text in C_ERRORS]))
 
 
 def open_loan(selector: Any) -> Any:
-    loan = Loan(cython.cast(object, selector))
+    if not selector:
+        raise TypeError("compiled code needs an opselect.Selector, not NULL")
+    loan: Loan = Loan(cython.cast(object, selector))
     Py_INCREF(loan)
-    return cython.cast(cython.pointer[opselect_selector], loan)
+    return cython.cast(cython.pointer[opselect_selector], loan.handle)
 
 
-def close_loan(loan: Any) -> cython.void:
-    cython.cast(Loan, loan).close()
-    Py_DECREF(cython.cast(object, loan))
+def close_loan(handle: Any) -> cython.void:
+    found = find(cython.cast(cython.size_t, handle))
+    if found and cython.cast(Loan, found).is_open:
+        loan: Loan = cython.cast(Loan, found)
+        Py_DECREF(loan)
+        loan.finish()  # C cannot take an exception here, so one is printed.
 
 
-def choose(loan: Any, allowed: Any, choice: Any) -> cython.int:
-    if status := cython.cast(Loan, loan).begin():
+def choose(handle: Any, allowed: Any, choice: Any) -> cython.int:
+    loan = cython.declare(cython.p_void)
+    if status := begin(handle, choice != cython.NULL, cython.address(loan)):
         return status
-    return cython.cast(Loan, loan).end(cython.cast(Loan, loan).select(allowed, choice))
+    return end(handle, cython.cast(Loan, loan).select(allowed, choice))
 
 
-def update(loan: Any, choice: Any, reward: float, cost: float) -> cython.int:
-    if status := cython.cast(Loan, loan).begin():
+def update(handle: Any, choice: Any, reward: float, cost: float) -> cython.int:
+    loan = cython.declare(cython.p_void)
+    if status := begin(handle, choice != cython.NULL, cython.address(loan)):
         return status
-    return cython.cast(Loan, loan).end(cython.cast(Loan, loan).update(choice, reward, cost))
+    return end(handle, cython.cast(Loan, loan).update(choice, reward, cost))
 
 
 def report(
-    loan: Any,
+    handle: Any,
     choice: Any,
     before: Any,
     after: Any,
@@ -63,22 +59,42 @@ def report(
     cost: float,
     maximise: cython.int,
 ) -> cython.int:
-    if status := cython.cast(Loan, loan).begin():
+    return report_exactly(handle, choice, before, after, cython.NULL, levels, cost, maximise)
+
+
+def report_exactly(
+    handle: Any,
+    choice: Any,
+    before: Any,
+    after: Any,
+    drops: Any,
+    levels: cython.int,
+    cost: float,
+    maximise: cython.int,
+) -> cython.int:
+    loan = cython.declare(cython.p_void)
+    complete: cython.bint = choice != cython.NULL and before != cython.NULL and after != cython.NULL
+    if status := begin(handle, complete, cython.address(loan)):
         return status
-    status = cython.cast(Loan, loan).report(choice, before, after, levels, cost, maximise != 0)
-    return cython.cast(Loan, loan).end(status)
+    return end(
+        handle,
+        cython.cast(Loan, loan).report(choice, before, after, drops, levels, cost, maximise != 0),
+    )
 
 
-def discard(loan: Any, choice: Any) -> cython.int:
-    if status := cython.cast(Loan, loan).begin():
+def discard(handle: Any, choice: Any) -> cython.int:
+    loan = cython.declare(cython.p_void)
+    if status := begin(handle, choice != cython.NULL, cython.address(loan)):
         return status
-    return cython.cast(Loan, loan).end(cython.cast(Loan, loan).discard(choice))
+    return end(handle, cython.cast(Loan, loan).discard(choice))
 
 
-def parameter(loan: Any, choice: Any, name: Any, value: cython.p_double) -> cython.int:
-    if status := cython.cast(Loan, loan).begin():
+def parameter(handle: Any, choice: Any, name: Any, value: cython.p_double) -> cython.int:
+    loan = cython.declare(cython.p_void)
+    complete: cython.bint = choice != cython.NULL and name != cython.NULL and value != cython.NULL
+    if status := begin(handle, complete, cython.address(loan)):
         return status
-    return cython.cast(Loan, loan).end(cython.cast(Loan, loan).parameter(choice, name, value))
+    return end(handle, cython.cast(Loan, loan).parameter(choice, name, value))
 
 
 def message(status: cython.int) -> Any:
@@ -87,10 +103,23 @@ def message(status: cython.int) -> Any:
     return text_of(cython.cast(bytes, item(TEXTS, status)))
 
 
-table.version, table.open, table.close = header.OPSELECT_API_VERSION, open_loan, close_loan
-table.select, table.update, table.report, table.discard = choose, update, report, discard
-table.parameter, table.message = parameter, message
+def begin(handle: Any, complete: cython.bint, loan: Any) -> cython.int:
+    """Take a turn, if the step's arguments are `complete`: none that it needs is NULL."""
+    if not complete:
+        return header.OPSELECT_NULL_POINTER
+    return enter(cython.cast(cython.size_t, handle), loan)
 
-capsule = PyCapsule_New(cython.address(table), header.OPSELECT_CAPSULE, cython.NULL)
+
+def end(handle: Any, status: cython.int) -> cython.int:
+    return leave(cython.cast(cython.size_t, handle), status)
+
+
+table.api.version = header.OPSELECT_API_VERSION
+table.api.open, table.api.close, table.api.message = open_loan, close_loan, message
+table.api.select, table.api.update, table.api.report = choose, update, report
+table.api.discard, table.api.parameter = discard, parameter
+table.report_exactly, table.note = report_exactly, note
+
+capsule = PyCapsule_New(cython.address(table.api), header.OPSELECT_CAPSULE, cython.NULL)
 # For Numba, which finds the functions by their places in the table.
 ADDRESS = cython.cast(cython.size_t, cython.address(table))

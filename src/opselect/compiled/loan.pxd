@@ -8,40 +8,26 @@ from opselect.rewards.course cimport Course
 from opselect.rewards.reporting cimport ReportingSelector
 
 
-cdef extern from * nogil:
-    """
-    #ifdef _MSC_VER
-    #include <intrin.h>
-    #define opselect_seize(flag) (!_InterlockedExchange(flag, 1))
-    #define opselect_free(flag) _InterlockedExchange(flag, 0)
-    #else
-    #define opselect_seize(flag) (!__atomic_exchange_n(flag, 1, __ATOMIC_ACQUIRE))
-    #define opselect_free(flag) __atomic_store_n(flag, 0, __ATOMIC_RELEASE)
-    #endif
-    """
-    bint seize "opselect_seize"(long* flag)
-    void set_free "opselect_free"(long* flag)
-
-
 @cython.final
 cdef class Loan:
     cdef readonly object owner
+    cdef readonly size_t handle
+    cdef object failure
+    cdef Loan earlier
     cdef ReportingSelector selector
     cdef Course course
     cdef Kernel kernel
     cdef Column mask
-    cdef long* busy
     cdef bint is_open, had_expired, maximise
 
     cpdef void close(self) noexcept
-    cdef int begin(self) noexcept nogil
-    cdef int end(self, int status) noexcept nogil
+    cpdef int finish(self) except -1
     cdef int select(self, const unsigned char* allowed, opselect_choice* choice) noexcept nogil
     cdef int check(self, const opselect_choice* choice) noexcept nogil
     cdef int update(self, const opselect_choice* choice, double reward, double cost) noexcept nogil
     cdef int report(
-        self, const opselect_choice* choice, const double* before, const double* after, int levels,
-        double cost, bint maximise
+        self, const opselect_choice* choice, const double* before, const double* after,
+        const double* drops, int levels, double cost, bint maximise
     ) noexcept nogil
     cdef int discard(self, const opselect_choice* choice) noexcept nogil
     cdef int parameter(

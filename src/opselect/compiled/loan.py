@@ -2,7 +2,7 @@
 """A selector that is lent to compiled code, which makes its steps without the interpreter's lock.
 
 Python is refused the selector until the loan is closed, so nothing that a step points to can move.
-Steps themselves take turns through one flag, which a selector shares with those spawned from it.
+Steps take turns through `handles.py`, also with those of selectors that were spawned from it.
 Each method of a step checks all its arguments first, and returns a status of opselect.h.
 """
 
@@ -12,58 +12,59 @@ import weakref
 from typing import Any
 
 import cython
+import numpy as np
 from cython.cimports.cpython.exc import PyErr_Occurred, PyErr_SetInterrupt
-from cython.cimports.libc.math import INFINITY, NAN
+from cython.cimports.libc.math import INFINITY, NAN, fabs
 from cython.cimports.libc.string import strcmp
 from cython.cimports.opselect.compiled import header
-from cython.cimports.opselect.compiled.loan import seize, set_free
+from cython.cimports.opselect.compiled.handles import claim, release
+from cython.cimports.opselect.core.arguments import as_float
 from cython.cimports.opselect.core.ledger import extras, has_room
 from cython.cimports.opselect.core.parameter import Parameter, Parameters
 from cython.cimports.opselect.core.state import plain_answer
 from cython.cimports.opselect.core.table import Column, item, length, text_of
 from cython.cimports.opselect.rewards.outcome import Outcome, read_floats
 
+from opselect.compiled.errors import ERRORS
 from opselect.core.selector_base import warn_of_expiry
 from opselect.rewards.outcome import MOST_LEVELS
 from opselect.rewards.reporting import ReportingSelector
 
 LEVELS = cython.declare(cython.int, MOST_LEVELS)
-# How often a step tries for its turn, which takes seconds. The step under way may be waiting for
-# the interpreter's lock that this very thread holds, so it cannot try for ever.
-PATIENCE = cython.declare(cython.int, 300_000_000)
+STEPS = ("select", "update", "report", "discard")
 
 
 class Loan:
     """It is open from when it is made.
 
     Attributes:
-        owner: A weak reference to the selector. A closed loan keeps only the `course` alive.
+        owner: A weak reference to the selector, which a closed loan does not keep alive.
+        handle: What compiled code knows it by.
+        earlier: The loan that was made before it for the same Numba call.
+        failure: The exception that `close` had no way to raise, and `finish` will.
         mask: Room for a byte for each row.
         had_expired: Choices had begun to expire before the loan, and so had been warned of.
         maximise: The goal of the latest report.
     """
 
+    owner: Any
     selector: Any
     course: Any
     is_open: cython.bint
+    failure: BaseException | None
 
-    def __init__(self, selector: Any) -> None:
-        if self.course is not None:
+    def __init__(self, selector: Any, earlier: Any = None) -> None:
+        if self.owner is not None:
             raise RuntimeError("a loan is set up once: make a new one")
-        if not isinstance(selector, ReportingSelector) or selector._kernel is None:
-            raise TypeError(f"compiled code needs an opselect.Selector, not {selector!r}")
+        check_lendable(selector)
         lent: ReportingSelector = selector
-        if lent._kernel.state.interpreted:
-            raise TypeError(
-                f"{lent._kernel.policy!r} is written in Python, or its credit scheme is, so "
-                "compiled code cannot call it: use a built-in policy, or run this loop in Python"
-            )
+        self.earlier = earlier
         with lent._guard.lock:
             self.kernel, self.mask = lent._kernel, Column(lent._kernel.state.size // 8 + 1)
             if not lent._guard.loans:
                 prepare(lent)
             self.owner, self.selector, self.course = weakref.ref(lent), lent, lent.course
-            self.busy = cython.address(lent.course.busy)
+            self.handle = claim(cython.cast(cython.p_void, self), cython.address(lent.course.busy))
             self.had_expired, self.is_open = self.kernel.ledger.expired >= 0, True
             lent._guard.loans += 1
             lent._guard.depth += 1
@@ -78,31 +79,50 @@ class Loan:
         if not self.is_open:
             return
         self.is_open = False
-        while not seize(self.busy):  # A step may be under way, and may need the interpreter.
-            with cython.nogil:
-                pass
-        set_free(self.busy)
+        missed = release(self.handle)
         lent: ReportingSelector = self.selector
         expired: cython.bint = self.kernel.ledger.expired >= 0
-        # Numba never frees what a function held when it raised, so this lets go of the selector.
-        self.selector = self.kernel = self.mask = None  # type: ignore[assignment]
         lent._guard.loans -= 1
         lent._guard.depth -= 1
         self.course.loans -= 1
-        if not (PyErr_Occurred() or self.course.loans):
+        last: cython.bint = not self.course.loans
+        # Numba never frees what a function held when it raised, so this lets go of the selector.
+        self.selector = self.course = self.kernel = self.mask = None  # type: ignore[assignment]
+        if PyErr_Occurred():
+            return
+        try:
+            if missed:
+                kind, message = ERRORS[missed - 1]
+                raise kind(message)
             if expired and not self.had_expired:
                 warn_of_expiry()
-            lent._check_goal("max" if self.maximise else "min")
+            if last:
+                lent._check_goal("max" if self.maximise else "min")
+        except BaseException as error:  # A filter may have made an error of a warning.
+            self.failure = error
 
-    def begin(self) -> cython.int:
-        for _attempt in range(PATIENCE):
-            if seize(self.busy):
-                return header.OPSELECT_OK if self.is_open else self.end(header.OPSELECT_CLOSED)
-        return header.OPSELECT_BUSY
+    def close_with(self, error: object) -> None:
+        """Close it, and keep any `error` that the calling thread met in its own part of a `prange`.
 
-    def end(self, status: cython.int) -> cython.int:
-        set_free(self.busy)
-        return status
+        Numba leaves that one set, and then hides it behind a `SystemError`.
+        """
+        self.close()
+        if isinstance(error, BaseException):
+            self.failure = error
+
+    def finish(self) -> cython.int:
+        """Close this loan and the earlier ones, and raise the failure of the first that has one."""
+        failure = None
+        loan: Loan = self
+        while loan is not None:
+            loan.close()
+            earlier: Loan = loan.earlier
+            failure = loan.failure or failure
+            loan.failure = loan.earlier = None
+            loan = earlier
+        if failure is not None:
+            raise failure
+        return 0
 
     def select(self, allowed: Any, choice: Any) -> cython.int:
         mask = cython.cast(cython.p_uchar, self.mask.data if allowed else cython.NULL)
@@ -145,10 +165,12 @@ class Loan:
         choice: Any,
         before: Any,
         after: Any,
+        drops: Any,
         levels: cython.int,
         cost: float,
         maximise: cython.bint,
     ) -> cython.int:
+        """`drops` is NULL, or for each level before less after if both are integers, else NaN."""
         if not (1 <= levels <= LEVELS and self.selector._fits(levels)):
             return header.OPSELECT_BAD_OBJECTIVE
         if not 0.0 <= cost < INFINITY:
@@ -157,7 +179,10 @@ class Loan:
         if status:
             return status
         outcome = cython.declare(Outcome)
-        read_floats(cython.address(outcome), before, after, levels, -1.0 if maximise else 1.0)
+        sign: float = -1.0 if maximise else 1.0
+        read_floats(cython.address(outcome), before, after, levels, sign)
+        if drops:
+            use_exact_gain(cython.address(outcome), drops, sign)
         self.maximise = maximise
         id: cython.longlong = choice.id if self.kernel.operator_of(choice.id) >= 0 else -1
         new = self.selector._report_one(id, cython.address(outcome), cost)
@@ -209,6 +234,46 @@ def told(method: Any, arguments: tuple[Any, ...]) -> cython.int:
 
 
 @cython.cfunc
+def check_lendable(selector: Any) -> cython.void:
+    """Refuse a selector whose steps run Python code, which compiled code would leave out."""
+    if not isinstance(selector, ReportingSelector) or selector._kernel is None:
+        raise TypeError(f"compiled code needs an opselect.Selector, not {selector!r}")
+    lent: ReportingSelector = selector
+    if lent._kernel.state.interpreted:
+        raise TypeError(
+            f"{lent._kernel.policy!r} is written in Python, or its credit scheme is, so "
+            "compiled code cannot call it: use a built-in policy, or run this loop in Python"
+        )
+    for kind in type(selector).__mro__:
+        if kind is not object and kind.__module__.partition(".")[0] != "opselect":
+            for name in STEPS:
+                if name in vars(kind):
+                    raise TypeError(
+                        f"{kind.__name__} has its own {name}(), which compiled code cannot call: "
+                        "pass a plain Selector, or run this loop in Python"
+                    )
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def use_exact_gain(
+    outcome: cython.pointer[Outcome], drops: cython.p_const_double, sign: float
+) -> cython.void:
+    """Between large whole numbers, floats round a gain away, or count it as rounding."""
+    for level in range(outcome.level + 1):
+        failed: cython.bint = max(outcome.before[level], outcome.after[level]) == INFINITY
+        if fabs(drops[level]) > 0.0 and not failed:
+            if not outcome.gain:  # It was read as a tie, so the child has the parent's key.
+                child = cython.declare(Outcome)
+                after = outcome.after
+                read_floats(cython.address(child), after, after, outcome.levels, 1.0)
+                outcome.after_key = child.before_key
+            outcome.level, outcome.gain = level, sign * drops[level]
+            return
+
+
+@cython.cfunc
 def prepare(selector: ReportingSelector) -> cython.void:
     """Do in advance what a step could do only with the interpreter."""
     member: Parameter
@@ -222,7 +287,18 @@ def prepare(selector: ReportingSelector) -> cython.void:
                 member.value((n + 0.5) / count, selector._operators[index]) for n in range(count)
             ]
             member.numbers = Column(count)
-            member.numbers.values[:] = [x if isinstance(x, numbers.Real) else NAN for x in values]
+            member.numbers.values[:] = [as_number(value) for value in values]
+
+
+@cython.cfunc
+def as_number(value: Any) -> float:
+    """NaN for what compiled code cannot read: no number, or an integer that a float would round."""
+    if not isinstance(value, numbers.Real | np.bool_):
+        return NAN
+    number: float = as_float(value)
+    if isinstance(value, numbers.Integral) and int(value) != cython.cast(object, number):
+        return NAN
+    return number
 
 
 @cython.cfunc

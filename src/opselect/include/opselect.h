@@ -28,13 +28,15 @@ enum opselect_status {
     OPSELECT_NONE_ALLOWED,      /* The mask leaves no operator. */
     OPSELECT_UNKNOWN_CHOICE,    /* It was answered already, or is another selector's. */
     OPSELECT_UNKNOWN_PARAMETER, /* The choice's operator has no range of that name. */
-    OPSELECT_NOT_A_NUMBER,      /* The value of a Categorical is none. */
+    OPSELECT_NOT_A_NUMBER,      /* A Categorical's value is none, or one that a double rounds. */
     OPSELECT_BUSY,              /* Another thread's step has not ended in seconds. */
     OPSELECT_CLOSED,            /* The selector has gone back to Python. */
     OPSELECT_NO_MEMORY,
-    OPSELECT_PYTHON_ERROR       /* A watcher raised an exception, or was interrupted. */
+    OPSELECT_PYTHON_ERROR,      /* A watcher raised an exception, or was interrupted. */
+    OPSELECT_NULL_POINTER       /* The selector is NULL, or another pointer but `allowed`. */
 };
 
+/* A handle, which points to nothing. One that is used after `close` gives OPSELECT_CLOSED. */
 typedef struct opselect_selector opselect_selector;
 
 typedef struct opselect_choice {
@@ -47,7 +49,8 @@ typedef struct opselect_api {
     int version;
 
     /* These two need the GIL. In between, Python cannot use the selector. `open` returns NULL, with
-     * an exception set, for what is no Selector and for a policy that is written in Python. */
+     * an exception set, for what is no Selector and for one whose steps are written in Python.
+     * `close` does nothing for NULL, or for a selector that is closed already. */
     opselect_selector *(*open)(PyObject *selector);
     void (*close)(opselect_selector *selector);
 

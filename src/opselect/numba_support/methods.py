@@ -1,0 +1,134 @@
+"""The methods of a selector and a choice under Numba.
+
+Numba wants each implementation to have the very signature of its overload. Inlining the two of the
+tightest loops spares them a count of references. An inlined one must hold no `raise`, with which
+Numba would run the caller's `prange` on one thread.
+"""
+
+# mypy: disable-error-code="untyped-decorator"
+
+import operator
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core.errors import TypingError
+from numba.extending import overload, overload_attribute, overload_method, register_jitable
+
+from opselect.compiled.errors import BAD_GOAL, BAD_MASK, ERRORS
+from opselect.core.choice import UnknownChoice
+from opselect.numba_support import calls
+from opselect.numba_support.structs import ChoiceType, ParamsType, SelectorType
+
+MESSAGES = tuple(message for _, message in ERRORS)
+KINDS = (UnknownChoice, ValueError, KeyError, TypeError, MemoryError)
+KIND_OF = tuple(KINDS.index(kind) if kind in KINDS else -1 for kind, _ in ERRORS)
+
+
+@register_jitable
+def _raise(status: int) -> None:
+    kind, message = KIND_OF[status - 1], MESSAGES[status - 1]
+    if kind == 0:
+        raise UnknownChoice(message)
+    if kind == 1:
+        raise ValueError(message)
+    if kind == 2:
+        raise KeyError(message)
+    if kind == 3:
+        raise TypeError(message)
+    if kind == 4:
+        raise MemoryError(message)
+    raise RuntimeError(message)
+
+
+@register_jitable
+def _fail(link: Any, status: int) -> None:
+    """`link` is the selector, or the `params` of one of its choices."""
+    calls.note(link, status)
+    _raise(status)
+
+
+@overload_method(SelectorType, "select", inline="always")
+def select(selector: Any, allowed: Any = None) -> Any:
+    def among_all(selector: Any, allowed: Any = None) -> Any:
+        status, choice = calls.select(selector, None)
+        if status:
+            _fail(selector, status)
+        return choice
+
+    def among_allowed(selector: Any, allowed: Any = None) -> Any:
+        if len(allowed) != selector._mask_length:
+            _fail(selector, BAD_MASK)
+        status, choice = calls.select(selector, np.ascontiguousarray(allowed))
+        if status:
+            _fail(selector, status)
+        return choice
+
+    if allowed is None or isinstance(allowed, types.NoneType | types.Omitted):
+        return among_all
+    if isinstance(allowed, types.Array) and (allowed.dtype, allowed.ndim) == (types.boolean, 1):
+        return among_allowed
+    raise TypingError(f"under Numba, allowed must be an array of booleans, not {allowed}")
+
+
+@overload_method(SelectorType, "update", inline="always")
+def update(selector: Any, choice: Any, reward: Any, cost: Any = 1.0) -> Any:
+    def compiled(selector: Any, choice: Any, reward: Any, cost: Any = 1.0) -> Any:
+        status = calls.update(selector, choice, reward, cost)
+        if status:
+            _fail(selector, status)
+
+    return compiled
+
+
+@overload_method(SelectorType, "report")
+def report(
+    selector: Any, choice: Any, before: Any, after: Any, cost: Any = 1.0, goal: Any = "min"
+) -> Any:
+    goal_given = not isinstance(goal, str | types.Omitted)
+
+    def compiled(
+        selector: Any, choice: Any, before: Any, after: Any, cost: Any = 1.0, goal: Any = "min"
+    ) -> Any:
+        maximise = goal_given and goal == "max"
+        if goal_given and not maximise and goal != "min":
+            _fail(selector, BAD_GOAL)
+        status = calls.report(selector, choice, before, after, cost, maximise)
+        if status:
+            _fail(selector, status)
+
+    return compiled
+
+
+@overload_method(SelectorType, "discard")
+def discard(selector: Any, choice: Any) -> Any:
+    def compiled(selector: Any, choice: Any) -> Any:
+        status = calls.discard(selector, choice)
+        if status:
+            _fail(selector, status)
+
+    return compiled
+
+
+@overload_attribute(ChoiceType, "params")
+def params(choice: Any) -> Any:
+    def compiled(choice: Any) -> Any:
+        return calls.params(choice)
+
+    return compiled
+
+
+@overload(operator.getitem, prefer_literal=True)
+def parameter(params: Any, name: Any) -> Any:
+    if not isinstance(params, ParamsType):
+        return None
+    if not isinstance(name, types.StringLiteral):
+        raise TypingError('under Numba, write out the name, as in choice.params["size"]')
+
+    def compiled(params: Any, name: Any) -> Any:
+        status, value = calls.parameter(params, name)
+        if status:
+            _fail(params, status)
+        return value
+
+    return compiled
