@@ -6,8 +6,8 @@ import random
 import numpy as np
 import pytest
 
+from benchmarks.searches.compiling import seed_operators
 from benchmarks.searches.discrete import colouring, maxsat, packing, rostering, tours
-from benchmarks.searches.discrete.problem import seed_operators
 
 
 def broken_clauses(s):

@@ -1,18 +1,16 @@
-"""The loop, the rules of acceptance and the two splits."""
+"""The loop of the discrete problems, and the rules of acceptance."""
 
 import dataclasses
 import itertools
-import pickle
 import random
 from types import SimpleNamespace
 
 import pytest
 
 from benchmarks.searches.acceptance import Annealing, Iterated, LateAcceptance, Threshold
-from benchmarks.searches.discrete import Measured, cases
-from opselect import improvement, net_improvement
+from benchmarks.support.suite import searches
 
-TUNING = cases("tuning")
+TUNING = searches("tuning")
 
 
 class Recorder:
@@ -24,59 +22,54 @@ class Recorder:
     def select(self):
         return SimpleNamespace(operator=self.generator.choice(self.operators))
 
-    def report(self, choice, before, after, cost):
-        step = SimpleNamespace(operator=choice.operator, before=before, after=after, cost=cost)
-        self.reports.append(step)
+    def report(self, choice, before, after, cost, accepted):
+        told = {"before": before, "after": after, "cost": cost, "accepted": accepted}
+        self.reports.append(SimpleNamespace(operator=choice.operator, **told))
 
 
-def run(case, seed=1):
-    recorder = Recorder(case.operators)
-    return case.search(recorder, seed, case.instance), recorder.reports
+def reports_of(key, **changes):
+    recorder = Recorder(TUNING[key].operators)
+    dataclasses.replace(TUNING[key].run, **changes)(recorder, 1)
+    return recorder.reports
 
 
-@pytest.mark.parametrize("split", ["tuning", "reporting"])
-def test_a_seed_gives_one_run_which_spends_its_budget(split):
-    for case in cases(split).values():
-        budget = case.instance.budget // 20
-        short = dataclasses.replace(
-            case, instance=dataclasses.replace(case.instance, budget=budget)
-        )
-        score, reports = run(short)
-        assert (score, reports) == run(short) != run(short, seed=2)
-        assert budget <= sum(step.cost for step in reports) < 1.2 * budget
+def next_parent(step):
+    return step.after if step.accepted else step.before
 
 
-def test_the_splits_share_no_instance():
-    tuning, reporting = (
-        {case.instance.arguments for case in cases(split).values()}
-        for split in ("tuning", "reporting")
-    )
-    assert not tuning & reporting
+def test_a_run_spends_its_budget():
+    costs = [step.cost for step in reports_of("descent: rostering", budget=5000)]
+    assert sum(costs[:-1]) < 5000 <= sum(costs)
 
 
 @pytest.mark.parametrize(
-    ("name", "jumps"),
-    [("tour, annealing", 0), ("colouring, restarts", 3), ("rostering, penalties", 3)],
+    ("key", "jumps"),
+    [
+        ("annealing: tour", 0),
+        ("descent: Max-SAT, restarts", 2),
+        ("penalties: rostering, rising", 3),
+    ],
 )
-def test_only_restarts_and_new_penalties_break_the_chain_of_objectives(name, jumps):
-    pairs = itertools.pairwise(run(TUNING[name])[1])
-    assert sum(then.before not in (step.before, step.after) for step, then in pairs) == jumps
+def test_only_restarts_and_new_penalties_break_the_chain_of_accepted_objectives(key, jumps):
+    pairs = itertools.pairwise(reports_of(key))
+    assert sum(then.before != next_parent(step) for step, then in pairs) == jumps
 
 
-def test_a_new_penalty_gives_an_objective_never_seen_before():
-    reports = run(TUNING["rostering, penalties"])[1]
-    seen, unseen = {reports[0].before}, 0
-    for step in reports:
-        unseen += step.before not in seen
-        seen |= {step.before, step.after}
-    assert unseen == 3
+def test_chains_take_turns():
+    steps = reports_of("annealing: tour", chains=3, budget=300)
+    assert [next_parent(step) for step in steps[:-3]] == [step.before for step in steps[3:]]
+    assert len({step.before for step in steps[:3]}) == 3
+
+
+def test_deltas_are_the_changes_of_the_same_run():
+    plain, deltas = (reports_of("annealing: tour", budget=300, deltas=d) for d in (False, True))
+    assert [(0, s.after - s.before) for s in plain] == [(s.before, s.after) for s in deltas]
 
 
 def test_iterated_search_worsens_by_perturbations_alone():
-    case = TUNING["Max-SAT, iterated"]
-    pairs = itertools.pairwise(run(case)[1])
-    worsened = {step.operator for step, then in pairs if then.before > step.before}
-    assert worsened == set(case.instance.problem.perturbations)
+    key = "descent: colouring, iterated"
+    worsened = {step.operator for step in reports_of(key) if next_parent(step) > step.before}
+    assert worsened == set(TUNING[key].run.problem.perturbations)
 
 
 def test_rules_of_acceptance():
@@ -91,20 +84,3 @@ def test_rules_of_acceptance():
     accepts = Iterated(0.1).start(0, None)
     steps = [(0.05, True), (0.2, False), (0.2, True), (0.25, True)]
     assert [accepts(0, 9, *step) for step in steps] == [False, False, True, False]
-
-
-@pytest.mark.parametrize(
-    ("measure", "expected"), [(improvement, [997, 0, 3]), (net_improvement, [997, 0, 1])]
-)
-def test_measured_pays_for_tuples(measure, expected):
-    rewards = []
-    selector = SimpleNamespace(select=None, update=lambda _, reward, cost: rewards.append(reward))
-    measured = Measured(selector, measure)
-    for before, after in itertools.pairwise([(1, 5), (0, 8), (0, 10), (0, 7)]):
-        measured.report(None, before, after, 1)
-    assert rewards == expected
-
-
-def test_operators_reach_a_worker_by_name():
-    for case in TUNING.values():
-        assert pickle.loads(pickle.dumps(case)).operators == case.operators

@@ -8,15 +8,8 @@ import functools
 
 import numpy as np
 
-from benchmarks.searches.discrete.problem import (
-    EntryPoint,
-    Problem,
-    begin,
-    below,
-    compiled,
-    other_than,
-    state_type,
-)
+from benchmarks.searches.compiling import EntryPoint, below, compiled, other_than
+from benchmarks.searches.discrete.problem import Problem, begin, state_type
 
 MAX_VERTICES, MAX_DEGREE, MAX_COLOURS = 512, 64, 8
 PERTURBED = 8

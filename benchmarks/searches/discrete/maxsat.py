@@ -9,14 +9,8 @@ import functools
 
 import numpy as np
 
-from benchmarks.searches.discrete.problem import (
-    EntryPoint,
-    Problem,
-    begin,
-    below,
-    compiled,
-    state_type,
-)
+from benchmarks.searches.compiling import EntryPoint, below, compiled
+from benchmarks.searches.discrete.problem import Problem, begin, state_type
 
 MAX_VARIABLES, MAX_CLAUSES, MAX_OCCURRENCES = 1536, 8000, 32
 NOISE = 0.3  # the chance that WalkSAT and Novelty pass over their best variable

@@ -1,4 +1,4 @@
-"""What a problem gives the search, and how its code is compiled.
+"""What a problem gives the search.
 
 An instance and its current solution live together in a *state*: a NumPy array of one record,
 whose fields have a fixed greatest size. One argument keeps a call from Python cheap, and compiled
@@ -8,32 +8,12 @@ An operator changes the state in place, notes its changes in a journal, and retu
 objective and the work that it counted. `undo` takes back the last operator's changes.
 """
 
-import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
-# For functions that only compiled code calls.
-compiled = numba.njit(cache=True)
-
-
-class EntryPoint(functools.partial):
-    """Decorates a compiled function that Python calls, so that it is pickled by name.
-
-    Numba's own functions are pickled by value and lose their cache on the way, so each of a
-    study's workers would compile them again.
-    """
-
-    def __new__(cls, function):
-        self = super().__new__(cls, compiled(function))
-        self.__module__, self.__name__ = function.__module__, function.__name__
-        self.__doc__ = function.__doc__
-        return self
-
-    def __reduce__(self):
-        return self.__name__
+from benchmarks.searches.compiling import compiled
 
 
 @dataclass(frozen=True)
@@ -57,25 +37,6 @@ class Problem:
     perturbations: tuple
     overhead: int
     score: str
-
-
-@EntryPoint
-def seed_operators(seed):
-    """Seed the generator of compiled code, which is separate from NumPy's global one."""
-    np.random.seed(seed)
-
-
-@compiled
-def below(limit):
-    """A random integer from 0 to `limit` - 1."""
-    return int(np.random.random() * limit)
-
-
-@compiled
-def other_than(value, limit):
-    """A random integer from 0 to `limit` - 1 that is not `value`."""
-    other = below(limit - 1)
-    return other + (other >= value)
 
 
 @compiled

@@ -12,15 +12,8 @@ import functools
 
 import numpy as np
 
-from benchmarks.searches.discrete.problem import (
-    EntryPoint,
-    Problem,
-    begin,
-    below,
-    compiled,
-    other_than,
-    state_type,
-)
+from benchmarks.searches.compiling import EntryPoint, below, compiled, other_than
+from benchmarks.searches.discrete.problem import Problem, begin, state_type
 
 MAX_NURSES, MAX_DAYS = 48, 56
 OFF, SHIFTS = 0, 4  # then early, late and night
