@@ -48,8 +48,12 @@ def measure(options):
         missing = [key for key in keys if name not in kept[key]]
         rows += [[key, name] for key in missing]
         if missing and not options.quick:
-            for key, scores in suite.scores(make, split, seeds, missing).items():
-                kept[key][name] = scores.tolist()
+            # A program that is run both with its odds and without has one set of baselines.
+            same = {id(searches[key].run): key for key in missing if name != suite.RELEASE}
+            source = {key: same.get(id(searches[key].run), key) for key in missing}
+            found = suite.scores(make, split, seeds, set(source.values()))
+            for key in missing:
+                kept[key][name] = found[source[key]].tolist()
             write_json(path, provenance() | {"seeds": suite.in_words(seeds), "scores": kept})
     lacking = [
         f"{key} lacks the release's scores" for key in kept if suite.RELEASE not in kept[key]

@@ -1,7 +1,7 @@
 """Do real searches end better? The default's lead over each rival, on every search of a split.
 
 A search is "ahead" or "behind" if a paired test says so, corrected for the number of searches.
-"Could miss" is the largest loss to uniform choice, in standard deviations, that the test leaves open.
+"Could miss" is the largest loss to uniform choice, as a lead, that the test leaves open.
 """
 
 import sys
@@ -22,21 +22,24 @@ def add_options(parser):
     parser.add_argument(
         "--contender",
         default="auto",
-        help="a policy's spec, or @module:name for a trial: see support/contenders.py",
+        help=f"a policy's spec; @module:name, for a trial; or {suite.RELEASE}, for its stored runs",
     )
     parser.add_argument("--untold", action="store_true", help="leave out `accepted`")
 
 
 def measure(options):
-    split, make = options.split, contenders.from_text(options.contender)
+    split, most = options.split, suite.STORED_RUNS[options.split]
     runs = options.runs or (QUICK_RUNS if options.quick else RUNS[split])
     keys = [key for key in suite.searches(split) if options.only in key]
-    if not (keys and 2 <= runs <= suite.STORED_RUNS[split]):
-        sys.exit(
-            f"give --only a part of a search's name, and --runs from 2 to {suite.STORED_RUNS[split]}"
-        )
+    if not (keys and 2 <= runs <= most):
+        sys.exit(f"give --only a part of a search's name, and --runs from 2 to {most}")
     seeds, rivals = suite.seeds_of(split, runs), suite.stored(split)
-    found = suite.scores(contenders.Untold(make) if options.untold else make, split, seeds, keys)
+    if options.contender == suite.RELEASE:
+        found = {key: rivals[key].pop(suite.RELEASE)[:runs] for key in keys}
+    else:
+        make = contenders.from_text(options.contender)
+        make = contenders.Untold(make) if options.untold else make
+        found = suite.scores(make, split, seeds, keys)
     tests = {
         key: {
             name: difference(-own, -scores[:runs], len(keys))
@@ -54,7 +57,7 @@ def measure(options):
         [by_search(found, rivals, tests), by_rival(found, rivals, tests)],
         suite.in_words(seeds),
         missed,
-        split + "-untold" * options.untold,
+        split + "-untold" * options.untold + "-release" * (options.contender == suite.RELEASE),
     )
 
 

@@ -1,1 +1,1 @@
-"""Real searches: problems, loops around a selector, and the suite that `splits.py` makes of them."""
+"""Real searches: problems, loops around a selector, and the suite of `splits.py`."""

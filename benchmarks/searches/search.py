@@ -20,4 +20,3 @@ class Search:
     run: Callable
     odds: dict | None = None
     own: Callable | None = None
-    costs_differ: bool = False

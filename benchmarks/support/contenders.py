@@ -60,4 +60,4 @@ def own_odds(operators, seed, odds):
 
 def from_text(text):
     """A policy's spec, such as "ap:alpha=0.3", or "@module:name" for a `make` of your own."""
-    return pkgutil.resolve_name(text[1:]) if text.startswith("@") else OfPolicy(text)
+    return pkgutil.resolve_name(text[1:]) if text.startswith("@") else Untold(OfPolicy(text))
