@@ -18,8 +18,8 @@ cdef enum:
     SLOTS = 65536
 
 cdef struct Slot:
-    size_t handle  # 0 while the slot is free.
-    void* loan
+    size_t handle  # 0 once it is released.
+    void* loan  # NULL while the slot is free.
     long busy  # Held during a step, so that the loan cannot be closed under it.
     long* shared_busy  # The same for all related selectors, whose steps take turns.
     unsigned long opener  # The thread that claimed the slot.

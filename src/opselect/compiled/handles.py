@@ -29,7 +29,7 @@ def claim(loan: Any, shared_busy: Any) -> cython.size_t:
     for _attempt in range(SLOTS):
         latest += 1
         slot = cython.address(slots[latest % SLOTS])
-        if latest and not slot.handle:
+        if latest and not slot.loan:
             slot.loan, slot.shared_busy = loan, shared_busy
             slot.opener, slot.missed, slot.handle = this_thread(), 0, latest
             return latest
@@ -37,12 +37,13 @@ def claim(loan: Any, shared_busy: Any) -> cython.size_t:
 
 
 def release(handle: cython.size_t) -> cython.int:
-    """Wait for any step under way, and refuse all later ones. Returns what `note` kept."""
+    """Refuse all later steps, and wait for any that is under way. Returns what `note` kept."""
     slot = cython.address(slots[handle % SLOTS])
+    slot.handle = 0  # First, or a busy thread could take turn after turn.
     while not seize(cython.address(slot.busy)):
         with cython.nogil:  # That step may need the interpreter.
             pass
-    slot.handle = 0
+    slot.loan = cython.NULL
     set_free(cython.address(slot.busy))
     return cython.cast(cython.int, slot.missed)
 
