@@ -240,13 +240,13 @@ def search(selector, seed):
 def test_the_lab_compares_a_prior_and_notices_another(tmp_path):
     def compare(best):
         policies = ["auto", lab.Contender(prior=after(5, best_is(best), 100))]
-        return lab.compare(search, NAMES, policies, runs=8, goal="max", workers=1, out=tmp_path)
+        options = {"runs": 8, "goal": "max", "workers": 1, "out": tmp_path, "version": "a"}
+        return lab.compare(search, NAMES, policies, **options)
 
     scores = compare("c").scores
     assert scores["auto with a prior"].mean() > 10 + scores["auto"].mean()
     assert compare("c").record.reused == 24
-    with pytest.raises(ValueError, match="a different study"):
-        compare("d")
+    assert compare("d").record.reused == 16
     with pytest.raises(ValueError, match="policy 'x': prior: none of its operators"):
         lab.compare(search, NAMES, {"x": lab.Contender(prior={"z": 1})})
 

@@ -19,6 +19,10 @@ def search(selector, seed):
         total += choice.operator
     return total
 
+def climb(selector, seed):
+    selector.report(selector.select(), 0, 1, goal="max")
+    return 1
+
 def broken(selector, seed):
     raise KeyError("\\x1b[2J")
 """
@@ -55,10 +59,19 @@ def test_mixed_targets_resume_and_report(folder):
     assert (folder / "study/report.html").read_text() == page
     assert r"\begin{tabular}" in (folder / "tables.tex").read_text()
     assert "Reused 24 of 24" in run(line).stderr
-    assert "on 'onemax:size=30', the score was" in run(line + " --steps 5").stderr
-    assert "Reused 24 of 24" in run(line + " --steps 5 --resume reuse").stderr
-    assert "Reused" not in run(line + " --steps 5 --resume rerun").stderr
-    assert run("report study/earlier-1").exit_code == 0
+    assert "Reused 12 of 24" in run(line + " --steps 5").stderr  # a scenario has its own budget
+    assert run("report study/earlier-1").stdout == first.stdout
+
+
+def test_the_runs_of_the_users_function_are_reused_on_their_word(monkeypatch):
+    monkeypatch.setattr(lab.Comparison, "to_html", lambda _, path: path)  # drawing takes long
+
+    def reused(options):
+        line = "compare my_solver.py:search -p ap --runs 2 --out study --json "
+        return json.loads(run(line + options).stdout)["reused"]
+
+    words = ["", "", "--resume reuse", "--version a", "--version a", "--version a --resume rerun"]
+    assert list(map(reused, words)) == [0, 0, 4, 0, 4, 0]
 
 
 def test_files_are_compared_at_equal_work(instances):
@@ -96,6 +109,7 @@ def test_tune_reads_ranges_and_words(folder):
         ("compare my_solver.py:serch", "did you mean search"),
         ("compare absent.py:search", "No such file"),
         ("compare my_solver.py:broken", "policy 'auto' on 'my_solver.py:broken', with seed"),
+        ("compare my_solver.py:climb", "(--goal max) if a higher score is better"),
         ("compare my_solver.py:search --html my_solver.py", "is the input file"),
         ("compare boolean --out . --latex runs.csv", "part of the study"),
         ("tune boolean -p ap -g alpha=0:1:1e-12", "1,000,000,000,001 settings"),

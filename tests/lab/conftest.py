@@ -1,6 +1,12 @@
 import shutil
 
 import pytest
+import tally
+
+
+@pytest.fixture(autouse=True)
+def no_calls_yet():
+    tally.CALLS.clear()
 
 
 @pytest.fixture(scope="module")

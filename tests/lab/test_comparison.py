@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from tally import count
 
 from opselect import AdaptivePursuit, Auto, EqualBudget, ProbabilityMatching, Selector, Uniform, lab
 from opselect.lab.reports import parts
@@ -74,20 +75,19 @@ def test_a_run_is_what_a_plain_selector_does_with_its_seed():
         assert collect(selector, key.seed(7)) == score
 
 
-def test_each_run_has_its_own_operators_and_instance_and_the_users_globals():
+def test_each_run_has_its_own_operators_instance_and_closure():
     seen = []
 
     def spoil(selector, seed, instance):
-        lists = [instance, selector.select().operator]
+        lists = [instance, selector.select().operator, seen]
         for each in lists:
             each.append(1)
-        seen.append(seed)
         return sum(map(len, lists))
 
     instance, operator = [], []
     result = compare(spoil, {"only": operator}, AP, runs=3, instances={"i": instance})
-    assert set(np.concatenate(list(result.scores.values()))) == {2}
-    assert (instance, operator, seen) == ([], [], [key.seed(0) for key in result.record.scores])
+    assert set(np.concatenate(list(result.scores.values()))) == {3}
+    assert instance == operator == seen == []
 
 
 def test_operators_act_on_the_object_that_their_search_reads():
@@ -158,10 +158,8 @@ def test_whole_designs_are_compared(tmp_path):
 
 
 def test_a_mapping_gives_the_score_and_other_figures(tmp_path):
-    numbers = iter(range(8))
-
     def search(selector, seed):
-        n = next(numbers)
+        n = count()
         figures = {"feasible": np.bool_(n), "vans": np.int64(n), "end": "=time", "seed": None}
         return {"score": 5, **figures} | ({"run": 7} if n == 1 else {})
 
@@ -210,7 +208,7 @@ def spend(selector, seed, reward=1.0):
 
 
 def test_equal_budget_joins_the_default_policies_where_costs_differ(tmp_path):
-    study = partial(compare, spend, {"cheap": 1, "dear": 4}, goal="max", out=tmp_path)
+    study = partial(compare, spend, {"cheap": 1, "dear": 4}, goal="max", out=tmp_path, version=1)
     result = study(runs=6)
     assert (result.baseline, result.verdicts["equal-budget"]) == ("uniform", "better")
     assert result.scores["equal-budget"] == pytest.approx(100 / 1 + 100 / 4, abs=3)
@@ -332,6 +330,9 @@ def test_a_failed_run_names_its_policy_and_seed_and_keeps_the_others(bad):
         ({"runs": 0}, "at least 1"),
         ({"runs": 10**9}, "2,000,000,000 runs"),
         ({"resume": True}, '"check", "reuse" or "rerun"'),
+        ({"version": ""}, "version must be a word"),
+        ({"version": True}, "version must be a word"),
+        ({"search": lab.Scenario("boolean"), "goal": "min"}, 'its goal is "max": leave goal out'),
         ({"goal": "best"}, '"min" or "max"'),
         ({"baseline": "unifrom"}, "did you mean 'uniform'"),
         ({"policies": ["adaptive-persuit"]}, "did you mean 'AdaptivePursuit'"),
@@ -346,6 +347,49 @@ def test_a_failed_run_names_its_policy_and_seed_and_keeps_the_others(bad):
 def test_bad_arguments(arguments, message):
     with pytest.raises((ValueError, TypeError), match=message):
         compare(**{"search": collect, "operators": GAINS, "policies": AP, **arguments})
+
+
+def climb(selector, seed, factor=1):
+    rng, x = random.Random(seed), 0.0
+    for _ in range(100):
+        choice = selector.select()
+        y = x + choice.operator * rng.random()
+        selector.report(choice, x, y, goal="max")
+        x = y
+    return factor * x
+
+
+def test_a_search_that_maximises_needs_the_goal_of_its_score(tmp_path):
+    study = partial(compare, climb, GAINS, AP, runs=6, out=tmp_path, version=1)
+    refusal = "the search maximises, but the study has no goal"
+    with pytest.raises(ValueError, match=refusal):
+        study()
+    assert study(goal="max").verdict.startswith("In 6 runs, ap did better")
+    with pytest.raises(ValueError, match=refusal):  # though no run is left to make
+        study()
+    with pytest.raises(ValueError, match=refusal):
+        lab.tune(climb, GAINS, "ap", {"alpha": [0.1, 0.5]}, workers=1)
+
+
+def test_a_score_that_is_the_objective_negated_has_the_other_goal():
+    def negating(selector, seed):
+        selector.report(selector.select(), (0, 0), (0, -seed))
+        return seed
+
+    with pytest.raises(ValueError, match="the search maximises"):
+        compare(negating, GAINS, AP)
+    result = compare(negating, GAINS, AP, runs=3, goal="max")
+    found = result.convergence
+    assert (found.goal, found.medians["ap"][-1]) == ("max", np.median(result.scores["ap"]))
+    assert compare(partial(climb, factor=-1), GAINS, AP, runs=6).verdicts == {"ap": "better"}
+
+
+def test_a_given_goal_stands_and_is_doubted_only_if_the_score_is_the_reported_objective():
+    study = partial(compare, operators=GAINS, policies=AP, runs=6, goal="min")
+    assert study(partial(climb, factor=-2)).verdict.startswith("In 6 runs, ap did better")
+    assert study(climb).verdict.startswith(
+        "This verdict may be upside down: the study's goal is min"
+    )
 
 
 def test_the_verdict_names_instances_that_cancel_out():

@@ -4,6 +4,7 @@ import random
 from functools import partial
 
 import pytest
+from tally import stopping_after
 
 from opselect import AdaptivePursuit, lab
 
@@ -33,9 +34,9 @@ def test_the_winners_score_comes_from_seeds_that_did_not_choose_it():
 
 
 def test_a_larger_grid_reuses_the_smaller_one(tmp_path):
-    tune(bowl, 3, AdaptivePursuit, GRID, out=tmp_path)
+    tune(bowl, 3, AdaptivePursuit, GRID, out=tmp_path, version=1)
     larger = {"beta": [0.3, 0.6, 0.9], "alpha": [0.2, 0.5, 0.8]}
-    result = tune(bowl, 3, AdaptivePursuit, larger, out=tmp_path)
+    result = tune(bowl, 3, AdaptivePursuit, larger, out=tmp_path, version=1)
     assert result.reused == 60 + 30
     assert result.grid_scores.tolist() == tune(bowl, 3, "ap", larger).grid_scores.tolist()
 
@@ -65,14 +66,8 @@ def test_a_setting_that_fails_more_often_does_not_win_by_narrow_margins():
     [(20, "3 of 4 rounds"), (24, "seeds are unfinished: 0 of 4"), (31, "On 2 fresh seeds")],
 )
 def test_an_unfinished_study_loads(tmp_path, calls, words):
-    left = iter(range(calls))
-
-    def search(selector, seed):
-        next(left)
-        return bowl(selector, seed)
-
     with pytest.raises(lab.SearchError):
-        tune(search, 3, "ap", GRID, runs=4, out=tmp_path)
+        tune(stopping_after(calls, bowl), 3, "ap", GRID, runs=4, out=tmp_path)
     result = lab.load(tmp_path)
     assert result.best["alpha"] == 0.5
     assert words in str(result)

@@ -131,9 +131,10 @@ def test_version_1_study_folders_open():
     assert list(results["compare"].leave_one_out) == recorded["left out"]
 
 
-def test_a_version_2_study_folder_opens():
+def test_a_version_4_study_folder_opens():
     """Run r of the contender with n operators scored n + r, in two steps that cost 1 and 3."""
-    result = lab.load(FIXTURES / "studies-v2" / "compare")
+    result = lab.load(FIXTURES / "studies-v4" / "compare")
+    assert result.record.plan.code_version == "fixture"
     assert result.scores["=own, é"].tolist() == [2, 3, math.inf]
     assert result.scores["uniform"].tolist() == [3, 4, 5]
     assert result.figures["uniform"] == {"feasible": [True] * 3, "end": ["budget"] * 3}

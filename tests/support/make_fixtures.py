@@ -4,6 +4,7 @@ It never replaces one. To renew a fixture that is not yet released, delete it fi
 """
 
 import json
+import math
 import pickle
 
 from checkpoints import CHECKPOINTS
@@ -17,7 +18,9 @@ from selector_fixtures import (
     with_parameters,
 )
 
-from opselect import AdaptivePursuit, Auto, Uniform
+from opselect import AdaptivePursuit, Auto, Uniform, lab
+from opselect.lab.studies import formats
+from opselect.lab.studies.record import Key
 from opselect.storage.migrations import adapters
 from opselect.storage.migrations.formats import VERSION
 
@@ -53,6 +56,24 @@ def add_checkpoints(folder, starts):
             add(folder / f"{name}-{type(policy).__name__}.pickle", data)
 
 
+def two_steps(selector, seed):
+    """Run r with n operators scores n + r, but the last run with two fails."""
+    run = [Key("", "", "", "main", run).seed(0) for run in range(3)].index(seed)
+    score = len(selector.operators) + run
+    selector.report(selector.select(), 20, 10, 1)
+    selector.report(selector.select(), 10, score, 3)
+    failed = (len(selector.operators), run) == (2, 2)
+    return {"score": math.inf if failed else score, "feasible": not failed, "end": "budget"}
+
+
+def add_study(folder):
+    if not folder.exists():
+        own = {"=own, é": lab.Contender("ap", operators=["x", "y"])}
+        options = {"runs": 3, "workers": 1, "leave_one_out": True, "version": "fixture"}
+        lab.compare(two_steps, 3, own, out=folder, **options)
+        (folder / ".study.lock").unlink(missing_ok=True)
+
+
 if __name__ == "__main__":
     add_policies(FIXTURES / f"selector-v{VERSION}")
     add_checkpoints(FIXTURES / f"checkpoints-v{VERSION}", {"objects": objects_start})
@@ -62,3 +83,4 @@ if __name__ == "__main__":
     add_selector(FIXTURES / f"parameters-v{VERSION}", "Uniform", with_parameters(Uniform()))
     add_selector(FIXTURES / f"context-v{VERSION}", "odds", with_context({"swap": 1}))
     add_selector(FIXTURES / f"context-v{VERSION}", "earlier-run", with_context())
+    add_study(FIXTURES / f"studies-v{formats.VERSION}" / "compare")

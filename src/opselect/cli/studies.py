@@ -48,14 +48,20 @@ _STUDY = [
     click.option(
         "--out",
         type=click.Path(file_okay=False, path_type=Path),
-        help="Save runs and the report here; the same command resumes.",
+        help="Save runs and the report here.",
+    ),
+    click.option(
+        "--version",
+        metavar="WORD",
+        help="For your function: the state of its code and data. "
+        "Runs in --out are reused under the same word.",
     ),
     click.option(
         "--resume",
         type=click.Choice(["check", "reuse", "rerun"], case_sensitive=False),
         default="check",
         show_default=True,
-        help="Check the runs in --out by replaying a few, reuse them unchecked, or rerun all.",
+        help="Of the runs in --out, reuse those known to be current, all, or none.",
     ),
     click.option(
         "--work", type=count_from(1), metavar="N", help="End a run after N units of counted work."
@@ -118,8 +124,9 @@ def conduct(study: Callable[..., Comparison | Tuning], options: dict[str, Any]) 
             options["goal"],
             options["fixed_parameters"],
         )
-        shared = {name: options[name] for name in ("runs", "seed", "workers", "out", "resume")}
-        result = study(None, None, instances=cases, **shared)
+        shared = {n: options[n] for n in ("runs", "seed", "workers", "out", "version", "resume")}
+        # No script ran that could have set something in a module, unseen by the workers.
+        result = study(None, None, instances=cases, check_workers=False, **shared)
     except SearchError as error:
         for line in "\n".join(getattr(error, "__notes__", [])).splitlines():
             click.echo(printable(line), err=True)

@@ -128,7 +128,7 @@ def _function(text: str, operators: str | None, goal: str | None) -> lab.Case:
         default = "OPERATORS" if "OPERATORS" in members else "operators"
         given = member(operators or default, "name your list of operators with --operators")
     check_search(function, with_instance=False)
-    return lab.Case(None, given, goal or "min", OwnFunction(function))
+    return lab.Case(None, given, goal, OwnFunction(function))
 
 
 def _import(where: str) -> ModuleType:

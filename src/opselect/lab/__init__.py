@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from opselect.support.extras import require
 
-require("lab", "cloudpickle", "filelock", "jinja2", "joblib", "matplotlib", "rich", "scipy")
+require(
+    "lab", "cloudpickle", "filelock", "jinja2", "joblib", "matplotlib", "psutil", "rich", "scipy"
+)
 
 from opselect.lab.simulation.random_worlds import RandomWorld
 from opselect.lab.simulation.scenario import Scenario

@@ -5,12 +5,14 @@ from typing import Any
 
 import opselect
 from opselect.lab.findings.comparison import ComparisonFindings
+from opselect.lab.findings.dropping import droppable
 from opselect.lab.findings.feedback import costs_differ
 from opselect.lab.reports import comparison_report
 from opselect.lab.result import Result
 from opselect.lab.studies import inputs
 from opselect.lab.studies.inputs import Contender, Search
 from opselect.lab.studies.study import Cell, Out, Resume, Study
+from opselect.lab.studies.workers import Workers
 from opselect.support.checks import whole
 
 DEFAULT_POLICIES = ("auto", "adaptive-pursuit", "probability-matching", "dmab")
@@ -22,10 +24,12 @@ def compare(
     policies: Mapping[str, Any] | Iterable[Any] | None = None,
     *,
     runs: int = 30,
-    goal: str = "min",
+    goal: str | None = None,
     seed: int = 0,
     workers: int | None = None,
+    check_workers: bool = True,
     out: Out = None,
+    version: str | int | None = None,
     resume: Resume = "check",
     instances: Mapping[str, Any] | None = None,
     baseline: str | opselect.Policy | None = None,
@@ -35,20 +39,25 @@ def compare(
 
     Args:
         search: `search(selector, seed) -> float`, or with `instances`,
-            `search(selector, seed, instance)`. It may return a mapping instead, of "score" and
-            other figures. Each run gets its own copy of the operators and the instance. A
-            scenario is a search too, with the goal "max".
+            `search(selector, seed, instance)`. It may return a mapping instead, of "score", its
+            own "curve" and other figures. Each run gets its own copy of the search, the operators
+            and the instance. A scenario is a search too, with the goal "max".
         operators: As for `Selector`. `None` if each instance brings its own.
         policies: Label → a policy, a spec or a `Contender`; or a list of these. By default
             Auto, Adaptive Pursuit, Probability Matching and D-MAB, and `EqualBudget` if the
             operators turn out to differ in cost. Uniform choice is added.
         runs: For each policy and instance. Run r of every policy has the same seed.
-        goal: Whether the best score is the "min" or the "max".
+        goal: Whether the best score is the "min" or the "max". Left out, it is "min", and a
+            search that reports with the goal "max" is refused.
         seed: Fixes every run.
         workers: How many processes; by default one a core. With 1, runs stay in this process.
-        out: A folder that receives each run as it ends. The same call resumes from it.
-        resume: What to do with the runs in `out`: "check" a few by making them again, and reuse
-            all if they agree; "reuse" them unchecked; or "rerun" all, and move the old ones aside.
+        check_workers: Make one run of each search in this process too, and refuse the study if a
+            worker's result differs.
+        out: A folder that receives each run as it ends.
+        version: Your word for the state of your code and data, such as "v2" or a commit. The runs
+            in `out` are reused under the same one; without one, only if no code is your own.
+        resume: "check" reuses the runs that `version` vouches for, after making a few of them
+            again; "reuse" takes all, unchecked; "rerun" takes none. The others are kept aside.
         instances: Name → anything, or → a `Case` with its own operators, goal or search. If
             `search` is `None`, a scenario among them is its own search.
         baseline: The label of the policy to test against; by default uniform choice.
@@ -57,7 +66,8 @@ def compare(
 
     Raises:
         SearchError: A run raised, killed its worker, or did not return a score.
-        ValueError: `out` holds a different study, or another process is writing to it.
+        ValueError: `out` holds a different study, or another process is writing to it; the goal is
+            in doubt; or the result depends on `workers`.
     """
     runs, seed = whole("runs", runs), whole("seed", seed, None)
     cases = inputs.cases(search, operators, goal, instances)
@@ -77,12 +87,13 @@ def compare(
     study = Study(
         contenders,
         cases,
-        workers,
+        Workers(workers, check_workers),
         kind="compare",
         seed=seed,
         runs=runs,
         baseline=baseline,
         leave_one_out=dropping,
+        code_version=inputs.version_text(version),
     )
 
     def cells(labels: Iterable[str]) -> dict[str, Sequence[Cell]]:
@@ -97,7 +108,7 @@ def compare(
                 return [label]
         return []
 
-    with study.stored_in(out, resume):
+    with study.conducted(out, resume):
         if policies is None:
             # One round nearly always tells, and then it takes turns with the others.
             study.begin(cells(contenders))
@@ -106,7 +117,7 @@ def compare(
         study.complete(cells(add_equal_budget()), follow=True)
         if dropping:
             # Only a finished run shows which selectors the search spawns.
-            paths = {name: study.record.droppable(name) for name in cases}
+            paths = {name: droppable(study.record, name) for name in cases}
             inputs.check_size(max(map(len, paths.values())), "operators", len(cases), runs)
             study.complete({name: [(dropping, path) for path in paths[name]] for name in cases})
     return Comparison(study.record)

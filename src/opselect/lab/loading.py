@@ -39,7 +39,7 @@ def complete_rounds(record: Record) -> Record:
     if not rounds or plan.baseline not in plan.policies:
         raise ValueError(
             f"the study is unfinished, and its {counted(len(record.runs), 'run')} make no complete "
-            "round yet. Repeat the call that started it to go on"
+            'round yet. To go on, repeat the call under the same version, or with resume="reuse"'
         )
     if rounds < plan.runs:
         notes.append(f"The study is unfinished: {rounds:,} of {plan.runs:,} rounds are complete.")

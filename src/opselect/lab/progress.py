@@ -1,5 +1,6 @@
-"""The progress bar of studies, reproductions and single runs."""
+"""The progress bar and messages of studies, reproductions and single runs."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -30,3 +31,8 @@ def progress_bar(label: str) -> Iterator[Callable[..., None]]:
         yield lambda done, total=1.0, note="": bar.update(
             task, completed=done, total=total, note=printable(note)
         )
+
+
+def say(text: str) -> None:
+    """Print a line on stderr."""
+    print(printable(text), file=sys.stderr)

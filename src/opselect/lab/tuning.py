@@ -19,6 +19,7 @@ from opselect.lab.studies import inputs
 from opselect.lab.studies.inputs import Contender, Search, describe
 from opselect.lab.studies.record import setting_label
 from opselect.lab.studies.study import Out, Resume, Study
+from opselect.lab.studies.workers import Workers
 from opselect.storage.specs import parse_policy
 from opselect.support.checks import whole
 from opselect.support.text import closest
@@ -31,10 +32,12 @@ def tune(
     grid: Mapping[str, Iterable[Any]],
     *,
     runs: int = 30,
-    goal: str = "min",
+    goal: str | None = None,
     seed: int = 0,
     workers: int | None = None,
+    check_workers: bool = True,
     out: Out = None,
+    version: str | int | None = None,
     resume: Resume = "check",
     instances: Mapping[str, Any] | None = None,
 ) -> "Tuning":
@@ -44,8 +47,8 @@ def tune(
     from new runs, beside uniform choice and the untuned policy.
 
     Args:
-        search: As for `compare`; so are `operators`, `goal`, `seed`, `workers`, `out`,
-            `resume` and `instances`.
+        search: As for `compare`; so are `operators`, `goal`, `seed`, `workers`,
+            `check_workers`, `out`, `version`, `resume` and `instances`.
         policy: A policy or a spec, whose other parameters stay as they are; or a class or a
             function that makes a policy from keyword arguments.
         grid: Parameter → the values to try.
@@ -70,8 +73,9 @@ def tune(
     contenders["uniform"] = Contender(opselect.Uniform())
 
     plan = {"kind": "tune", "seed": seed, "runs": runs, "baseline": "uniform", "grid": texts}
-    study = Study(contenders, cases, workers, **plan)
-    with study.stored_in(out, resume):
+    plan["code_version"] = inputs.version_text(version)
+    study = Study(contenders, cases, Workers(workers, check_workers), **plan)
+    with study.conducted(out, resume):
         study.complete({name: [(label, "") for label in settings] for name in cases})
         winner = best_label(study.record, analyse(study.record, values)[1])
         finalists = [(label, "") for label in [winner, *list(contenders)[len(settings) :]]]

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from opselect import lab
+from opselect import Solutions, lab
 from opselect.lab.findings.convergence import convergence
 from opselect.lab.studies.curve import BestSoFar
 from opselect.lab.studies.record import Run
@@ -111,3 +111,80 @@ def test_awkward_steps_get_a_page(steps):
         return 1
 
     assert lab.compare(search, 2, ["ap"], runs=2, workers=1).page().to_html()
+
+
+compare = partial(lab.compare, operators=2, policies=[], runs=9, workers=1)
+
+
+def test_the_curve_of_maximised_solutions_ends_at_the_score():
+    def search(selector, seed):
+        for best in range(seed % 100, seed % 100 + 5):
+            before, after = (Solutions(x, goal="max") for x in ([best, best], [0, best + 1]))
+            selector.report_many(selector.select_many(2), before, after)
+        return best + 1
+
+    result = compare(search, goal="max")
+    found = result.convergence
+    assert (found.goal, found.medians["uniform"][-1]) == (
+        "max",
+        np.median(result.scores["uniform"]),
+    )
+
+
+def test_steps_with_another_goal_than_the_first_are_of_another_objective():
+    best = BestSoFar()
+    for objective, goal in [(5, "min"), (9, "max"), (4, "min")]:
+        best.step(objective, 1, goal)
+    assert best.curve() == {"goal": "min", "costs": [1, 3, 3], "best": [[5], [4], [4]]}
+
+
+def penalised(selector, seed, with_curve=False):
+    """The violation falls, but its weight rises faster."""
+    violations = np.linspace(100, seed % 50 + 20, 50)
+    for weight, violation in enumerate(violations, 1):
+        selector.report(selector.select(), weight * violation, weight * violation)
+    return {"score": violations[-1], "curve": violations if with_curve else None}
+
+
+def test_under_a_rising_penalty_only_a_returned_curve_is_drawn():
+    result = compare(penalised)
+    assert result.convergence is None
+    assert "No curves are drawn: the best objectives that were reported do not" in result.verdict
+    result = compare(partial(penalised, with_curve=True))
+    assert result.convergence.medians["uniform"][-1] == np.median(result.scores["uniform"])
+
+
+@pytest.mark.parametrize("score", [float, math.log, lambda best: -2 * best])
+def test_a_search_that_leaves_its_best_behind_keeps_a_curve_that_its_scores_follow(score):
+    def annealing(selector, seed):
+        for objective in [seed + 9, seed, *[seed + 5] * 20]:
+            selector.report(selector.select(), objective, objective)
+        return score(seed)
+
+    seeds = compare(lambda _, seed: seed).scores["uniform"]
+    assert compare(annealing).convergence.medians["uniform"][-1] == np.median(seeds)
+
+
+@pytest.mark.parametrize(
+    ("curve", "goal", "expected"),
+    [
+        ([9, 7, 8, 5], None, [9, 7, 5]),
+        (np.array([1, 3, 2, 4]), "max", [1, 3, 4]),
+        ([(1, 9), (1.5, 7), (4, 5)], "min", [9, 7, 5]),
+        (np.array([(1, 9), (1.5, 7), (4, 5)]), "min", [9, 7, 5]),
+        ({1: (0, 9), 1.5: (0, 7), 4: (0, 5)}, "min", [9, 7, 5]),
+    ],
+)
+def test_code_without_a_selector_returns_its_curve(curve, goal, expected):
+    result = compare(lambda *_: {"score": 1, "curve": curve}, goal=goal)
+    found = result.convergence
+    assert found.medians["uniform"][np.isin(found.costs, [1, 2, 4])].tolist() == expected
+    assert result.figures == {"uniform": {}}
+
+
+@pytest.mark.parametrize(
+    "curve", [[(2, 9), (1, 7)], [9, "7"], [9, None], [9, (2, 3, 4)], [9, (math.inf, 1)]]
+)
+def test_a_bad_curve_is_named_by_its_entry(curve):
+    with pytest.raises(lab.SearchError, match=r"entry 1 of the curve .* pairs \(cost so far"):
+        compare(lambda *_: {"score": 1, "curve": curve})

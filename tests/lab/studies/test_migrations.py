@@ -20,8 +20,8 @@ def folder(tmp_path):
     return shutil.copytree(V1 / "compare", tmp_path / "study")
 
 
-def study(out, instances=INSTANCES, runs=4):
-    options = {"leave_one_out": True, "workers": 1}
+def study(out, instances=INSTANCES, runs=4, resume="reuse"):
+    options = {"leave_one_out": True, "workers": 1, "resume": resume}
     return lab.compare(None, None, ["ap"], instances=instances, runs=runs, out=out, **options)
 
 
@@ -49,14 +49,23 @@ def test_version_1_resumes_and_is_kept_as_it_was(folder):
     assert result.record.scores == study(None).record.scores == lab.load(folder).record.scores
     for file in (V1 / "compare").iterdir():
         assert (folder / "earlier-1" / file.name).read_bytes() == file.read_bytes()
-    assert study(folder).reused == 40
+    assert study(folder, resume="check").reused == 40
     assert not (folder / "earlier-2").exists()
 
 
-def test_version_1_is_refused_where_replay_disagrees(folder):
-    with pytest.raises(ValueError, match="on 'boolean', the score was"):
-        study(folder, dict.fromkeys(INSTANCES, INSTANCES["=uniform, 2"]))
-    assert (folder / "study.json").read_bytes() == (V1 / "compare" / "study.json").read_bytes()
+def test_version_1_is_made_again_and_kept_aside_unless_the_user_vouches_for_it(folder):
+    assert study(folder, resume="check").reused == 0
+    assert lab.load(folder / "earlier-1").record.runs == lab.load(V1 / "compare").record.runs
+
+
+def test_version_3_is_reused_whole_on_the_users_word(tmp_path):
+    old = V1.with_name("studies-v3") / "compare"
+    folder = shutil.copytree(old, tmp_path / "study")
+    options = {"runs": 2, "workers": 1, "out": folder, "resume": "reuse"}
+    assert lab.compare(lambda *_: 0, ["remove"], ["auto"], **options).reused == 4
+    assert lab.load(folder).scores["auto"].tolist() == [10, 10]
+    assert lab.load(folder).shares("auto")["remove"].tolist() == [1] * 40
+    assert (folder / "earlier-1" / "runs.jsonl").read_bytes() == (old / "runs.jsonl").read_bytes()
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")

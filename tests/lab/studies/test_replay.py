@@ -1,5 +1,3 @@
-import itertools
-import math
 import os
 import random
 from collections import Counter
@@ -7,14 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 
 import pytest
+from tally import CALLS, count
 
 import opselect
 from opselect import AdaptivePursuit, Uniform, lab
 from opselect.lab.studies import inputs
 from opselect.lab.studies.study import Study
+from opselect.lab.studies.workers import Workers
 
 AP = {"ap": AdaptivePursuit()}
-CLOCK = itertools.count()  # never the same twice, like a real one
 
 
 def search(selector, seed, instance=1, reward=1.0):
@@ -26,7 +25,7 @@ def search(selector, seed, instance=1, reward=1.0):
 
 def study(out, **changes):
     arguments = {"search": search, "operators": 3, "policies": AP, "runs": 4, "workers": 1}
-    return lab.compare(**arguments | changes, out=out)
+    return lab.compare(**arguments | changes, out=out, version="a")
 
 
 def files(folder):
@@ -38,10 +37,8 @@ def files(folder):
     [
         ({"seed": 1}, "its seed is 0"),
         ({"instances": {"a": 1}}, "none of these instances"),
-        ({"operators": 4}, "the uses total of '.' was"),
         ({"search": partial(search, instance=2)}, "in run 0 of policy 'ap', the score was"),
         ({"search": partial(search, reward=2)}, "the gain total of '0' was"),
-        ({"policies": {"ap": AdaptivePursuit(alpha=0.1000001)}}, "its policy 'ap' is Adaptive"),
         ({"policies": {"ap": lab.Contender("ap", search=lambda *_: 1)}}, "is now 1\\."),
     ],
 )
@@ -53,16 +50,13 @@ def test_a_different_study_is_refused_and_changes_nothing(tmp_path, changes, rea
     assert files(tmp_path) == before
 
 
-def test_other_code_and_another_release_that_give_the_same_runs_are_accepted(tmp_path, monkeypatch):
+def test_other_code_that_gives_the_same_runs_is_accepted(tmp_path):
     study(tmp_path)
-    monkeypatch.setattr(opselect, "__version__", "9")
-    result = study(tmp_path, search=lambda *given: search(*given), goal="max")
-    assert result.reused == 8
-    assert result.record.plan.software["opselect"].endswith(", 9")
+    assert study(tmp_path, search=lambda *given: search(*given), goal="max").reused == 8
 
 
 @pytest.mark.parametrize("edited", ["a", "b", "c", "own search", "own policy"])
-def test_a_change_that_no_source_shows_is_found_wherever_it_is(tmp_path, monkeypatch, edited):
+def test_a_change_under_the_same_version_is_found_wherever_it_is(tmp_path, monkeypatch, edited):
     def reading(selector, seed, name):
         return search(selector, seed) + (os.environ["EDITED"] == name)
 
@@ -87,7 +81,7 @@ def test_a_change_that_no_source_shows_is_found_wherever_it_is(tmp_path, monkeyp
 
 def test_a_figure_that_changed_is_refused_but_not_a_clock_or_a_new_one(tmp_path):
     def returning(**figures):
-        return lambda selector, seed: {"score": 1, "time": next(CLOCK), **figures}
+        return lambda selector, seed: {"score": 1, "time": count(), **figures}
 
     study(tmp_path, search=returning(vehicles=5))
     assert study(tmp_path, search=returning(vehicles=5, feasible=True)).reused == 8
@@ -95,70 +89,39 @@ def test_a_figure_that_changed_is_refused_but_not_a_clock_or_a_new_one(tmp_path)
         study(tmp_path, search=returning(vehicles=6))
 
 
-@pytest.mark.parametrize("failure", [math.inf, -1e9])
-def test_a_mend_of_the_one_run_that_failed_is_noticed(tmp_path, failure):
-    rare = study(None, search=lambda _, seed: seed, runs=20).scores["ap"][13]
-
-    def failing(selector, seed):
-        return failure if seed == rare else search(selector, seed)
-
-    study(tmp_path, search=failing, runs=20)
-    with pytest.raises(ValueError, match="in run 13 of policy"):
-        study(tmp_path, runs=20)
-
-
 def test_only_a_few_runs_are_replayed(tmp_path):
-    calls = []
-
     def counted(selector, seed, instance):
-        calls.append((repr(selector.policy), instance))
+        count((repr(selector.policy), instance))
         return search(selector, seed)
 
     options = {"policies": ["ap", "pm", "dmab"], "instances": {str(n): n for n in range(6)}}
     study(tmp_path, search=counted, **options)
-    calls.clear()
+    CALLS.clear()
     study(tmp_path, search=counted, **options)
-    policies, instances = map(Counter, zip(*calls, strict=True))
-    assert (len(calls), len(policies), len(instances)) == (6, 4, 6)
+    policies, instances = map(Counter, zip(*CALLS, strict=True))
+    assert (len(CALLS), len(policies), len(instances)) == (6, 4, 6)
 
 
 def test_reuse_asks_nothing_and_rerun_keeps_the_old_runs(tmp_path):
     old, doubled = study(tmp_path).record.scores, partial(search, instance=2)
     assert study(tmp_path, search=doubled, resume="reuse", runs=5).reused == 8
-    for either in (search, doubled):  # the folder now holds runs of both
-        with pytest.raises(ValueError, match="the score was"):
-            study(tmp_path, search=either, runs=5)
+    with pytest.raises(ValueError, match="the score was"):
+        study(tmp_path, search=doubled, runs=5)
     result = study(tmp_path, search=doubled, resume="rerun")
     assert (result.reused, result.record.scores) == (0, {k: 2 * x for k, x in old.items()})
     assert old.items() < lab.load(tmp_path / "earlier-1").record.scores.items()
     assert study(tmp_path, search=doubled).reused == 8
 
 
-def timed(selector, seed, instance, limit=1):
-    return search(selector, seed) + next(CLOCK)
-
-
-def test_a_timed_search_is_known_by_its_source_and_inputs(tmp_path, capsys):
-    def edited(selector, seed, instance, limit=1):
-        return search(selector, seed) - next(CLOCK)
-
-    data = tmp_path / "data.txt"
-    data.write_text("1")
-    again = partial(study, tmp_path / "out", search=timed, instances={"a": (data, 7)})
-    again()
-    assert again(runs=5).reused == 8
+def test_a_timed_search_is_reused_on_its_version_alone(tmp_path, capsys):
+    first = study(tmp_path, search=lambda *_: count())
+    assert study(tmp_path, search=lambda *_: count()).record.scores == first.record.scores
     assert "does not repeat itself" in capsys.readouterr().err
-    for other in (edited, partial(timed, limit=2)):
-        with pytest.raises(ValueError, match="source text and inputs, and the search changed"):
-            again(search=other)
-    data.write_text("2")
-    with pytest.raises(ValueError, match="the instance changed"):
-        again()
 
 
 def test_costs_in_seconds_do_not_hide_a_changed_score(tmp_path, monkeypatch):
     def clocked(selector, seed):
-        selector.update(selector.select(), 1, cost=1 + next(CLOCK))
+        selector.update(selector.select(), 1, cost=1 + count())
         return float(os.environ["SCORE"])
 
     monkeypatch.setenv("SCORE", "1")
@@ -171,15 +134,17 @@ def test_costs_in_seconds_do_not_hide_a_changed_score(tmp_path, monkeypatch):
 
 def test_a_contender_added_in_mid_study_is_checked_too(tmp_path):
     def conduct(late):
-        plan = {"kind": "compare", "seed": 0, "runs": 2, "baseline": "uniform"}
-        own = Study(inputs.contenders(["uniform"]), inputs.cases(search, 3, "min", None), 1, **plan)
-        with own.stored_in(tmp_path, "check"):
+        plan = {"kind": "compare", "seed": 0, "runs": 2, "baseline": "uniform", "code_version": "a"}
+        cases = inputs.cases(search, 3, "min", None)
+        own = Study(inputs.contenders(["uniform"]), cases, Workers(1, True), **plan)
+        with own.conducted(tmp_path, "check"):
             own.complete({"": [("uniform", "")]})
-            own.add({"late": lab.Contender(late)})
+            own.add({"late": late})
             own.complete({"": [("late", "")]})
         return own.record.reused
 
-    assert (conduct("ap"), conduct("ap")) == (0, 4)
+    assert (conduct(lab.Contender("ap")), conduct(lab.Contender("ap"))) == (0, 4)
     assert list(lab.load(tmp_path).scores) == ["uniform", "late"]
+    assert conduct(lab.Contender("dmab")) == 2
     with pytest.raises(ValueError, match="of policy 'late'"):
-        conduct("dmab")
+        conduct(lab.Contender("dmab", search=partial(search, instance=2)))

@@ -1,5 +1,6 @@
 import contextlib
 import csv
+import errno
 import itertools
 import json
 import os
@@ -14,6 +15,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tally import stopping_after
 
 from opselect import AdaptivePursuit, lab
 from opselect.lab.studies import formats
@@ -30,7 +32,7 @@ def search(selector, seed, instance=1):
 
 def study(out, **changes):
     arguments = {"search": search, "operators": 3, "policies": AP, "runs": 3, "workers": 1}
-    return lab.compare(**arguments | changes, out=out)
+    return lab.compare(**arguments | changes, out=out, version="a")
 
 
 def test_a_larger_study_adds_only_what_is_missing(tmp_path, capsys):
@@ -82,6 +84,43 @@ def test_a_table_saved_again_loses_neither_a_score_nor_the_users_notes(tmp_path)
     assert exact == list(study(None, runs=4).record.scores.values())
 
 
+def test_a_table_that_a_spreadsheet_holds_stops_nothing(tmp_path, monkeypatch, capsys):
+    """Windows lets others read such a file, but not write, replace or remove it."""
+    table, plain_open = tmp_path / "runs.csv", Path.open
+
+    def held(path, mode="r", *arguments, **keywords):
+        if path == table and "r" not in mode and free_from > len(exact.read_text().split()):
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return plain_open(path, mode, *arguments, **keywords)
+
+    study(tmp_path, runs=1)
+    exact, free_from = tmp_path / "runs.jsonl", 99
+    monkeypatch.setattr(Path, "open", held)
+    assert (
+        study(tmp_path).record.scores
+        == lab.load(tmp_path).record.scores
+        == study(None).record.scores
+    )
+    assert len(table.read_text().splitlines()) == 1 + 2
+    assert "runs.csv lacks runs, as another program holds it" in capsys.readouterr().err
+    free_from = 9
+    scores = study(tmp_path, runs=6).record.scores
+    rows = csv.DictReader(table.read_text().splitlines())
+    assert [float(row["score"]) for row in rows] == list(scores.values())
+    assert "lacks" not in capsys.readouterr().err
+    assert not list(tmp_path.glob("earlier-*"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs flock")
+def test_a_folder_that_cannot_be_locked_is_named(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    with pytest.raises(ValueError, match=f"cannot lock {re.escape(str(tmp_path))} .* local disk"):
+        study(tmp_path)
+
+
 @pytest.mark.parametrize(
     "damage", [("{", "["), ('"run":0', '"run":"0"'), ('"uses"', '"use"'), ('"score":', '"x":')]
 )
@@ -98,7 +137,8 @@ def test_a_damaged_line_is_named_and_the_advice_works(tmp_path, damage):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 4}, "update opselect"),
+        ({"version": 5}, "upgrade opselect"),
+        ({"version": 2}, "only development builds wrote"),
         ({"baseline": "x"}, "damaged"),
         ({"runs": "3"}, "damaged"),
         ({"policies": {"uniform": 1}}, "damaged"),
@@ -121,19 +161,9 @@ def test_text_is_safe_in_a_spreadsheet(label):
     assert not any(cell.startswith(("=", "+", "-", "@")) for cell in cells)
 
 
-def stopping_after(calls):
-    left = iter(range(calls))
-
-    def stopping(selector, seed, instance=1):
-        next(left)
-        return search(selector, seed)
-
-    return stopping
-
-
 def test_an_unfinished_study_reports_on_its_complete_rounds(tmp_path):
     with pytest.raises(lab.SearchError):
-        study(tmp_path, search=stopping_after(7), runs=9)
+        study(tmp_path, search=stopping_after(7, search), runs=9)
     result = lab.load(tmp_path)
     assert result.verdict.startswith("The study is unfinished: 3 of 9 rounds are complete.")
     assert result.differences == study(None, runs=3).differences
@@ -143,7 +173,7 @@ def test_a_policy_or_an_instance_without_runs_does_not_hide_the_others(tmp_path)
     before = study(tmp_path, instances={"a": 1})
     larger = {"instances": {"a": 1, "b": 2}, "policies": {**AP, "pm": "pm"}, "resume": "reuse"}
     with pytest.raises(lab.SearchError):
-        study(tmp_path, search=stopping_after(0), **larger)
+        study(tmp_path, search=stopping_after(0, search), **larger)
     result = lab.load(tmp_path)
     assert result.verdict.startswith("The study is unfinished: there is no round with pm and b")
     assert result.differences == before.differences
@@ -152,12 +182,10 @@ def test_a_policy_or_an_instance_without_runs_does_not_hide_the_others(tmp_path)
 @pytest.mark.parametrize(("calls", "rounds"), [(6, 0), (13, 2)])
 def test_unfinished_runs_without_operators_do_not_hide_the_others(tmp_path, calls, rounds):
     def collecting(selector, seed):
-        next(left)
         return sum(selector.select().index for _ in range(20))
 
-    left = iter(range(calls))
     with pytest.raises(lab.SearchError):
-        study(tmp_path, search=collecting, leave_one_out=True)
+        study(tmp_path, search=stopping_after(calls, collecting), leave_one_out=True)
     result = lab.load(tmp_path)
     assert (result.runs, len(result.leave_one_out)) == (3, 3 * bool(rounds))
     assert f"operators is unfinished: {rounds} of 3 rounds" in result.page().verdict
@@ -203,11 +231,13 @@ import os, sys, time
 from opselect import lab
 
 def search(selector, seed):
+    os.getppid = lambda parent=os.getppid(): parent  # as on Windows, where it never changes
     time.sleep(float(os.environ["PAUSE"]))
     return sum(selector.select().index for _ in range(20)) + len({"a", "b"} & {"a"}) + seed / 7
 
-result = lab.compare(search, 3, ["ap"], runs=20, workers=int(sys.argv[2]), out=sys.argv[1] or None)
-print(sorted(result.record.scores.items()), result.record.uses("ap", ""), result)
+for out in (sys.argv[1], None):
+    result = lab.compare(search, 3, ["ap"], runs=20, workers=int(sys.argv[2]), out=out, version="a")
+    print(repr((sorted(result.record.scores.items()), result.record.uses("ap", ""), str(result))))
 """
 
 
@@ -223,7 +253,7 @@ def test_a_study_killed_at_several_points_equals_an_uninterrupted_one(tmp_path):
         )
 
     runs = tmp_path / "runs.csv"
-    for lines, workers, pause in [(1, 1, 0.5), (6, 2, 0.1), (17, 1, 0.1)]:
+    for lines, workers, pause in [(1, 1, 0.5), (6, 2, 0.05), (12, 1, 0.05)]:
         process = start(tmp_path, workers, pause)
         while not (runs.exists() and runs.read_text().count("\n") >= lines):
             assert process.poll() is None, process.stderr.read()
@@ -234,6 +264,7 @@ def test_a_study_killed_at_several_points_equals_an_uninterrupted_one(tmp_path):
         process.kill()
         process.communicate(timeout=60)  # the pipes close only when its workers have gone, too
         assert process.returncode == -signal.SIGKILL
-    resumed, said = start(tmp_path, 1, 0).communicate()
+    printed, said = start(tmp_path, 1, 0).communicate()
+    resumed, whole = printed.splitlines()
     assert "Reused" in said
-    assert resumed == start("", 1, 0).communicate()[0] != ""
+    assert resumed == whole

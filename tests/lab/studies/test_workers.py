@@ -8,10 +8,12 @@ import tracemalloc
 
 import cloudpickle
 import joblib
+import numpy as np
 import pytest
+from tally import count
 
 from opselect import AdaptivePursuit, lab
-from opselect.lab.studies import copies
+from opselect.lab.studies import study as studies
 
 cloudpickle.register_pickle_by_value(sys.modules[__name__])  # workers cannot import a test
 
@@ -44,7 +46,124 @@ def deadly():
 
 def test_results_do_not_depend_on_the_workers():
     assert study(workers=2).record == study(workers=1).record
-    assert os.getpid() not in study(lambda *_: os.getpid(), workers=2).scores["ap"]
+
+
+def test_the_check_of_the_workers_can_be_left_out():
+    assert (
+        os.getpid()
+        not in study(lambda *_: os.getpid(), workers=2, check_workers=False).scores["ap"]
+    )
+
+
+def test_a_search_that_cannot_be_checked_runs_and_says_so(capsys):
+    assert len(study(lambda *_: count() + os.getpid(), workers=2).scores["ap"]) == 4
+    assert "Cannot tell whether workers give the same results" in capsys.readouterr().err
+
+
+SOLVER = """
+START = 100
+
+class Walker:
+    x = 0
+    def step(self):
+        self.x += 1
+
+walker = Walker()
+
+def position():
+    return walker.x
+
+def search(selector, seed):
+    selector.select().operator()
+    return START + position()
+"""
+
+
+@pytest.fixture
+def solver(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "walking_solver.py").write_text(SOLVER)
+    yield importlib.import_module("walking_solver")
+    del sys.modules["walking_solver"]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_operators_act_on_the_global_that_an_imported_search_reads(solver, workers):
+    solver.walker.x = 10
+    result = lab.compare(solver.search, [solver.walker.step], [], runs=3, workers=workers)
+    assert (result.scores["uniform"].tolist(), solver.walker.x) == ([111] * 3, 10)
+
+
+def test_a_setting_that_workers_would_lose_is_refused_before_a_run_is_stored(solver, tmp_path):
+    solver.START = 5000
+    with pytest.raises(ValueError, match=r"depends on workers.* was 101 and is now 5001"):
+        lab.compare(solver.search, [solver.walker.step], workers=2, out=tmp_path / "out")
+    assert not (tmp_path / "out" / "runs.jsonl").read_text()
+
+
+SCRIPT = """
+STEP = 1
+
+class Walker:
+    x = calls = 0
+    def step(self):
+        self.x += STEP
+        Walker.calls += 1
+
+walker = Walker()
+
+def search(selector, seed):
+    global STEP
+    def score():
+        return 10 * walker.x + Walker.calls
+    STEP += 1
+    selector.select().operator()
+    return score()
+"""
+
+
+def test_a_run_in_this_process_has_one_copy_of_a_script_and_leaves_the_script_as_it_was():
+    script = {"__name__": "__main__"}
+    exec(SCRIPT, script)
+    result = lab.compare(script["search"], [script["walker"].step], [], runs=3, workers=1)
+    assert result.scores["uniform"].tolist() == [21] * 3
+    script["STEP"] = 7
+    script["walker"].step()
+    assert (script["walker"].x, script["Walker"].calls) == (7, 1)
+
+
+def test_numbas_generators_follow_the_seed_and_are_put_back():
+    numba = pytest.importorskip("numba")
+
+    @numba.njit
+    def draw(seed):
+        if seed:
+            random.seed(seed)
+            np.random.seed(seed)
+        return random.random() + np.random.random()
+
+    _, expected, _ = draw(1), draw(0), draw(1)
+    scores = study(lambda *_: draw(0), workers=1).scores
+    assert scores["ap"].tolist() == scores["uniform"].tolist()
+    assert (len(set(scores["ap"])), draw(0)) == (4, expected)
+
+
+@pytest.mark.filterwarnings("error")
+def test_studies_in_joblibs_threads_give_the_same_as_alone():
+    jobs = [joblib.delayed(lambda: study(paused, workers=2).record)()] * 2
+    assert joblib.Parallel(2, prefer="threads")(jobs) == [study(paused, workers=1).record] * 2
+
+
+def test_a_worker_that_dies_once_draws_a_warning_at_the_callers_line(tmp_path):
+    def search(selector, seed):
+        if not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os._exit(1)
+        return 1
+
+    with pytest.warns(UserWarning, match="a worker died") as caught:
+        assert study(search, workers=2).scores["ap"].tolist() == [1] * 4
+    assert caught[0].filename == __file__
 
 
 def test_an_error_in_a_worker_brings_its_traceback():
@@ -70,22 +189,23 @@ def test_a_new_study_gets_a_module_that_was_edited(tmp_path, monkeypatch):
         del sys.modules["own_solver"]
 
 
-def test_what_cannot_be_sent_names_the_cure():
+@pytest.mark.parametrize("workers", [1, 2])
+def test_what_cannot_be_copied_names_the_cure(workers):
     lock = threading.Lock()
     with pytest.raises(ValueError, match="create that object inside the search"):
-        study(lambda *_: float(lock.locked()), workers=2)
-    assert set(study(lambda *_: float(lock.locked()), workers=1).scores["ap"]) == {0}
+        study(lambda *_: float(lock.locked()), workers=workers)
 
 
 def test_waiting_runs_hold_no_copy_of_large_data_and_a_warning_names_the_cure(monkeypatch):
-    monkeypatch.setattr(copies, "_LARGE", 1_000_000)
+    monkeypatch.setattr(studies, "_LARGE", 1_000_000)
     data = bytes(4_000_000)
     tracemalloc.start()
-    with pytest.warns(UserWarning, match="over 1 MB .* through instances"):
+    with pytest.warns(UserWarning, match="over 1 MB, .* through instances") as caught:
         study(lambda *_: len(data), workers=2)
     most = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert most < 4 * len(data)
+    assert caught[0].filename == __file__
 
 
 DEAP = """
@@ -154,7 +274,8 @@ def test_a_dask_cluster_gives_the_same_results_and_names_a_deadly_run():
     ):
         client.run(keep_drawing)
         assert study(paused).record == study(paused, workers=1).record
-        assert set(study(lambda *_: os.getppid()).scores["ap"]) <= {*client.run(os.getpid).values()}
+        parents = study(lambda *_: os.getppid(), check_workers=False).scores["ap"]
+        assert set(parents) <= {*client.run(os.getpid).values()}
         search, message = deadly()
         with pytest.raises(lab.SearchError, match=message):
             study(search)

@@ -6,7 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from opselect.lab.findings import courses
 from opselect.lab.findings.convergence import Convergence, convergence
+from opselect.lab.findings.dropping import droppable, dropped
 from opselect.lab.statistics import differences
 from opselect.lab.statistics.differences import Difference, Floats
 from opselect.lab.studies import inputs
@@ -65,16 +67,16 @@ class ComparisonFindings:
         with its group's first instance.
         """
         label, runs = self.record.plan.leave_one_out or "", self.leave_one_out_runs
-        family = len(self.record.dropped(list(self.record.plan.instances)))
+        family = len(dropped(self.record, list(self.record.plan.instances)))
         if len(self.instances) < len(self.record.plan.instances):
-            family = sum(len(self.record.droppable(name)) for name in self.record.plan.instances)
+            family = sum(len(droppable(self.record, name)) for name in self.record.plan.instances)
         return {
             shown: differences.difference(
                 self._oriented(label, names, path, runs),
                 self._oriented(label, names, "", runs),
                 family,
             )
-            for shown, (path, names) in self.record.dropped(self.instances).items()
+            for shown, (path, names) in dropped(self.record, self.instances).items()
             if runs
         }
 
@@ -82,7 +84,7 @@ class ComparisonFindings:
     def leave_one_out_runs(self) -> int:
         """How many runs there are without each operator: fewer than `runs` while unfinished."""
         record, label = self.record, self.record.plan.leave_one_out or ""
-        cells = [(name, path) for name in record.plan.instances for path in record.droppable(name)]
+        cells = [(name, path) for name in record.plan.instances for path in droppable(record, name)]
         return min((len(record.series(label, *cell)) for cell in cells), default=self.runs)
 
     @cached_property
@@ -98,7 +100,7 @@ class ComparisonFindings:
 
     @cached_property
     def convergence(self) -> Convergence | None:
-        """The best objective against cost, if the search used `Selector.report`."""
+        """The best objective against cost, if the search reported its steps or returned them."""
         if len(self.instances) > 1:
             raise ValueError("curves belong to one instance: use by_instance[name].convergence")
         series = {label: self.record.series(label, self.instances[0]) for label in self.scores}
@@ -120,7 +122,7 @@ class ComparisonFindings:
         if len(self.instances) > 1:
             raise ValueError("shares belong to one instance: use by_instance[name].shares(...)")
         label = inputs.check_label("label", label, self.scores)
-        return self.record.shares(label, self.instances[0], selector)
+        return courses.shares(self.record, label, self.instances[0], selector)
 
     def parameters(self, label: str) -> dict[str, dict[str, Floats]]:
         """Parameter → operator → its mean value in each of 40 parts of a run, for `plots.curves`.
@@ -131,7 +133,7 @@ class ComparisonFindings:
             raise ValueError("parameters belong to one instance: use by_instance[name].parameters")
         label = inputs.check_label("label", label, self.scores)
         found: dict[str, dict[str, Floats]] = {}
-        for (name, _), series in self.record.parameters(label, self.instances[0]).items():
+        for (name, _), series in courses.parameters(self.record, label, self.instances[0]).items():
             found.setdefault(name, {}).update(series)
         return found
 

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from opselect.lab.studies.record import Curve, Run
 DOUBLINGS = 10  # a curve spans at most a factor of 2**10 in cost
 QUARTILES = (0.25, 0.5, 0.75)
 TESTED = BINS // 2  # every so many of its costs are tested for a lead
+AGREEMENT = 0.9  # the rank correlation at which the ends of curves count as following the scores
 
 
 class Crossing(NamedTuple):
@@ -28,10 +29,10 @@ class Crossing(NamedTuple):
 
 @dataclass(frozen=True)
 class Convergence:
-    """Curves over the first 30 runs of each contender whose search used `Selector.report`.
+    """Curves over the first 30 runs of each contender that reported its steps or returned them.
 
     Attributes:
-        goal: "min" or "max", as it was reported.
+        goal: "min" or "max", of the objective.
         costs: The budgets at which the curves are known, evenly spaced in their logarithm.
         medians: Label → the median of the best objective found within each budget. It is infinite
             before most runs have one, and NaN beyond the contender's longest run.
@@ -51,10 +52,13 @@ class Convergence:
 
 def convergence(series: Mapping[str, list[Run]], instances: int = 1) -> Convergence | None:
     """The curves of each label's runs on one instance, of a study with so many `instances`."""
+    series = {label: as_scored(runs) for label, runs in series.items()}
     # The first curve sets the goal: one with the other goal is of another objective.
     goal = next((run.curve["goal"] for runs in series.values() for run in runs if run.curve), "")
     curves = {label: _usable(runs, goal) for label, runs in series.items()}
-    if not (every := [curve for own in curves.values() for curve in own.values()]):
+    if not (every := [curve for own in curves.values() for curve in own.values()]) or misleading(
+        series
+    ):
         return None
     costs, sign = _costs(every), 1 if goal == "min" else -1
     width = max(len(parts) for curve in every for parts in curve["best"])
@@ -86,6 +90,38 @@ def convergence(series: Mapping[str, list[Run]], instances: int = 1) -> Converge
         bands[label] = low, high
     crossings = sorted(_crossings(tables, ends, costs, instances), key=lambda one: -one.cost)
     return Convergence(goal, costs, medians, bands, crossings, part if width > 1 else None)
+
+
+def as_scored(runs: list[Run]) -> list[Run]:
+    """If a search reports its score negated, as adapters do to maximise, turn its curves back."""
+    ends = [(run.score, run.curve["best"][-1][-1]) for run in runs if run.curve]
+    if not (any(end for _, end in ends) and all(score == -end for score, end in ends)):
+        return runs
+    return [replace(run, curve=_negated(run.curve)) if run.curve else run for run in runs]
+
+
+def _negated(curve: Curve) -> Curve:
+    best = [[0.0 - part for part in parts] for parts in curve["best"]]
+    return Curve(goal="max" if curve["goal"] == "min" else "min", costs=curve["costs"], best=best)
+
+
+def misleading(series: Mapping[str, list[Run]]) -> bool:
+    """Whether the best that was reported says too little of how the runs ended.
+
+    Under a rising penalty, an early objective is never reached again, and is no best at all. But an
+    annealer also leaves its best behind. The scores tell them apart: they follow a true best.
+    """
+    curved = [[run for run in runs if run.curve] for runs in series.values()]
+    if not any(2 * sum(run.left_best for run in runs) > len(runs) for runs in curved):
+        return False
+    left = [run for runs in curved for run in runs if run.left_best]
+    ends = [run.curve["best"][-1] for run in left if run.curve]
+    order = {end: place for place, end in enumerate(sorted(map(tuple, ends)))}
+    by_end = stats.rankdata([order[tuple(end)] for end in ends])
+    by_score, count = stats.rankdata([run.score for run in left]), len(left)
+    # Spearman's correlation is 1 − 6 Σd² / (n³ − n). The score may have the other goal.
+    squares = min(((by_end - ranks) ** 2).sum() for ranks in (by_score, count + 1 - by_score))
+    return bool(6 * squares > (1 - AGREEMENT) * (count**3 - count))
 
 
 def _usable(runs: list[Run], goal: str) -> dict[int, Curve]:

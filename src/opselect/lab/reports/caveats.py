@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
+from opselect.lab.findings.convergence import as_scored, misleading
 from opselect.lab.findings.feedback import UNANSWERED, UNREWARDED, UNUSED, faults
 from opselect.lab.reports.parts import counted, listed
 from opselect.lab.statistics.differences import Difference
@@ -35,10 +36,39 @@ def notes(record: Record) -> Iterator[str]:
             f"of {listed(sorted({key.policy for key in unbeatable}))}: "
             f"for a run that failed, return {-best}."
         )
+    yield from _inverted(record)
     if rounded := sum(bool(run.rounding) for run in record.runs.values()):
         yield (
             f"The table of this version 1 study was saved again, which rounded or changed "
             f"{counted(rounded, 'score')}."
+        )
+
+
+def _inverted(record: Record) -> Iterator[str]:
+    """A score may well have another goal than the objective, but not if it is that objective."""
+    for name, about in record.plan.instances.items():
+        runs = [run for own in record.plan.policies for run in as_scored(record.series(own, name))]
+        opposed = [(r.score, r.curve) for r in runs if r.curve and r.curve["goal"] != about["goal"]]
+        if len({score for score, _ in opposed}) > 1 and all(
+            score == curve["best"][-1][-1] for score, curve in opposed
+        ):
+            yield (
+                f"This verdict may be upside down{f' on {name}' * bool(name)}: the study's goal is "
+                f"{about['goal']}, but the reports show that the search has the goal "
+                f"{opposed[0][1]['goal']} for this very score."
+            )
+
+
+def undrawn(
+    record: Record, labels: Collection[str], instances: list[str], stage: str = "main"
+) -> Iterator[str]:
+    """Why there are no curves of a search that reported its steps."""
+    series = {n: {label: record.series(label, n, "", stage) for label in labels} for n in instances}
+    if names := [name for name in instances if misleading(series[name])]:
+        yield (
+            f"No curves are drawn{f' for {listed(names, 3)}' * any(names)}: the best objectives "
+            "that were reported do not follow the scores, as when a penalty's weight changes. "
+            'Return a "curve" of the objective that counts.'
         )
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from opselect.lab.findings import dropping
 from opselect.lab.findings.comparison import ComparisonFindings
 from opselect.lab.findings.feedback import UNUSED
 from opselect.lab.reports import caveats, curves, parts
@@ -74,6 +75,7 @@ def _crossings(result: ComparisonFindings) -> Iterator[str]:
     ]
     if changes:
         yield f"The ranking changes with the budget: {_some(changes)}."
+    yield from caveats.undrawn(result.record, result.scores, result.instances)
 
 
 def _some(clauses: list[str]) -> str:
@@ -96,12 +98,14 @@ def _exceptions(result: ComparisonFindings) -> Iterator[str]:
 def _dropping(result: ComparisonFindings) -> Iterator[str]:
     if (done := result.leave_one_out_runs) < result.runs:
         yield f"Leaving out operators is unfinished: {done:,} of {result.runs:,} rounds."
-    if (label := result.record.plan.leave_one_out) and not result.record.dropped(result.instances):
+    if (label := result.record.plan.leave_one_out) and not dropping.dropped(
+        result.record, result.instances
+    ):
         yield f"No operator was left out, since the selector of {label} had no choice to make."
     if not result.leave_one_out:
         return
     groups: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
-    for shown, (path, names) in result.record.dropped(result.instances).items():
+    for shown, (path, names) in dropping.dropped(result.record, result.instances).items():
         opening = "Dropping" if shown == path else f"On {listed(names, 3)}, dropping"
         groups[opening, result.leave_one_out[shown].verdict].append(path)
     for (opening, word), paths in groups.items():
@@ -205,7 +209,7 @@ def _dropped(result: ComparisonFindings) -> list[Table]:
 
 def _dropped_charts(result: ComparisonFindings) -> Iterator[Chart]:
     groups: defaultdict[str, dict[str, differences.Difference]] = defaultdict(dict)
-    for shown, (path, _) in result.record.dropped(result.instances).items():
+    for shown, (path, _) in dropping.dropped(result.record, result.instances).items():
         groups[shown.removesuffix(path)][path] = result.leave_one_out[shown]
     for prefix, found in groups.items():
         caption = f"{prefix}Right of the line, the search did better without the operator."

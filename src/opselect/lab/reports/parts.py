@@ -9,6 +9,7 @@ import numpy as np
 import scipy
 
 from opselect.lab import plots
+from opselect.lab.findings import courses
 from opselect.lab.findings.feedback import UNUSED, faults
 from opselect.lab.reports.page import LARGEST_DRAWN, Chart, Section
 from opselect.lab.reports.tables import Table
@@ -178,14 +179,14 @@ def operator_blocks(
         uses = [use for run in runs for use in run]
         answered = {use["selector"] for use in uses if use["uses"]}
         for selector in list(dict.fromkeys(use["selector"] for use in uses))[:4]:
-            shares = record.shares(label, instance, selector, stage)
+            shares = courses.shares(record, label, instance, selector, stage)
             if place < charted and np.sum(list(shares.values())):
                 percent = np.linspace(0, 100, len(next(iter(shares.values()))))
                 axes = plots.shares(shares, percent, xlabel="% of the run's choices")
                 whose = f"{shown}, selector {selector}" if selector else shown
                 charts.append(Chart(axes, f"{whose}: mean of {counted(len(runs), 'run')}."))
         if place < charted:
-            charts += _parameter_charts(record.parameters(label, instance, stage), shown)
+            charts += _parameter_charts(courses.parameters(record, label, instance, stage), shown)
         rows += [{"policy": shown, **row} for row in _operator_rows(uses, answered)]
     formats = {"share": ".1%", "cost share": ".1%", "success rate": ".1%"}
     table = Table.from_records(rows, "What each operator did, over the same runs.", formats)
@@ -193,9 +194,9 @@ def operator_blocks(
 
 
 def _parameter_charts(
-    courses: Mapping[tuple[str, bool], Mapping[str, Floats]], policy: str
+    found: Mapping[tuple[str, bool], Mapping[str, Floats]], policy: str
 ) -> Iterator[Chart]:
-    for (name, log), series in list(courses.items())[:MAX_PARAMETER_CHARTS]:
+    for (name, log), series in list(found.items())[:MAX_PARAMETER_CHARTS]:
         shown = dict(list(series.items())[:MAX_PARAMETER_SERIES])
         percent = np.linspace(0, 100, len(next(iter(shown.values()))))
         axes = plots.curves(shown, percent, xlabel="% of the run's choices", ylabel=name)
@@ -281,4 +282,5 @@ def setup_section(record: Record, labels: Iterable[str], instances: list[str]) -
 def facts(plan: Plan) -> dict[str, object]:
     """The seed and the versions."""
     analysis = {"SciPy (analysis)": scipy.__version__}
-    return {"seed": plan.seed, "runs": plan.runs, **plan.software, **analysis}
+    version = {"version": plan.code_version} if plan.code_version else {}
+    return {**version, "seed": plan.seed, "runs": plan.runs, **plan.software, **analysis}

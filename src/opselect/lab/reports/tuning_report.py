@@ -50,7 +50,7 @@ def verdict(result: TuningFindings) -> str:
             sentences.append(f"It did {found.verdict} than {rival}, {parts.size(found, score)}.")
         if found:
             sentences += caveats.failures({"the tuned policy": found}, rival)
-    return " ".join(sentences)
+    return " ".join([*sentences, *caveats.undrawn(record, result.labels.values(), names, "fresh")])
 
 
 def tables(result: TuningFindings) -> list[Table]:

@@ -1,29 +1,28 @@
-"""Gives each run its own operators and instance: by `deepcopy` here, by cloudpickle elsewhere."""
+"""Gives each run its own copy of its setup, by cloudpickle, in this process as in any other."""
 
-import copy
 import functools
 import inspect
 import io
 import marshal
-import random
+import pickle
 import sys
-import warnings
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from pkgutil import resolve_name
 from types import CodeType
 from typing import Any, NamedTuple
 
 import cloudpickle
-import numpy as np
 
 from opselect import Policy
 from opselect.prior import Experience
 
 # Each run seeds these two. After `from random import choice`, a plain copy of the search would
 # hold a copy of the generator instead, and draw the same numbers in every run.
-GLOBAL_GENERATORS = (random._inst, np.random.mtrand._rand)
-_LARGE = 50_000_000  # bytes, which take some tenths of a second to reach a worker
+_GLOBAL_GENERATORS = {id(resolve_name(n)): n for n in ("random:_inst", "numpy.random.mtrand:_rand")}
 _CACHED: Any = type(functools.cache(len))
+_ONE_AT_A_TIME = threading.RLock()  # Runs in one process share its classes and generators.
 
 
 class Setup(NamedTuple):
@@ -36,37 +35,63 @@ class Setup(NamedTuple):
     prior: Experience | None = None
 
 
-def copied(setup: Setup) -> Setup:
-    """A copy for a run in this process. Functions stay the user's own, with their globals."""
-    # An operator may be a method of an object that the search names, and must act on that one.
-    shared = [*GLOBAL_GENERATORS]
-    with suppress(TypeError, ValueError):  # it is no function, or names an unassigned variable
-        named = inspect.getclosurevars(getattr(setup.search, "func", setup.search))
-        shared += [*named.globals.values(), *named.nonlocals.values()]
-    with _explained():
-        return copy.deepcopy(setup, {id(one): one for one in shared if one is not setup.instance})
-
-
-def pickled(setup: Setup) -> bytes:
-    """For a worker, which finds the setup first in the list that these bytes hold."""
-    # DEAP adds a script's classes to its own module, which a worker imports without them.
-    # Unpickling such a class adds it there again.
-    members = vars(sys.modules["deap.creator"]) if "deap.creator" in sys.modules else {}
-    classes = [one for one in members.values() if type(one) is members.get("MetaCreator")]
+def packed(setup: Setup, touched: list[Any] | None = None) -> bytes:
+    """For `unpacked`. `touched` receives the classes and modules that unpacking would change."""
     buffer = io.BytesIO()
-    with _explained():
-        _Pickler(buffer).dump([setup, *classes])
-    if buffer.tell() > _LARGE:
-        warnings.warn(
-            f"each run takes over {_LARGE // 10**6} MB to its worker, which is slow. If the search "
-            "names a large global, give each run only its own part of that, through instances",
-            stacklevel=1,
-        )
+    pickler = _Pickler(buffer)
+    pickler.touched = [] if touched is None else touched
+    classes = []
+    if creator := sys.modules.get("deap.creator"):
+        # DEAP adds a script's classes to its own module, which a worker imports without them.
+        # Unpickling such a class adds it there again.
+        classes = [one for one in vars(creator).values() if type(one) is creator.MetaCreator]
+        pickler.touched.append(creator)
+    try:
+        pickler.dump([setup, *classes])
+    except Exception as error:
+        raise ValueError(
+            f"the search, its operators, its instance or a policy cannot be copied ({error}). "
+            "Each run needs its own copy: create that object inside the search"
+        ) from error
+    # An imported module is not copied, but an operator may act on one of its globals.
+    home = _globals(setup.search)
+    copied = pickler.memo.copy() if home else {}
+    pickler.dump({n: x for n, x in home.items() if id(x) in copied and not inspect.isroutine(x)})
     return buffer.getvalue()
 
 
+@contextmanager
+def unpacked(data: bytes) -> Iterator[Setup]:
+    """A new copy. Meanwhile, a global of the search's module that was copied names the copy."""
+    unpickler = pickle.Unpickler(io.BytesIO(data))
+    setup, copies = unpickler.load()[0], unpickler.load()
+    home = _globals(setup.search)
+    originals = {name: home[name] for name in copies.keys() & home.keys()}
+    home.update(copies)
+    try:
+        yield setup
+    finally:
+        home.update(originals)
+
+
+@contextmanager
+def packed_for_here(setup: Setup) -> Iterator[bytes]:
+    """Unpacking gives a script's classes the copy's members, so theirs are put back afterwards."""
+    with _ONE_AT_A_TIME:
+        touched: list[Any] = []
+        data = packed(setup, touched)
+        saved = [(owner, dict(vars(owner))) for owner in touched]
+        try:
+            yield data
+        finally:
+            for owner, members in saved:
+                for name, value in members.items():
+                    if vars(owner).get(name) is not value:
+                        setattr(owner, name, value)
+
+
 class Outgoing(NamedTuple):
-    """Arrives as `pickled(setup)`, which is made only on sending.
+    """Arrives as `packed(setup)`, which is made only on sending.
 
     Several runs wait for each worker. As bytes, each would hold a copy of the script's globals.
     """
@@ -74,37 +99,30 @@ class Outgoing(NamedTuple):
     setup: Setup
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return bytes, (pickled(self.setup),)
+        return bytes, (packed(self.setup),)
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
-        for number, generator in enumerate(GLOBAL_GENERATORS):
-            if value is generator:
-                return _global_generator, (number,)
+        if id(value) in _GLOBAL_GENERATORS:
+            return resolve_name, (_GLOBAL_GENERATORS[id(value)],)
         if isinstance(value, CodeType):  # cloudpickle drops the file name that tracebacks need
             return marshal.loads, (marshal.dumps(value),)
-        if isinstance(value, _CACHED) and (
-            value.__module__ in {"__main__", *cloudpickle.list_registry_pickle_by_value()}
-        ):  # it would be pickled by its name, which a worker cannot look up in a script
+        if isinstance(value, _CACHED) and ("<locals>" in value.__qualname__ or not _globals(value)):
+            # It would be pickled by its name, which cannot be looked up in a script.
             return _cached, (value.__wrapped__, value.cache_parameters())
-        return super().reducer_override(value)
+        recipe = super().reducer_override(value)
+        if isinstance(value, type) and recipe is not NotImplemented:
+            self.touched.append(value)
+        return recipe
 
 
-def _global_generator(number: int) -> object:
-    return GLOBAL_GENERATORS[number]
+def _globals(function: Any) -> dict[str, Any]:
+    """Those of the imported module that defines it. A script has none: it is copied."""
+    name = getattr(getattr(function, "func", function), "__module__", "")
+    by_value = {"__main__", *cloudpickle.list_registry_pickle_by_value()}
+    return vars(sys.modules[name]) if name in sys.modules and name not in by_value else {}
 
 
 def _cached(function: Any, parameters: dict[str, Any]) -> object:
     return functools.lru_cache(**parameters)(function)
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        raise ValueError(
-            f"the search, its operators, its instance or a policy cannot be copied ({error}). "
-            "Each run needs its own copy: create that object inside the search"
-        ) from error

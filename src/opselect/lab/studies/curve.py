@@ -2,7 +2,8 @@
 
 import math
 from collections import deque
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
 
 from opselect.lab.studies.record import Curve
 
@@ -13,22 +14,48 @@ _KEPT = 12 * BINS
 
 
 class BestSoFar:
-    """Takes the steps that a search reports, from all its selectors."""
+    """Takes the steps that a search reports, from all its selectors. The first sets the `goal`."""
 
     def __init__(self) -> None:
-        self._goal, self._spent = "min", 0.0
+        self.goal, self._spent, self._seen = "", 0.0, 0.0
         self._best: tuple[float, ...] = ()
         self._points: deque[tuple[float, tuple[float, ...]]] = deque(maxlen=_KEPT)
+
+    @classmethod
+    def of(cls, history: Iterable[Any], goal: str) -> Self:
+        """From an objective for each step, or from pairs of the cost so far and an objective."""
+        best = cls()
+        for step, point in enumerate(history.items() if isinstance(history, Mapping) else history):
+            try:
+                cost, objective = point if isinstance(point, Iterable) else (step + 1, point)
+                if not best._spent <= cost < math.inf:
+                    raise ValueError
+                best._spent = cost
+                best.step(objective, 0.0, goal)
+            except (TypeError, ValueError):
+                raise ValueError(
+                    f"entry {step} of the curve is {point!r}: give an objective for each step, or "
+                    "pairs (cost so far, objective) whose costs never fall"
+                ) from None
+        return best
+
+    @property
+    def left(self) -> bool:
+        """Whether the last tenth of the run saw nothing as good as the best."""
+        return self._seen < 0.9 * self._spent
 
     def step(self, objective: Any, cost: float, goal: str) -> None:
         """`objective` is a number, or a tuple compared in order. NaN is never the best."""
         self._spent += cost
         parts = objective if isinstance(objective, tuple) else (objective,)
-        if self._best and not (parts < self._best if goal == "min" else parts > self._best):
+        if self._best and (parts > self._best if goal == "min" else parts < self._best):
             return
-        if any(map(math.isnan, parts)):
+        if goal != (self.goal or goal) or any(map(math.isnan, parts)):
             return
-        self._goal, self._best = goal, parts
+        self._seen = self._spent
+        if parts == self._best:
+            return
+        self.goal, self._best = goal, parts
         if self._points and _bin(self._points[-1][0]) == _bin(self._spent):
             self._points.pop()
         self._points.append((self._spent, parts))
@@ -39,7 +66,7 @@ class BestSoFar:
             return None
         costs, best = zip(*self._points, (self._spent, self._best), strict=True)
         return Curve(
-            goal=self._goal,
+            goal=self.goal,
             costs=list(map(float, costs)),
             best=[list(map(float, parts)) for parts in best],
         )

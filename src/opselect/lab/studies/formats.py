@@ -17,9 +17,10 @@ from typing import Any
 
 from opselect.lab.studies import migrations
 from opselect.lab.studies.record import Key, Plan, Record, Run
+from opselect.storage.migrations import versions
 from opselect.support.text import spreadsheet_safe
 
-FORMAT, VERSION = "opselect-study", 3
+FORMAT, VERSION = "opselect-study", 4
 MANIFEST, RUNS, TABLE, PAGE = "study.json", "runs.jsonl", "runs.csv", "report.html"
 FILES = (MANIFEST, RUNS, TABLE, PAGE, migrations.USAGE)
 _COLUMNS = [*Key._fields, "seed", "score", "seconds"]
@@ -57,9 +58,11 @@ def read(folder: Path) -> Record:
         if content.pop("format") != FORMAT:
             raise ValueError("it has another format")
         version = int(content.pop("version"))
-        if 1 <= version <= VERSION:  # Version 2 only lacks the runs' `parameters`.
-            labels = migrations.upgrade_plan(content) if version == 1 else None
-            plan = _validated(Plan(**content))
+        versions.check(version, (*migrations.RELEASED, VERSION), f"study in {folder}")
+        labels = migrations.upgrade_plan(content) if version == 1 else None
+        plan = _validated(Plan(**content))
+    except versions.UnreadableVersion:
+        raise
     except (
         ValueError,
         TypeError,
@@ -69,8 +72,6 @@ def read(folder: Path) -> Record:
         RecursionError,
     ) as error:
         raise ValueError(f"{path} is damaged, or not opselect's ({error})") from None
-    if not 1 <= version <= VERSION:
-        raise ValueError(f"{path} has format version {version!r}, not {VERSION}: update opselect")
     runs = _read_runs(folder / RUNS) if labels is None else migrations.read_runs(folder, labels)
     return Record(plan, runs)
 
@@ -82,7 +83,7 @@ def _read_runs(path: Path) -> dict[Key, Run]:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         for number, line in enumerate(file, 1):
             try:
-                entry = json.loads(line)
+                entry = migrations.upgrade_run(json.loads(line))
                 key, run = Key(*map(entry.pop, Key._fields)), Run(**entry)
                 typed = _fits(key._asdict(), Key) and _fits(entry, Run)
                 if not typed or math.isnan(run.score) or key.stage not in ("main", "fresh"):

@@ -74,10 +74,10 @@ class Contender:
         vars(self).update(prior=None if prior is None else read_prior(prior))
 
 
-def cases(search: Any, operators: Any, goal: str, instances: Any) -> dict[str, Case]:
-    """Name → a case with every field filled in. Only a scenario has no search."""
+def cases(search: Any, operators: Any, goal: str | None, instances: Any) -> dict[str, Case]:
+    """Name → a case, filled in. Only a scenario has no search, and a goal may be `None`."""
     if isinstance(search, TableScenario):
-        operators, goal = operators or search.operators, search.goal
+        operators, goal = operators or search.operators, _scenario_goal(goal)
     if instances is None:
         named: dict[str, Any] = {"": None}
     elif isinstance(instances, Mapping) and instances:
@@ -92,7 +92,9 @@ def cases(search: Any, operators: Any, goal: str, instances: Any) -> dict[str, C
         own = search if case.search is None else case.search
         if own is None and isinstance(case.instance, TableScenario):
             names = Selector(case.instance.operators).operators
-            filled[name] = Case(case.instance, names, case.instance.goal, None, "total reward")
+            filled[name] = Case(
+                case.instance, names, _scenario_goal(case.goal), None, "total reward"
+            )
             continue
         check_search(own, bool(name))
         named_operators = shared if case.operators is None else Selector(case.operators).operators
@@ -154,8 +156,21 @@ def check_label(name: str, value: object, labels: Iterable[str]) -> str:
     return str(value)
 
 
-def _check_goal(goal: str) -> str:
-    if goal not in ("min", "max"):
+def version_text(version: object) -> str | None:
+    """The argument `version`, as it is stored."""
+    if version is None or (type(version) in (str, int) and str(version).strip()):
+        return None if version is None else str(version)
+    raise ValueError(f'version must be a word or a whole number, such as "v2", not {version!r}')
+
+
+def _scenario_goal(goal: str | None) -> str:
+    if _check_goal(goal) == "min":
+        raise ValueError('a scenario scores its total reward, so its goal is "max": leave goal out')
+    return "max"
+
+
+def _check_goal(goal: str | None) -> str | None:
+    if goal not in ("min", "max", None):
         raise ValueError(f'goal must be "min" or "max", not {goal!r}')
     return goal
 

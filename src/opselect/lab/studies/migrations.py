@@ -1,7 +1,7 @@
 """All that is known of how earlier releases stored a study. No other code knows an old form.
 
 Version 1 kept the scores in runs.csv alone, each with a checksum, and what the operators did in
-usage.jsonl. Its fingerprints were of bytecode, and are of no use now.
+usage.jsonl. Its fingerprints, like the `sources` of a run in version 3, are of no use now.
 """
 
 import csv
@@ -16,8 +16,13 @@ from typing import Any
 
 from opselect.lab.studies.record import Key, OperatorUse, Run
 
-USAGE = "usage.jsonl"
+RELEASED, USAGE = (1, 3), "usage.jsonl"
 Labels = dict[str, list[str]]
+
+
+def upgrade_run(entry: dict[str, Any]) -> dict[str, Any]:
+    """A line of runs.jsonl, of any version, in the present form."""
+    return {name: value for name, value in entry.items() if name != "sources"}
 
 
 def upgrade_plan(content: dict[str, Any]) -> Labels:

@@ -2,7 +2,6 @@
 
 import hashlib
 import itertools
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypedDict
@@ -91,8 +90,9 @@ class Run:
         seconds: How long it took.
         figures: What else it returned, by name.
         operators: What each operator did, if the run was followed.
-        curve: Its progress, if it was followed and used `Selector.report`.
-        sources: Digests of what it was made with; see `sources.py`.
+        curve: Its progress, if it was followed and used `Selector.report` or returned a curve.
+        left_best: Whether its last reports were all worse than its curve's end.
+        digest: Of what it was made with; see `digests.py`.
         parameters: The course of each parameter, if it was followed.
         rounding: How far a spreadsheet may have moved the score of a version 1 study.
     """
@@ -102,7 +102,8 @@ class Run:
     figures: dict[str, float | str] = field(default_factory=dict)
     operators: list[OperatorUse] = field(default_factory=list)
     curve: Curve | None = None
-    sources: dict[str, str] = field(default_factory=dict, compare=False)
+    left_best: bool = False
+    digest: str = field(default="", compare=False)
     rounding: float = 0.0
     parameters: list[ParameterUse] = field(default_factory=list, compare=False)
 
@@ -142,6 +143,7 @@ class Plan:
         grid: Parameter → its values as text. Its settings are among `policies`.
         searches: Label → the search that this contender brings.
         operators: Label → the names of the operators that it brings.
+        code_version: The user's word for the state of their code and data.
     """
 
     kind: str
@@ -155,6 +157,7 @@ class Plan:
     grid: dict[str, list[str]] = field(default_factory=dict)
     searches: dict[str, str] = field(default_factory=dict)
     operators: dict[str, list[str]] = field(default_factory=dict)
+    code_version: str | None = None
 
     @property
     def settings(self) -> list[str]:
@@ -214,62 +217,3 @@ class Record:
     def uses(self, policy: str, instance: str, stage: str = "main") -> list[list[OperatorUse]]:
         """For each run whose choices were followed, what each operator did."""
         return [run.operators for run in self.series(policy, instance, "", stage) if run.operators]
-
-    def droppable(self, instance: str) -> list[str]:
-        """The operators to leave out in turn: those of a selector that was used and had several."""
-        if self.plan.leave_one_out is None:
-            return []
-        found: dict[str, None] = {}
-        for run in self.uses(self.plan.leave_one_out, instance):
-            sizes = Counter(use["selector"] for use in run)
-            used = {use["selector"] for use in run if use["uses"] or any(use["periods"])}
-            choosing = {selector for selector in used if sizes[selector] > 1}
-            found |= {operator_path(use): None for use in run if use["selector"] in choosing}
-        return list(found)
-
-    def dropped(self, instances: list[str]) -> dict[str, tuple[str, list[str]]]:
-        """The name to show → an operator's path, and the instances that ran without it."""
-        groups: dict[frozenset[str], list[str]] = {}
-        for name in instances:
-            groups.setdefault(frozenset(self.droppable(name)), []).append(name)
-        found: dict[str, tuple[str, list[str]]] = {}
-        for names in groups.values():
-            prefix = f"{names[0]}{' etc.' * (len(names) > 1)}: " if len(groups) > 1 else ""
-            found |= {prefix + path: (path, names) for path in self.droppable(names[0])}
-        return found
-
-    def shares(
-        self, policy: str, instance: str, selector: str = "", stage: str = "main"
-    ) -> dict[str, NDArray[np.float64]]:
-        """Operator → its share of one selector's choices in each period, over the followed runs."""
-        sums: dict[str, NDArray[np.float64]] = {}
-        for run in self.uses(policy, instance, stage):
-            own = {use["name"]: use["periods"] for use in run if use["selector"] == selector}
-            steps = sum(map(sum, own.values())) or 1  # a long run counts no more than a short one
-            for name, counts in own.items():
-                sums[name] = sums.get(name, 0) + np.array(counts) / steps
-        total = np.sum(list(sums.values()), axis=0)
-        return {name: counts / np.where(total > 0, total, 1) for name, counts in sums.items()}
-
-    def parameters(
-        self, policy: str, instance: str, stage: str = "main"
-    ) -> dict[tuple[str, bool], dict[str, NDArray[np.float64]]]:
-        """A parameter's name and whether its scale is log → a series' label → its mean course.
-
-        The series of a number are its operators. Those of a `Categorical` are its values.
-        """
-        runs: dict[tuple[str, bool], dict[str, list[list[float]]]] = {}
-        for run in self.series(policy, instance, "", stage):
-            for use in run.parameters:
-                name = f"{use['operator']}: share of {use['name']}" if use["label"] else use["name"]
-                series = runs.setdefault((name, use["log"]), {})
-                series.setdefault(use["label"] or use["operator"], []).append(use["means"])
-        return {
-            (name, log): {label: _mean_course(rows, log) for label, rows in series.items()}
-            for (name, log), series in runs.items()
-        }
-
-
-def _mean_course(runs: list[list[float]], log: bool) -> NDArray[np.float64]:
-    mean: NDArray[np.float64] = np.ma.masked_invalid(runs).mean(axis=0).filled(np.nan)
-    return np.exp(mean) if log else mean

@@ -1,100 +1,46 @@
-"""Decides whether stored runs belong to today's search, by making a few of them again."""
+"""Makes a few runs again, to catch a change. It can show that runs differ, never that all agree."""
 
 import math
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from opselect.lab.studies.record import Key, Run, operator_path
 
 
 class Mismatch(ValueError):
-    """Stored runs are not those that this study would make."""
+    """Runs are not those that this study would make."""
 
 
-def check(
-    stored: dict[Key, Run],
-    replay: Callable[[list[Key]], Iterable[tuple[Key, Run]]],
-    sources: Callable[[Key], dict[str, str]],
-) -> str:
-    """Raise `Mismatch` unless `stored` can be reused, and otherwise say why it can.
-
-    Args:
-        stored: The runs in question.
-        replay: Makes some of them again.
-        sources: Today's digests for a run.
-    """
-    sample = dict.fromkeys([*_covering(stored, sources), *_extremes(stored, sources)])
-    first = dict(replay(list(sample)))
-    differing = {key: _differences(stored[key], first[key]) for key in sorted(first)}
-    unrepeatable = []
+def check(runs: dict[Key, Run], replay: Callable[[list[Key]], Iterable[tuple[Key, Run]]]) -> str:
+    """Raise `Mismatch` if a run differs from its replay. Returns why it cannot tell, if so."""
+    first, doubt = dict(replay(list(runs))), ""
+    differing = {key: _differences(runs[key], first[key]) for key in sorted(first)}
     # A figure that differs between two replays, such as a cost in seconds, says nothing of the
-    # stored run. It takes two more replays to call one steady, since a clock may agree by chance.
+    # earlier run. It takes two more replays to call one steady, since a clock may agree by chance.
     for _ in range(2):
         for key, again in replay([key for key, names in differing.items() if names]):
             unsteady = _differences(first[key], again)
             differing[key] = [name for name in differing[key] if name not in unsteady]
             if any(name.startswith(("score", "uses")) for name in unsteady):
-                differing[key] = []
-                unrepeatable.append(key)
+                differing[key], doubt = [], f"{key} does not repeat itself (is the search timed?)"
     for key, names in differing.items():
         if names:
-            then, now = (_figures(run).get(names[0], 0) for run in (stored[key], first[key]))
+            then, now = (_figures(run).get(names[0], 0) for run in (runs[key], first[key]))
             raise Mismatch(f"in {key}, the {names[0]} was {then:.15g} and is now {now:.15g}")
-    if not unrepeatable:
-        return f"Replayed {len(first):,} stored run{'s' * (len(first) > 1)}: no change."
-
-    why = f"{min(unrepeatable)} does not repeat itself (is the search timed?)"
-    searches = {sources(key)["search"] for key in unrepeatable}
-    for key, run in stored.items():
-        if sources(key)["search"] in searches and run.sources != sources(key):
-            if not run.sources:
-                raise Mismatch(f"{why}, and version 1 did not store its source text and inputs")
-            changed = [part for part, now in sources(key).items() if run.sources.get(part) != now]
-            raise Mismatch(
-                f"{why}, so it is known by its source text and inputs, and the "
-                f"{' and the '.join(changed)} changed, or data named there, since {key} was made"
-            )
-    return f"Replay cannot tell: {why}. It is known by its source text and inputs: no change."
+    return doubt
 
 
-def _covering(stored: dict[Key, Run], sources: Callable[[Key], dict[str, str]]) -> Iterator[Key]:
-    """A few runs that hold each policy, and each instance under each search.
-
-    A folder may hold runs of several versions of these, and each version counts. One that is not
-    today's is tried three times, since an edit need not show in every run.
-    """
-    covered: Counter[object] = Counter()
+def covering(stored: dict[Key, Run], search: Callable[[Key], object]) -> Iterator[tuple[Key, Run]]:
+    """A few runs that hold each policy, and each instance under each search."""
+    covered: set[object] = set()
     # Runs with operators' totals come first, as they say more. The first pass takes only those
     # that cover two things at once.
-    left = dict.fromkeys(sorted(stored, key=lambda key: (not stored[key].operators, key.run)))
+    keys = sorted(stored, key=lambda key: (not stored[key].operators, key.run))
     for needs in (all, any):
-        for key in list(left):
-            made = stored[key].sources
-            policy = key.policy, made.get("policy"), made.get("operators"), made.get("prior")
-            instance = (
-                key.instance,
-                made.get("instance"),
-                made.get("search"),
-                sources(key)["search"],
-            )
-            wanted = 1 if made == sources(key) else 3
-            if needs(covered[part] < wanted for part in (policy, instance)):
-                covered.update((policy, instance))
-                del left[key]
-                yield key
-
-
-def _extremes(stored: dict[Key, Run], sources: Callable[[Key], dict[str, str]]) -> Iterator[Key]:
-    """The lowest and the highest score on each instance, of the runs from before an edit.
-
-    An edit often mends just the few runs that failed, which a sample would miss.
-    """
-    edited: defaultdict[str, list[tuple[float, Key]]] = defaultdict(list)
-    for key, run in stored.items():
-        if run.sources != sources(key):
-            edited[key.instance].append((run.score, key))
-    for scores in edited.values():
-        yield from (min(scores)[1], max(scores)[1])
+        for key in keys:
+            parts = key.policy, (key.instance, id(search(key)))
+            if needs(part not in covered for part in parts):
+                covered.update(parts)
+                yield key, stored[key]
 
 
 def _figures(run: Run) -> dict[str, float]:

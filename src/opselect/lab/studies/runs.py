@@ -2,19 +2,20 @@
 
 import math
 import numbers
-import pickle
 import random
 import reprlib
+import sys
 import time
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from opselect import Selector
-from opselect.lab.studies.copies import Setup
+from opselect.lab.studies.copies import unpacked
+from opselect.lab.studies.curve import BestSoFar
 from opselect.lab.studies.record import Key, Run
 from opselect.lab.studies.usage import Usage
 
@@ -39,6 +40,7 @@ class Task(NamedTuple):
     key: Key
     seed: int
     followed: bool
+    goal: str | None
 
     def failure(self, what: str) -> SearchError:
         """An error that says which run did `what`."""
@@ -50,15 +52,14 @@ class Task(NamedTuple):
 Outcome = tuple[Key, Run | SearchError]
 
 
-def attempt(task: Task, setup: Setup | bytes) -> Outcome:
+def attempt(task: Task, setup: bytes) -> Outcome:
     """Carry out a run. A failure is returned, so that the runs under way can still finish."""
     try:
-        given = pickle.loads(setup)[0] if isinstance(setup, bytes) else setup
-        search, operators, instance, policy, prior = given
-        selector = Selector(operators, policy, seed=task.seed, prior=prior)
-        # Followed or not, a run pays for the counting, so that timed searches compare fairly.
-        usage = Usage(selector, task.key.without)
-        with _global_generators_seeded(task.seed):
+        with unpacked(setup) as given, _global_generators_seeded(task.seed):
+            search, operators, instance, policy, prior = given
+            selector = Selector(operators, policy, seed=task.seed, prior=prior)
+            # Followed or not, a run pays for the counting, so that timed searches compare fairly.
+            usage = Usage(selector, task.key.without)
             start = time.perf_counter()
             if search is None:  # a scenario is its own search
                 value = instance(selector, task.seed)
@@ -70,18 +71,20 @@ def attempt(task: Task, setup: Setup | bytes) -> Outcome:
         # Unlike a cause, a note survives the way back from a worker.
         failure.add_note("".join(traceback.format_exception(error)).rstrip())
         return task.key, failure
+    figures, best = dict(value) if isinstance(value, Mapping) else {"score": value}, usage.best
     try:
-        run = _checked(value, seconds)
+        if isinstance(figures.get("curve"), Collection) and not isinstance(figures["curve"], str):
+            best = BestSoFar.of(figures.pop("curve"), task.goal or best.goal or "min")
+        run = _checked(figures, seconds)
     except ValueError as rule:
         return task.key, task.failure(f"returned {reprlib.repr(value)}: {rule}")
     if task.followed:
-        run.operators, run.curve = usage.usage(), usage.best.curve()
-        run.parameters = usage.parameters()
+        run.operators, run.parameters = usage.usage(), usage.parameters()
+        run.curve, run.left_best = best.curve(), best.left and best is usage.best
     return task.key, run
 
 
-def _checked(value: object, seconds: float) -> Run:
-    figures = dict(value) if isinstance(value, Mapping) else {"score": value}
+def _checked(figures: dict[Any, Any], seconds: float) -> Run:
     score = _number(given := figures.pop("score", None))
     if score is None or math.isnan(score) or isinstance(given, bool | np.bool_):
         raise ValueError(
@@ -117,8 +120,15 @@ def _global_generators_seeded(seed: int) -> Iterator[None]:
     # Salted, so as not to repeat the numbers of the search's own Random(seed).
     random.seed(f"opselect {seed}")
     np.random.seed(random.getrandbits(32))
+    compiled = {}
+    if numba := sys.modules.get("numba._helperlib"):  # Numba has its own pair of generators.
+        for pointer in (numba.rnd_get_py_state_ptr(), numba.rnd_get_np_state_ptr()):
+            compiled[pointer] = numba.rnd_get_state(pointer)
+            numba.rnd_seed(pointer, random.Random(f"{seed} {len(compiled)}").getrandbits(32))
     try:
         yield
     finally:
         random.setstate(python)
         np.random.set_state(numpy)
+        for pointer, state in compiled.items():
+            sys.modules["numba._helperlib"].rnd_set_state(pointer, state)

@@ -1,18 +1,20 @@
 """Saves runs as they end. A kill at any moment leaves a folder that opens."""
 
-import itertools
 import json
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from opselect.lab.progress import say
 from opselect.lab.studies import formats
 from opselect.lab.studies.formats import FILES, MANIFEST, RUNS, TABLE
-from opselect.lab.studies.record import Key, Record, Run, figure_names
+from opselect.lab.studies.record import Key, Plan, Record, Run, figure_names
 from opselect.support.files import write_file
+
+REUSE = 'resume="reuse" (--resume reuse)'
 
 
 class Store:
@@ -21,6 +23,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._figures: list[str] = []
+        self._restoring, self._table_behind = "", False
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -39,40 +42,69 @@ class Store:
             raise ValueError(
                 f"another process is writing to {folder}: wait for it, or choose another folder"
             ) from None
+        except OSError as error:
+            raise ValueError(
+                f"cannot lock {folder} ({error.strerror}): choose a folder on a local disk"
+            ) from None
         with lock:
             yield
+        if self._table_behind:
+            say(f"{folder / TABLE} lacks runs, as another program holds it. {RUNS} has them all.")
 
-    def read(self) -> Record | None:
-        """What the folder holds, if anything."""
-        return formats.read(self.folder) if (self.folder / MANIFEST).exists() else None
+    def read(self, plan: Plan) -> Record | None:
+        """What the folder holds, or what it last set aside under the plan's version."""
+        earlier = [self.folder / f"earlier-{number}" for number in self._numbers()]
+        for place in [self.folder, *earlier] if plan.code_version else ():
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                content = json.loads((place / MANIFEST).read_bytes())
+                if all(content[n] == getattr(plan, n) for n in ("code_version", "kind", "seed")):
+                    self._restoring = f"Taking the runs of {place}" * (place != self.folder)
+                    break
+        else:
+            place = self.folder
+        return formats.read(place) if (place / MANIFEST).exists() else None
 
-    def write(self, record: Record, afresh: bool = False) -> None:
-        """Make the folder hold `record`. What that would lose goes to a subfolder first."""
-        manifest = self.folder / MANIFEST
+    def write(self, record: Record, why: str) -> None:
+        """Make the folder hold `record`. If that would lose runs, say `why`: they are set aside."""
+        manifest, why, self._restoring = self.folder / MANIFEST, self._restoring or why, ""
         replaced = manifest.exists() and (
-            afresh or json.loads(manifest.read_bytes())["version"] != formats.VERSION
+            why or json.loads(manifest.read_bytes())["version"] != formats.VERSION
         )
         if replaced:
-            self._set_aside(FILES)
+            place = self._set_aside(reversed(FILES))  # With its manifest, a folder is whole.
+            if why:
+                say(f'{why}. The old runs are kept: to use them, pass out="{place}" and {REUSE}.')
         write_file(
             self.folder / RUNS, "".join(map(formats.run_line, record.runs, record.runs.values()))
         )
         write_file(manifest, formats.manifest_text(record.plan))
         for name in set(FILES) - {MANIFEST, RUNS} if replaced else ():
-            (self.folder / name).unlink(missing_ok=True)
-        self._write_table(record, record.runs)
+            with suppress(PermissionError):
+                (self.folder / name).unlink(missing_ok=True)
+        with self._unless_table_is_held():
+            self._write_table(record, record.runs)
 
     def append(self, record: Record, key: Key, run: Run) -> None:
         """Add one run to `record` and to the folder."""
         with (self.folder / RUNS).open("ab") as file:
             file.write(formats.run_line(key, run).encode())
         record.runs[key] = run
-        if run.figures.keys() - self._figures:
-            self._write_table(record, dict(list(record.runs.items())[:-1]))
-        else:
-            row = formats.table_text({key: run}, record.plan.seed, self._figures, header=False)
+        with self._unless_table_is_held():
             with (self.folder / TABLE).open("ab") as file:
-                file.write(row.encode())
+                if not (self._table_behind or run.figures.keys() - self._figures):
+                    row = formats.table_text({key: run}, record.plan.seed, self._figures, False)
+                    file.write(row.encode())
+                    return
+            self._write_table(record, dict(list(record.runs.items())[:-1]))
+
+    @contextmanager
+    def _unless_table_is_held(self) -> Iterator[None]:
+        """On Windows, a spreadsheet locks the file that it shows. That must not stop a study."""
+        try:
+            yield
+            self._table_behind = False
+        except PermissionError:
+            self._table_behind = True
 
     def _write_table(self, record: Record, before: dict[Key, Run]) -> None:
         """A table that is not the one of the runs `before` may hold someone's notes."""
@@ -83,10 +115,15 @@ class Store:
         self._figures = figure_names(record.runs.values())
         write_file(path, formats.table_text(record.runs, seed, self._figures))
 
-    def _set_aside(self, names: Iterable[str]) -> None:
-        places = (self.folder / f"earlier-{number}" for number in itertools.count(1))
-        place = next(place for place in places if not place.exists())
+    def _numbers(self) -> list[int]:
+        """Those of the subfolders such as earlier-1, the latest first."""
+        ends = (place.name.removeprefix("earlier-") for place in self.folder.glob("earlier-*"))
+        return sorted(map(int, filter(str.isdecimal, ends)), reverse=True)
+
+    def _set_aside(self, names: Iterable[str]) -> Path:
+        place = self.folder / f"earlier-{max(self._numbers(), default=0) + 1}"
         place.mkdir()
         for name in names:
             if (self.folder / name).exists():
                 shutil.copy2(self.folder / name, place)
+        return place

@@ -8,41 +8,54 @@ import time
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import closing
-from pickle import PicklingError
+from contextlib import closing, suppress
 from typing import Any
 
 import joblib
+import psutil
 from joblib.externals.loky import ProcessPoolExecutor
 
-from opselect.lab.studies.copies import Outgoing, Setup, copied, pickled
+from opselect.lab.studies.copies import Outgoing, Setup, packed, packed_for_here
 from opselect.lab.studies.record import Key, Run
 from opselect.lab.studies.runs import Outcome, SearchError, Task, attempt
+from opselect.support.checks import whole
 
 Outcomes = Generator[Outcome, None, None]
+Setups = Callable[[Key], Setup]
 _KILLED = "killed its worker (a crash, an exit, or too much memory)"
 
 
 class Workers:
-    """At most `count` processes, or one a core. `setup` gives what a run is made with."""
+    """At most `count` processes, or one a core.
 
-    def __init__(self, count: int | None, setup: Callable[[Key], Setup]) -> None:
-        self._count, self._setup = count, setup
+    Attributes:
+        checked: Whether they are other processes, whose results are to be checked against this one.
+        died: Whether one died in a run that then succeeded.
+    """
+
+    def __init__(self, count: Any, check: bool) -> None:
+        self._count = None if count in (None, -1) else whole("workers", count)
+        backend, configured = joblib.parallel.get_active_backend()
+        self._client = None if self._count == 1 else getattr(backend, "client", None)
+        with warnings.catch_warnings():  # Below its own threads, joblib starts no processes.
+            warnings.filterwarnings("ignore", ".*setting n_jobs=1")
+            wanted = 1 if self._client else joblib.effective_n_jobs(self._count or configured or -1)
+            with joblib.parallel_config(backend="loky"):
+                self._processes = joblib.effective_n_jobs(wanted)
+        self.checked, self.died = check and bool(self._client or self._processes > 1), False
         # A process that served another study may hold an older version of the user's modules.
         self._study = os.urandom(8)
 
-    def carry_out(self, tasks: Iterable[Task]) -> Iterator[tuple[Key, Run]]:
+    def carry_out(self, tasks: Iterable[Task], of: Setups, here: bool) -> Iterator[tuple[Key, Run]]:
         """Yield runs as they end. After a failure, start nothing new, and raise it last."""
         failures: list[SearchError] = []
         pending = itertools.takewhile(lambda _: not failures, tasks)
-        backend, configured = joblib.parallel.get_active_backend()
-        count = self._count or configured or -1
-        if self._count != 1 and hasattr(backend, "client"):
-            outcomes = self._on_cluster(backend.client, pending)
-        elif joblib.effective_n_jobs(count) == 1:
-            outcomes = (attempt(task, copied(self._setup(task.key))) for task in pending)
+        if self._client and not here:
+            outcomes = self._on_cluster(self._client, pending, of)
+        elif self._processes > 1 and not here:
+            outcomes = self._in_processes(pending, of)
         else:
-            outcomes = self._in_processes(pending, count)
+            outcomes = (_attempt_here(task, of(task.key)) for task in pending)
         with warnings.catch_warnings(), closing(outcomes):
             warnings.filterwarnings("ignore", ".*tasks .*(cancelled|not used)", module="joblib")
             for key, result in outcomes:
@@ -53,18 +66,18 @@ class Workers:
         if failures:
             raise min(failures, key=lambda failure: failure.key.run)
 
-    def _in_processes(self, tasks: Iterator[Task], count: int) -> Outcomes:
+    def _in_processes(self, tasks: Iterator[Task], of: Setups) -> Outcomes:
         started: dict[Key, Task] = {}
 
         def call(task: Task) -> Any:
             started[task.key] = task
-            return joblib.delayed(attempt)(task, Outgoing(self._setup(task.key)))
+            return joblib.delayed(attempt)(task, Outgoing(of(task.key)))
 
         def run(batch: Iterable[Task]) -> Outcomes:
             # Runs share the global random generators, so threads won't do. Idle processes are
             # used again only while the arguments of their initializer are the same.
             for key, result in joblib.Parallel(
-                count,
+                self._processes,
                 backend="loky",
                 return_as="generator_unordered",
                 batch_size=1,
@@ -78,10 +91,6 @@ class Workers:
             try:
                 yield from run(tasks)
                 return
-            except PicklingError:
-                for key in list(started):  # loky's own message names neither cause nor cure
-                    pickled(self._setup(key))
-                raise
             except BrokenExecutor:
                 # A dead worker takes the whole pool down, so any started run may be the cause.
                 for task in list(started.values()):
@@ -90,9 +99,9 @@ class Workers:
                     except BrokenExecutor:
                         yield task.key, task.failure(_KILLED)
                         return
-                warnings.warn("a worker died; its run succeeded when it was repeated", stacklevel=1)
+                self.died = True
 
-    def _on_cluster(self, client: Any, tasks: Iterator[Task]) -> Outcomes:
+    def _on_cluster(self, client: Any, tasks: Iterator[Task], of: Setups) -> Outcomes:
         # joblib's own Dask back end counts the workers only once, while those of a batch queue
         # arrive one by one.
         from distributed import KilledWorker, as_completed
@@ -103,7 +112,7 @@ class Workers:
             while True:
                 room = self._count or 2 * max(1, sum(client.nthreads().values()))
                 for task in itertools.islice(tasks, max(0, room - len(started))):
-                    setup = pickled(self._setup(task.key))
+                    setup = packed(of(task.key))
                     future = client.submit(_attempt_apart, task, setup, self._study, pure=False)
                     started[future] = task
                     queue.add(future)
@@ -117,6 +126,11 @@ class Workers:
                         yield task.key, task.failure(_KILLED)
         finally:
             client.cancel(list(started))
+
+
+def _attempt_here(task: Task, setup: Setup) -> Outcome:
+    with packed_for_here(setup) as data:
+        return attempt(task, data)
 
 
 _thread = threading.local()
@@ -142,9 +156,10 @@ def _end_with_parent(parent: int, study: bytes) -> None:
     """A worker would otherwise outlive a study that was killed."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        with suppress(psutil.NoSuchProcess):  # On Windows, `os.getppid` outlives the parent.
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
         os._exit(1)
 
-    if os.getppid() == parent:
-        threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
