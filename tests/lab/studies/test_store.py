@@ -226,18 +226,23 @@ def test_a_kill_between_any_two_changes_to_the_folder_loses_nothing(tmp_path, mo
     assert last > 15
 
 
+# It begins what `study(out, runs=20)` does, without the seconds that SciPy and Matplotlib take.
 SCRIPT = """
 import os, sys, time
-from opselect import lab
+from opselect.lab.studies import inputs
+from opselect.lab.studies.study import Study
+from opselect.lab.studies.workers import Workers
 
 def search(selector, seed):
     os.getppid = lambda parent=os.getppid(): parent  # as on Windows, where it never changes
     time.sleep(float(os.environ["PAUSE"]))
-    return sum(selector.select().index for _ in range(20)) + len({"a", "b"} & {"a"}) + seed / 7
+    return sum(selector.select().index for _ in range(20)) + seed / 7
 
-for out in (sys.argv[1], None):
-    result = lab.compare(search, 3, ["ap"], runs=20, workers=int(sys.argv[2]), out=out, version="a")
-    print(repr((sorted(result.record.scores.items()), result.record.uses("ap", ""), str(result))))
+plan = {"kind": "compare", "seed": 0, "runs": 20, "baseline": "uniform", "code_version": "a"}
+contenders, cases = inputs.contenders(["ap", "uniform"]), inputs.cases(search, 3, None, None)
+study = Study(contenders, cases, Workers(int(sys.argv[2]), True), **plan)
+with study.conducted(sys.argv[1], "check"):
+    study.complete({"": [("ap", ""), ("uniform", "")]}, follow=True)
 """
 
 
@@ -264,7 +269,6 @@ def test_a_study_killed_at_several_points_equals_an_uninterrupted_one(tmp_path):
         process.kill()
         process.communicate(timeout=60)  # the pipes close only when its workers have gone, too
         assert process.returncode == -signal.SIGKILL
-    printed, said = start(tmp_path, 1, 0).communicate()
-    resumed, whole = printed.splitlines()
-    assert "Reused" in said
-    assert resumed == whole
+    resumed, whole = study(tmp_path, runs=20), study(None, runs=20)
+    assert resumed.reused >= 11
+    assert (resumed.record.runs, str(resumed)) == (whole.record.runs, str(whole))

@@ -1,10 +1,10 @@
 import importlib
 import os
 import random
-import subprocess
 import sys
 import threading
 import tracemalloc
+from unittest import mock
 
 import cloudpickle
 import joblib
@@ -48,15 +48,9 @@ def test_results_do_not_depend_on_the_workers():
     assert study(workers=2).record == study(workers=1).record
 
 
-def test_the_check_of_the_workers_can_be_left_out():
-    assert (
-        os.getpid()
-        not in study(lambda *_: os.getpid(), workers=2, check_workers=False).scores["ap"]
-    )
-
-
 def test_a_search_that_cannot_be_checked_runs_and_says_so(capsys):
-    assert len(study(lambda *_: count() + os.getpid(), workers=2).scores["ap"]) == 4
+    scores = study(lambda *_: os.getpid() + count() / 100, workers=2).scores["ap"]
+    assert os.getpid() not in scores.astype(int)
     assert "Cannot tell whether workers give the same results" in capsys.readouterr().err
 
 
@@ -237,9 +231,15 @@ assert one.record == two.record and len(set(two.scores["ap"])) > 2
 """
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_an_ordinary_deap_script_gives_the_same_on_two_workers():
-    pytest.importorskip("deap")
-    subprocess.run([sys.executable, "-W", "error::RuntimeWarning", "-c", DEAP], check=True)
+    creator = pytest.importorskip("deap.creator")
+    with mock.patch.dict(vars(creator)):
+        for name in ("Fitness", "Bits"):  # another test's
+            vars(creator).pop(name, None)
+        script = {"__name__": "__main__"}
+        exec(DEAP, script)
+        assert type(script["toolbox"].individual()) is creator.Bits
 
 
 def keep_drawing():
