@@ -22,7 +22,7 @@ def add_options(parser):
     parser.add_argument(
         "--contender",
         default="auto",
-        help=f"a policy's spec; @module:name, for a trial; or {suite.RELEASE}, for its stored runs",
+        help=f"a policy's spec, constant=value,… of the default, @module:name or {suite.RELEASE}",
     )
     parser.add_argument("--untold", action="store_true", help="leave out `accepted`")
 

@@ -5,10 +5,22 @@ It need not be one of ours. The searches call `select`, `select_many`, `report`,
 """
 
 import pkgutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from opselect import Fixed, Selector
+from opselect import Auto, Fixed, Selector
+from opselect.core.constants import Constants
+
+
+@dataclass(frozen=True)
+class Variant(Auto):
+    """The default with other constants."""
+
+    _constants: Constants = field(default_factory=Constants)
+
+
+def variant(**changes):
+    return Variant(Constants(**changes))
 
 
 @dataclass(frozen=True)
@@ -59,5 +71,8 @@ def own_odds(operators, seed, odds):
 
 
 def from_text(text):
-    """A policy's spec, such as "ap:alpha=0.3", or "@module:name" for a `make` of your own."""
-    return pkgutil.resolve_name(text[1:]) if text.startswith("@") else Untold(OfPolicy(text))
+    """A policy's spec; constants of the default, as "floor=0.1,memory=9"; or "@module:make"."""
+    if "=" in text.partition(":")[0]:
+        pairs = (change.split("=") for change in text.split(","))
+        return OfPolicy(variant(**{name: float(value) for name, value in pairs}))
+    return pkgutil.resolve_name(text[1:]) if text.startswith("@") else OfPolicy(text)

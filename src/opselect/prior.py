@@ -10,16 +10,18 @@
 A selector saves this with its state, for `reset`, for `spawn`, and to add its own run to it.
 """
 
-import math
 import numbers
 import reprlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+
 from opselect.core.context import MOST_IDLE_RUNS, for_next_run
 from opselect.parameters import experience as of_parameters
 from opselect.policies.auto import experience as of_operators
+from opselect.support.text import closest
 
 Saved = dict[str, Any]
 
@@ -56,14 +58,12 @@ def from_run(tree: Saved) -> Experience:
     live, table = tree["live"], tree["state"]["rule"]
     names = [tree["names"][index] for index in live]
     earlier = tree["prior"] or _content(None)
-    features, operators = {}, None
-    if "guidance" in table:  # It is a table of `Auto`'s.
-        features = for_next_run(tree["features"])
-        operators = of_operators.gather(table, names, earlier["operators"], list(features))
-    elif "tallies" in (earlier["operators"] or ()):
+    if "gains" in (earlier["operators"] or ()) and "evidence" not in table:
         return Experience(earlier)  # The policy made no use of it, and passes it on.
-    if operators is None or not (any(operators["tallies"]) or features):
-        operators = of_operators.from_totals(tree["totals"], names, live)
+    features = for_next_run(tree["features"]) if "evidence" in table else {}
+    totals = np.array([tree["totals"][key] for key in ("successes", "reward", "cost")], float)
+    groups = of_operators.features_of(table, features)
+    operators = of_operators.gather(names, totals[:, live], earlier["operators"], groups)
     content: Saved = _content(operators) | {"features": list(features.values())}
     for entry in tree["parameters"]:
         name = tree["names"][entry["index"]]
@@ -91,9 +91,21 @@ def check_names(prior: Experience, names: Sequence[str]) -> None:
             f"prior: none of its operators, {reprlib.repr(known)}, has a name among these, "
             f"{reprlib.repr(list(names))}: give them the names that they had, or leave prior= out"
         )
-    odds = dict(zip(known, operators.get("odds", ()), strict=False))
-    if odds and not math.fsum(odds.get(name, 0.0) for name in names):
+    if "odds" not in operators:
+        return
+    if unknown := [name for name in known if name not in names]:
+        raise ValueError(
+            f"prior: no operator is called {unknown[0]!r}; "
+            f"did you mean {closest(unknown[0], names)!r}? Give odds only for these operators"
+        )
+    if not any(operators["odds"]):
         raise ValueError("prior: its odds are 0 for all of these operators: give one above 0")
+    if len(set(operators["odds"])) == 1 and len(known) < len(names):
+        missing = [name for name in names if name not in known]
+        raise ValueError(
+            f"prior: these odds favour no operator, since {reprlib.repr(missing)} would get the "
+            "mean of the others: give odds for those too"
+        )
 
 
 def _content(operators: Saved | None) -> Saved:

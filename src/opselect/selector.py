@@ -83,11 +83,13 @@ class Selector(ReportingSelector):
         operators: A mapping from names to anything; a sequence, whose names are derived and made
             unique; or a count K, for the names "0" to "K-1".
         policy: How to choose: a policy, or a spec such as "ap:alpha=0.3". The default is `Auto()`.
+        goal: "min" or "max", for all that is reported. Left out, each call may give its own, and
+            is otherwise minimised.
         seed: Fixes all choices, on one kind of machine. It is salted, so your own generator can
             take the same one.
         record: Keep every outcome in `history`, at 32 bytes each and 8 for each parameter.
         prior: What to start from: a selector from a similar run, or the text of its `to_json()`;
-            or your own odds of the operators, by name.
+            or your own odds of the operators, by name, which are the centre for the whole run.
 
     Examples:
         >>> selector = Selector(["swap", "insert"], seed=1)
@@ -95,7 +97,7 @@ class Selector(ReportingSelector):
         >>> for _ in range(200):
         ...     choice = selector.select()
         ...     child = length - 1 if choice.name == "insert" else length + 5
-        ...     selector.report(choice, length, child)
+        ...     selector.report(choice, length, child, accepted=child < length)
         ...     length = min(length, child)
         >>> selector.probabilities()["insert"] > 0.8
         True
@@ -108,6 +110,7 @@ class Selector(ReportingSelector):
         operators: Operators,
         policy: Policy | str | None = None,
         *,
+        goal: str | None = None,
         seed: SupportsIndex | None = None,
         record: bool = False,
         prior: "Prior | None" = None,
@@ -118,7 +121,7 @@ class Selector(ReportingSelector):
         policy = Auto() if policy is None else policy
         tuned = [parameters.start(item, policy) for item in named.values()]
         kernel = Kernel(policy, named, seed, parameters=tuned)
-        self._set_up(kernel, list(named.values()), operator.index(seed))
+        self._set_up(kernel, list(named.values()), operator.index(seed), goal)
         self._token = secrets.randbits(64)
         self._record = array.array("d") if record else None
         if prior is not None:
@@ -133,9 +136,11 @@ class Selector(ReportingSelector):
             with json_text.damage_as_value_error():
                 self._kernel.reset(self._prior)
 
-    def _set_up(self, kernel: Kernel, operators: list[Any], seed: int, reports: Any = None) -> None:
+    def _set_up(
+        self, kernel: Kernel, operators: list[Any], seed: int, goal: Any, reports: Any = None
+    ) -> None:
         ReportingSelector.__init__(self, kernel, operators)
-        self._restore_reports(reports)
+        self._restore_reports(reports, goal)
         self._seed = seed
         self._prior = None
         self._children: dict[str, Selector] = {}
@@ -225,7 +230,7 @@ class Selector(ReportingSelector):
     def spawn(self, operators: Operators, name: str) -> "Selector":
         """A selector for a second decision, such as the repair that follows a removal.
 
-        It has the same policy and a seed derived from `name`, and is summarised and saved with
+        It has the same policy and goal, and a seed derived from `name`, and is summarised and saved with
         this one. After `from_json`, the same call gives the saved selector its operators back.
         """
         name = check_name(name)
@@ -233,7 +238,8 @@ class Selector(ReportingSelector):
             child = self._children.get(name)
             if child is None and name:
                 seed = derive_key(self._seed, f"spawn/{name}")
-                child = Selector(operators, self.policy, seed=seed, record=self._record is not None)
+                record = self._record is not None
+                child = Selector(operators, self.policy, goal=self.goal, seed=seed, record=record)
                 if self._prior and name in self._prior["children"]:
                     child._start_from(priors.Experience(self._prior["children"][name]))
                 self._children[name] = child

@@ -9,7 +9,7 @@ cdef struct Table:
     opselect_api api
     int (*report_exactly)(
         opselect_selector*, const opselect_choice*, const double*, const double*, const double*,
-        int, double, int
+        int, double, int, int
     ) noexcept nogil
     void (*note)(size_t, int) noexcept nogil
 
@@ -26,7 +26,11 @@ cdef int report(
 ) noexcept nogil
 cdef int report_exactly(
     opselect_selector* handle, const opselect_choice* choice, const double* before,
-    const double* after, const double* drops, int levels, double cost, int maximise
+    const double* after, const double* drops, int levels, double cost, int sign, int accepted
+) noexcept nogil
+cdef int report_accepted(
+    opselect_selector* handle, const opselect_choice* choice, const double* before,
+    const double* after, int levels, double cost, int accepted
 ) noexcept nogil
 cdef int discard(opselect_selector* handle, const opselect_choice* choice) noexcept nogil
 cdef int parameter(

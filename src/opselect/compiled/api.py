@@ -13,6 +13,7 @@ from cython.cimports.opselect.compiled import header
 from cython.cimports.opselect.compiled.api import opselect_selector, table
 from cython.cimports.opselect.compiled.handles import enter, find, leave, note
 from cython.cimports.opselect.core.table import item, length, text_of
+from cython.cimports.opselect.rewards.outcome import UNKNOWN
 
 from opselect.compiled.errors import C_ERRORS
 from opselect.compiled.loan import Loan
@@ -59,7 +60,22 @@ def report(
     cost: float,
     maximise: cython.int,
 ) -> cython.int:
-    return report_exactly(handle, choice, before, after, cython.NULL, levels, cost, maximise)
+    sign: cython.int = -1 if maximise else 1
+    return report_exactly(handle, choice, before, after, cython.NULL, levels, cost, sign, UNKNOWN)
+
+
+def report_accepted(
+    handle: Any,
+    choice: Any,
+    before: Any,
+    after: Any,
+    levels: cython.int,
+    cost: float,
+    accepted: cython.int,
+) -> cython.int:
+    return report_exactly(
+        handle, choice, before, after, cython.NULL, levels, cost, 0, accepted != 0
+    )
 
 
 def report_exactly(
@@ -70,7 +86,8 @@ def report_exactly(
     drops: Any,
     levels: cython.int,
     cost: float,
-    maximise: cython.int,
+    sign: cython.int,
+    accepted: cython.int,
 ) -> cython.int:
     loan = cython.declare(cython.p_void)
     complete: cython.bint = choice != cython.NULL and before != cython.NULL and after != cython.NULL
@@ -78,7 +95,7 @@ def report_exactly(
         return status
     return end(
         handle,
-        cython.cast(Loan, loan).report(choice, before, after, drops, levels, cost, maximise != 0),
+        cython.cast(Loan, loan).report(choice, before, after, drops, levels, cost, sign, accepted),
     )
 
 
@@ -118,6 +135,7 @@ table.api.version = header.OPSELECT_API_VERSION
 table.api.open, table.api.close, table.api.message = open_loan, close_loan, message
 table.api.select, table.api.update, table.api.report = choose, update, report
 table.api.discard, table.api.parameter = discard, parameter
+table.api.report_accepted = report_accepted
 table.report_exactly, table.note = report_exactly, note
 
 capsule = PyCapsule_New(cython.address(table.api), header.OPSELECT_CAPSULE, cython.NULL)

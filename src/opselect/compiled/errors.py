@@ -17,6 +17,7 @@ C_ERRORS = (
     (MemoryError, "there is no memory for another choice: answer those that are pending"),
     (RuntimeError, "the selector's watcher was interrupted, or raised what is printed above"),
     (ValueError, "a pointer is NULL, which only allowed may be: check what open returned"),
+    (ValueError, "the selector was made with the other goal: give the goal in one place"),
 )
 # Numba finds two more faults before it calls C.
 ERRORS = (

@@ -12,7 +12,7 @@ cdef extern from "opselect.h":
         OPSELECT_OK, OPSELECT_BAD_REWARD, OPSELECT_BAD_COST, OPSELECT_BAD_OBJECTIVE
         OPSELECT_NEEDS_FITNESS, OPSELECT_NONE_ALLOWED, OPSELECT_UNKNOWN_CHOICE
         OPSELECT_UNKNOWN_PARAMETER, OPSELECT_NOT_A_NUMBER, OPSELECT_BUSY, OPSELECT_CLOSED
-        OPSELECT_NO_MEMORY, OPSELECT_PYTHON_ERROR, OPSELECT_NULL_POINTER
+        OPSELECT_NO_MEMORY, OPSELECT_PYTHON_ERROR, OPSELECT_NULL_POINTER, OPSELECT_OTHER_GOAL
 
     ctypedef struct opselect_selector:
         pass
@@ -35,5 +35,8 @@ cdef extern from "opselect.h":
             opselect_selector*, const opselect_choice*, const char*, double*
         ) noexcept nogil
         const char* (*message)(int) noexcept nogil
+        int (*report_accepted)(
+            opselect_selector*, const opselect_choice*, const double*, const double*, int, double, int
+        ) noexcept nogil
 
     const opselect_api* opselect_import() except NULL

@@ -18,7 +18,8 @@ cdef class Loan:
     cdef Course course
     cdef Kernel kernel
     cdef Column mask
-    cdef bint is_open, had_expired, maximise
+    cdef bint is_open, had_expired
+    cdef double sign
 
     cpdef void close(self) noexcept
     cpdef int finish(self) except -1
@@ -27,7 +28,7 @@ cdef class Loan:
     cdef int update(self, const opselect_choice* choice, double reward, double cost) noexcept nogil
     cdef int report(
         self, const opselect_choice* choice, const double* before, const double* after,
-        const double* drops, int levels, double cost, bint maximise
+        const double* drops, int levels, double cost, double sign, int accepted
     ) noexcept nogil
     cdef int discard(self, const opselect_choice* choice) noexcept nogil
     cdef int parameter(

@@ -44,7 +44,7 @@ class Loan:
         failure: The exception that `close` had no way to raise, and `finish` will.
         mask: Room for a byte for each row.
         had_expired: Choices had begun to expire before the loan, and so had been warned of.
-        maximise: The goal of the latest report.
+        sign: That of the goal of the latest report.
     """
 
     owner: Any
@@ -97,7 +97,7 @@ class Loan:
             if expired and not self.had_expired:
                 warn_of_expiry()
             if last:
-                lent._check_goal("max" if self.maximise else "min")
+                lent._advise(self.sign or 1.0)
         except BaseException as error:  # A filter may have made an error of a warning.
             self.failure = error
 
@@ -168,9 +168,15 @@ class Loan:
         drops: Any,
         levels: cython.int,
         cost: float,
-        maximise: cython.bint,
+        sign: float,
+        accepted: cython.int,
     ) -> cython.int:
-        """`drops` is NULL, or for each level before less after if both are integers, else NaN."""
+        """`sign` is that of the call's own goal, or 0; and `accepted` is as in an `Outcome`.
+
+        `drops` is NULL, or for each level before less after if both are integers, else NaN.
+        """
+        if sign * self.selector.sign < 0.0:
+            return header.OPSELECT_OTHER_GOAL
         if not (1 <= levels <= LEVELS and self.selector._fits(levels)):
             return header.OPSELECT_BAD_OBJECTIVE
         if not 0.0 <= cost < INFINITY:
@@ -179,11 +185,11 @@ class Loan:
         if status:
             return status
         outcome = cython.declare(Outcome)
-        sign: float = -1.0 if maximise else 1.0
+        self.sign = sign = sign or self.selector.sign or 1.0
         read_floats(cython.address(outcome), before, after, levels, sign)
         if drops:
             use_exact_gain(cython.address(outcome), drops, sign)
-        self.maximise = maximise
+        outcome.accepted = accepted
         id: cython.longlong = choice.id if self.kernel.operator_of(choice.id) >= 0 else -1
         new = self.selector._report_one(id, cython.address(outcome), cost)
         if new and self.selector._watcher is not None:
@@ -216,7 +222,7 @@ class Loan:
 
     def tell_step(self, better: Any, levels: cython.int, cost: float) -> cython.int:
         objective = better[0] if levels == 1 else tuple([better[level] for level in range(levels)])
-        goal = "max" if self.maximise else "min"
+        goal = "max" if self.sign < 0.0 else "min"
         return told(self.selector._watcher.reported, (objective, cost, goal))
 
 
@@ -264,11 +270,6 @@ def use_exact_gain(
     for level in range(outcome.level + 1):
         failed: cython.bint = max(outcome.before[level], outcome.after[level]) == INFINITY
         if fabs(drops[level]) > 0.0 and not failed:
-            if not outcome.gain:  # It was read as a tie, so the child has the parent's key.
-                child = cython.declare(Outcome)
-                after = outcome.after
-                read_floats(cython.address(child), after, after, outcome.levels, 1.0)
-                outcome.after_key = child.before_key
             outcome.level, outcome.gain = level, sign * drops[level]
             return
 
@@ -279,7 +280,7 @@ def prepare(selector: ReportingSelector) -> cython.void:
     member: Parameter
     kernel = selector._kernel
     kernel.check_idle()
-    selector.accounts.make_room(len(kernel.names) - 1)
+    selector.credit.make_room(len(kernel.names) - 1)
     for index in range(len(kernel.names) if kernel.ledger.extra else 0):
         for member in kernel.parameters_of(index):
             member.key, count = member.name.encode(), len(member.labels)

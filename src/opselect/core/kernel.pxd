@@ -9,7 +9,7 @@ from opselect.core.table cimport Column, address
 
 
 cdef struct Totals:
-    double uses, successes, gain, cost, discards
+    double uses, successes, gain, cost, discards, reward, judged, accepted, net
 
 
 @cython.final
@@ -37,6 +37,7 @@ cdef class Kernel:
     cdef inline int observe(
         self, Py_ssize_t index, Answer* answer, double chance, double* positions
     ) except -1 nogil
+    cdef void judge(self, Py_ssize_t index, bint accepted, double gain) noexcept nogil
     cdef void* tuned(self, Py_ssize_t index) noexcept nogil
     cdef void teach(self, Parameters parameters, double* positions, Answer* answer) noexcept nogil
     cdef inline int end_of_rule(self) except -1 nogil

@@ -24,7 +24,8 @@ from opselect.core.stream import Stream, derive_key
 from opselect.core.table import Column, address
 
 # What each operator has done since the selector was made: the fields of the struct `Totals`.
-TOTALS = ("uses", "successes", "gain", "cost", "discards")
+# `judged` counts the outcomes of which it is known whether the search accepted them.
+TOTALS = ("uses", "successes", "gain", "cost", "discards", "reward", "judged", "accepted", "net")
 
 
 class Kernel:
@@ -62,7 +63,7 @@ class Kernel:
         )
         self.ledger = Ledger(*widths)
         count = len(self.names)
-        self.use_tables(Column((count, 5)), np.full(count, -1, np.intp))
+        self.use_tables(Column((count, len(TOTALS))), np.full(count, -1, np.intp))
         live = np.array(range(count) if saved is None else saved["live"], np.intp)
         if not (live.ndim == 1 and 0 < len(live) == np.isin(np.arange(count), live).sum()):
             raise ValueError("the live operators must be distinct indices, and at least one")
@@ -73,8 +74,9 @@ class Kernel:
             state._restore(saved["state"])
             self.stream.position = tuple([int(word) for word in saved["stream"]])
             self.ledger.restore(saved["ledger"], count)
-            totals = np.array([saved["totals"][key] for key in TOTALS], float).reshape(5, count)
-            if not ((totals >= 0).all() and np.isfinite(totals[[0, 1, 4]]).all()):
+            totals = np.array([saved["totals"][key] for key in TOTALS], float)
+            totals = totals.reshape(len(TOTALS), count)
+            if not ((totals[:-1] >= 0).all() and np.isfinite(totals[[0, 1, 4, 6, 7]]).all()):
                 raise ValueError("the totals are not all numbers of at least 0")
             self.totals_table.values[...] = totals.T
         self.parameters = list(parameters or [None] * count)
@@ -188,7 +190,16 @@ class Kernel:
         totals.successes += answer.gain > 0.0
         totals.gain += answer.gain
         totals.cost += answer.cost
+        totals.reward += answer.reward
         return 0
+
+    def judge(self, index: cython.Py_ssize_t, accepted: cython.bint, gain: float) -> cython.void:
+        """Count the search's verdict on an outcome, whose gain is negative for a loss."""
+        totals = self.totals + index
+        totals.judged += 1.0
+        if accepted:
+            totals.accepted += 1.0
+            totals.net += gain
 
     def teach(self, parameters: Parameters, positions: cython.p_double, answer: Any) -> cython.void:
         parameters.learn(positions, answer)
@@ -241,7 +252,7 @@ class Kernel:
         self.prepare(parameters)
         count = len(self.names)
         if index >= len(self.row_table):  # Doubling the room makes a long series of these cheap.
-            totals: Column = Column((2 * index, 5))
+            totals: Column = Column((2 * index, len(TOTALS)))
             totals.values[:index] = self.totals_table.values
             row_table = np.append(self.row_table, np.full(index, -1, np.intp))
             self.use_tables(totals, row_table)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
+from opselect.core.constants import Constants
 from opselect.core.state import State
 
 
@@ -22,6 +23,7 @@ class Policy(ABC):
     follows_change: ClassVar[bool] = True
     learns_parameters: ClassVar[bool] = True
     state_version: ClassVar[int] = 1
+    _constants: ClassVar[Constants] = Constants()  # Those of `report`, and of `Auto`.
 
     @abstractmethod
     def start(self) -> State:

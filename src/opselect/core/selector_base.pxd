@@ -4,6 +4,7 @@ from opselect.core.choice cimport Choice, make_choice
 from opselect.core.kernel cimport Kernel
 from opselect.core.parameter cimport Parameters
 from opselect.core.state cimport Answer
+from opselect.core.table cimport Column
 
 
 @cython.final
@@ -20,6 +21,8 @@ cdef class SelectorBase:
     cdef public object _record, _drawn, _watcher
     cdef public unsigned long long _token
 
+    cdef tuple _read_observed(self, object name, object params, object context)
+    cdef void _observe(self, Py_ssize_t index, Answer* answer, Column positions, Column codes)
     cdef object _mask(self, object allowed)
     cdef object _mask_without_lock(self, object allowed)
     cdef Choice _choice(self, long long id, Py_ssize_t index)

@@ -123,7 +123,7 @@ class SelectorBase:
             return [self._choice(id, index) for id, index in self._kernel.pending()]
 
     def select(self, allowed: Allowed | None = None, *, context: Context | None = None) -> Choice:
-        """Choose an operator. Answer the choice with `update` or `discard`.
+        """Choose an operator. Answer the choice with `report`, `update` or `discard`.
 
         Args:
             allowed: The operators that may be chosen: names, indices or a boolean mask.
@@ -229,42 +229,32 @@ class SelectorBase:
         with self._guard:
             self._kernel.discard(self._id_of(choice))
 
-    def observe(
-        self,
-        name: str | SupportsIndex,
-        reward: SupportsFloat,
-        cost: SupportsFloat = 1.0,
-        *,
-        fitness: SupportsFloat | None = None,
-        params: Mapping[str, Any] | None = None,
-        context: Context | None = None,
-    ) -> None:
-        """Learn from an outcome that was not chosen here, such as one from a log or a pilot run.
-
-        `params` has the values that a `tunable` operator was given, as far as they are known.
-        `context` is as for `select`.
-        """
+    def _read_observed(self, name: Any, params: Any, context: Any) -> tuple[Any, ...]:
+        """Of an outcome that was not chosen here: its operator's index, positions and codes."""
         kernel: Kernel = self._kernel
-        answer = as_answer(reward, cost, fitness, kernel.state.needs_fitness)
-        with self._guard:
-            index: cython.Py_ssize_t = as_position(name, self.positions, "name")
-            positions: Column = NO_POSITIONS
-            if params is not None or kernel.parameters[index] is not None:
-                positions = as_positions(
-                    params, kernel.parameters_of(index), self._operators[index]
-                )
-            if context is not None:
-                (pairs,) = self._read([context])
-                codes: Column = Column(len(kernel.features.members))
-                kernel.features.encode(pairs, codes.data, True)
-                answer.context = codes.data
-            # Nothing is known of how it was picked, so any operator was as likely.
-            kernel.observe(index, cython.address(answer), 1.0 / kernel.state.size, positions.data)
-            if kernel.is_live(index):
-                kernel.conclude()
-            if self._record is not None:
-                self._record.fromlist([-1, index, answer.reward, answer.cost])
-                self._drawn.fromlist(positions.values.tolist())
+        index: cython.Py_ssize_t = as_position(name, self.positions, "name")
+        positions = NO_POSITIONS
+        if params is not None or kernel.parameters[index] is not None:
+            positions = as_positions(params, kernel.parameters_of(index), self._operators[index])
+        if context is None:
+            return index, positions, None
+        (pairs,) = self._read([context])
+        codes: Column = Column(len(kernel.features.members))
+        kernel.features.encode(pairs, codes.data, True)
+        return index, positions, codes
+
+    def _observe(
+        self, index: cython.Py_ssize_t, answer: Any, positions: Column, codes: Column
+    ) -> cython.void:
+        kernel: Kernel = self._kernel
+        answer.context = cython.NULL if codes is None else codes.data
+        # Nothing is known of how it was picked, so any operator was as likely.
+        kernel.observe(index, answer, 1.0 / kernel.state.size, positions.data)
+        if kernel.is_live(index):
+            kernel.conclude()
+        if self._record is not None:
+            self._record.fromlist([-1, index, answer.reward, answer.cost])
+            self._drawn.fromlist(positions.values.tolist())
 
     def remove(self, name: str | int) -> None:
         """Stop choosing an operator. Its totals stay, and late rewards for it are accepted."""

@@ -85,13 +85,9 @@ class State(Table):
         """For summaries: each operator's recent reward per cost, and its standard error."""
         return None
 
-    def relevance(self) -> list[float]:
-        """For summaries, if it uses a context: the probability that each feature matters."""
+    def tallies(self) -> list[tuple[Any, Any]]:
+        """For summaries, if it uses a context: each feature's gains and costs, by row and group."""
         return []
-
-    def values_in(self, feature: int, code: float) -> ArrayLike:
-        """Likewise: a cautious estimate of the log of each operator's value in one group."""
-        return np.zeros(self.size)
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -14,7 +14,7 @@
 #include <stdint.h>
 
 /* A later version only adds functions at the end of the table, and codes at the end of theirs. */
-#define OPSELECT_API_VERSION 1
+#define OPSELECT_API_VERSION 2
 #define OPSELECT_CAPSULE "opselect.compiled.api.capsule"
 
 /* What the functions of a step return. After any code but OPSELECT_OK and OPSELECT_PYTHON_ERROR,
@@ -33,7 +33,8 @@ enum opselect_status {
     OPSELECT_CLOSED,            /* The selector has gone back to Python. */
     OPSELECT_NO_MEMORY,
     OPSELECT_PYTHON_ERROR,      /* A watcher raised an exception, or was interrupted. */
-    OPSELECT_NULL_POINTER       /* The selector is NULL, or another pointer but `allowed`. */
+    OPSELECT_NULL_POINTER,      /* The selector is NULL, or another pointer but `allowed`. */
+    OPSELECT_OTHER_GOAL         /* `maximise` contradicts the goal that the selector was made with. */
 };
 
 /* A handle, which points to nothing. One that is used after `close` gives OPSELECT_CLOSED. */
@@ -67,6 +68,11 @@ typedef struct opselect_api {
                      double *value);
     /* The cause of a status and its cure, as static text. */
     const char *(*message)(int status);
+    /* As `report`, under the selector's own goal. `accepted` is whether the search goes on from the
+     * child. With it, `before` may be 0 and `after` the change. */
+    int (*report_accepted)(opselect_selector *selector, const opselect_choice *choice,
+                           const double *before, const double *after, int levels, double cost,
+                           int accepted);
 } opselect_api;
 
 /* The table, or NULL with an exception set. It needs the GIL, and the result is good for ever. */

@@ -16,7 +16,7 @@ from opselect.numba_support.structs import CHOICE, PARAMS, struct
 # The entries of `Table` in api.pxd, each of which takes the room of a pointer.
 TABLE = (
     *("version", "open", "close", "select", "update", "report", "discard", "parameter", "message"),
-    *("report_exactly", "note"),
+    *("report_accepted", "report_exactly", "note"),
 )
 POINTER, INT = cgutils.voidptr_t, cgutils.int32_t
 
@@ -79,8 +79,17 @@ def update(typing: Any, selector: Any, choice: Any, reward: Any, cost: Any) -> A
 
 @intrinsic
 def report(
-    typing: Any, selector: Any, choice: Any, before: Any, after: Any, cost: Any, maximise: Any
+    typing: Any,
+    selector: Any,
+    choice: Any,
+    before: Any,
+    after: Any,
+    cost: Any,
+    sign: Any,
+    accepted: Any,
 ) -> Any:
+    """`sign` and `accepted` are as for `Loan.report`."""
+
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         doubles = read_objectives(context, builder, (before, after), arguments[2:4])
         arrays = [_address(builder, cgutils.pack_array(builder, each)) for each in doubles]
@@ -90,7 +99,8 @@ def report(
     _check_choice(choice, "report")
     levels = len(objective_types(before, after))
     number_type(cost, "cost")
-    return types.int32(selector, choice, before, after, types.float64, types.int32), generate
+    numbers = types.float64, types.int32, types.int32
+    return types.int32(selector, choice, before, after, *numbers), generate
 
 
 @intrinsic

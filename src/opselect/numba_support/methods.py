@@ -83,20 +83,36 @@ def update(selector: Any, choice: Any, reward: Any, cost: Any = 1.0) -> Any:
 
 @overload_method(SelectorType, "report")
 def report(
-    selector: Any, choice: Any, before: Any, after: Any, cost: Any = 1.0, goal: Any = "min"
+    selector: Any,
+    choice: Any,
+    before: Any,
+    after: Any,
+    cost: Any = 1.0,
+    goal: Any = None,
+    accepted: Any = None,
 ) -> Any:
-    goal_given = not isinstance(goal, str | types.Omitted)
-
     def compiled(
-        selector: Any, choice: Any, before: Any, after: Any, cost: Any = 1.0, goal: Any = "min"
+        selector: Any,
+        choice: Any,
+        before: Any,
+        after: Any,
+        cost: Any = 1.0,
+        goal: Any = None,
+        accepted: Any = None,
     ) -> Any:
-        maximise = goal_given and goal == "max"
-        if goal_given and not maximise and goal != "min":
-            _fail(selector, BAD_GOAL)
-        status = calls.report(selector, choice, before, after, cost, maximise)
+        sign = 0
+        if goal is not None:
+            sign = 1 if goal == "min" else -1
+            if sign < 0 and goal != "max":
+                _fail(selector, BAD_GOAL)
+        verdict = -1 if accepted is None else np.int32(accepted)
+        status = calls.report(selector, choice, before, after, cost, sign, verdict)
         if status:
             _fail(selector, status)
 
+    kind = accepted.type if isinstance(accepted, types.Optional) else accepted
+    if not (kind is None or isinstance(kind, types.Boolean | types.NoneType | types.Omitted)):
+        raise TypingError(f"under Numba, accepted must be True or False, not {accepted}")
     return compiled
 
 

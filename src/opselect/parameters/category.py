@@ -1,7 +1,6 @@
 # cython: infer_types=True
 """Learns a `Categorical`: its values are to it what operators are to `Auto`."""
 
-from dataclasses import replace
 from typing import Any
 
 import cython
@@ -9,11 +8,7 @@ import numpy as np
 from cython.cimports.opselect.core.parameter import Parameter
 from cython.cimports.opselect.core.state import Answer, State
 
-from opselect.policies.auto.constants import Constants
-from opselect.policies.auto.policy import Auto, AutoState
-
-# Its odds are worked out less often than the operators' are, so that it adds little to a step.
-CONSTANTS = replace(Constants(), news=0.4)
+from opselect.policies.auto.policy import Auto
 
 
 @cython.final
@@ -23,7 +18,7 @@ class LearnedCategory(Parameter):
 
     @cython.cfunc
     def clear(self) -> cython.void:
-        state: State = AutoState(Auto(), CONSTANTS)
+        state: State = Auto().start()
         state.open(self.random, self.labels, np.arange(len(self.labels)))
         # It is not told what is pending, so it would go on offering a value that is never answered.
         state.opening = False

@@ -17,7 +17,7 @@ def gather(member: Saved, earlier: Saved | None, features: Sequence[int]) -> Sav
     state, described = member["state"], member["range"]
     if "rule" in state:
         earlier = earlier if earlier and "names" in earlier else None
-        return of_operators.gather(state["rule"], described["values"], earlier, features)
+        return of_operators.from_state(state["rule"], described["values"], earlier, features)
     marks, shifts = [list(mark) for mark in state["marks"]], state["shifts"]
     weights = [LATEST] * len(marks)
     # The end of the run stands in for the mark that it did not reach, as far as it got.

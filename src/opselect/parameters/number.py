@@ -51,6 +51,8 @@ TREND_MEMORY = cython.declare(cython.double, 15.0)
 # The drought at which the width has grown by √2, and what each width of growth adds to the step.
 PATIENCE = cython.declare(cython.double, 3.3)
 URGENCY = cython.declare(cython.double, 0.23)
+# This share of the draws is even in a search that takes losses freely.
+WANDERING_EVEN = cython.declare(cython.double, 0.3)
 # Draws are even up to this share, once far draws have a surplus well above the second constant.
 MOST_EVEN = cython.declare(cython.double, 0.8)
 SURPLUS = cython.declare(cython.double, 30.0)
@@ -76,7 +78,7 @@ class LearnedNumber(Parameter):
     Attributes:
         settled_width: The width when no success is overdue.
         trend: The centre's recent move for a unit of weight, in widths.
-        spread: The share of even draws that `report` last advised: see the struct `Advice`.
+        spread: The share of even draws that the kind of search calls for.
         marks: The centre, width, step and rate at each mark, of which it has `marked` so many.
         earlier: The same in the prior, which has `known` so many.
     """
@@ -151,7 +153,7 @@ class LearnedNumber(Parameter):
         distance: float = (position - centre) / self.width
         z: float = min(max(distance, -self.reach), self.reach)
         take(cython.address(self.sums), cython.address(self.usual), z, fabs(distance) > FAR, answer)
-        self.spread = answer.advice.spread
+        self.spread = WANDERING_EVEN * answer.advice.wandering
         if answer.context:
             self.shifts.learn(position, centre, self.width, answer)
 

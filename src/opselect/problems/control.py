@@ -150,7 +150,7 @@ class Run:
             cost = perf_counter() - self._step_started
         if self._measure is None:
             for selector, choice in choices:
-                selector.report(choice, before, after, cost, goal=self.goal)
+                selector.report(choice, before, after, cost, accepted=accepted, goal=self.goal)
             return
         reward = 0.0
         if after != before and (accepted or self._sign * (before - after) > 0):
@@ -165,18 +165,23 @@ class Run:
         return size
 
     def generation(
-        self, selector: Selector, choices: list[Choice], before: list[float], after: list[float]
+        self,
+        selector: Selector,
+        choices: list[Choice],
+        before: list[float],
+        after: list[float],
+        accepted: list[bool] | None = None,
     ) -> None:
         """Count one step and one unit of work for each child, and answer their choices.
 
-        Children cost the same, so the selector needs no costs. Under a measure, only an improvement
-        earns a reward.
+        `accepted` says whether each child survives. Children cost the same, so the selector needs
+        no costs. Under a measure, only an improvement earns a reward.
         """
         self.steps += len(after)
         self.work += len(after)
         measure, best, goal, sign = self._measure, self.best, self.goal, self._sign
         if measure is None:
-            selector.report_many(choices, before, after, goal=goal)
+            selector.report_many(choices, before, after, accepted=accepted, goal=goal)
             return
         rewards = [
             measure(parent, child, best, True, True, goal) if sign * (parent - child) > 0 else 0.0

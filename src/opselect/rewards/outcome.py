@@ -4,19 +4,19 @@
 from typing import Any
 
 import cython
-from cython.cimports.libc.math import INFINITY, fabs, frexp, rint
+from cython.cimports.libc.math import INFINITY, fabs, isfinite
 from cython.cimports.opselect.core.arguments import as_float
-from cython.cimports.opselect.rewards.outcome import Outcome
-from numpy import floating
+from cython.cimports.opselect.rewards.outcome import UNKNOWN, Outcome
+from numpy import bool_, floating
 
 MOST_LEVELS = 16  # As in the struct.
 # Objectives that agree this closely differ by rounding alone, as sums taken in another order do.
 ROUNDING = cython.declare(cython.double, 4e-15)
-WHOLE = cython.declare(cython.double, 2.0**53)  # This makes a whole number of a float's digits.
 
 
-def read(outcome: Any, before: Any, after: Any, sign: float) -> cython.void:
+def read(outcome: Any, before: Any, after: Any, sign: float, accepted: Any) -> cython.void:
     """Fill the struct `Outcome` of outcome.pxd. `sign` is -1 to maximise."""
+    outcome.accepted = as_verdict(accepted)
     if isinstance(before, tuple) or isinstance(after, tuple):
         olds, news = entries(before, after), entries(after, before)
         if not 0 < len(olds) == len(news) <= MOST_LEVELS:
@@ -30,39 +30,42 @@ def read(outcome: Any, before: Any, after: Any, sign: float) -> cython.void:
     else:
         outcome.levels, outcome.gain = 1, 0.0
         read_level(outcome, 0, before, after, sign)
-    add_keys(outcome)
 
 
 def read_floats(
     outcome: Any, before: Any, after: Any, levels: cython.int, sign: float
 ) -> cython.void:
-    """The same for compiled callers, who give an array for each objective."""
+    """The same for compiled callers, who give an array for each objective, and no verdict."""
     old_failed: cython.bint = False
     new_failed: cython.bint = False
     for level in range(levels):
-        old_failed |= before[level] != before[level]
-        new_failed |= after[level] != after[level]
+        old_failed |= not isfinite(before[level])
+        new_failed |= not isfinite(after[level])
     outcome.levels, outcome.gain = levels, 0.0
     for level in range(levels):
         old: float = INFINITY if old_failed else sign * before[level]
         set_level(outcome, level, old, INFINITY if new_failed else sign * after[level])
-    add_keys(outcome)
 
 
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def add_keys(outcome: cython.pointer[Outcome]) -> cython.void:
-    outcome.before_key = key(outcome.before, outcome.levels)
-    outcome.after_key = key(outcome.after, outcome.levels) if outcome.gain else outcome.before_key
+def as_verdict(accepted: Any) -> cython.int:
+    if accepted is None:
+        return UNKNOWN
+    if accepted is True or accepted is False:
+        return accepted is True
+    if isinstance(accepted, bool_) or (hasattr(accepted, "__index__") and accepted in (0, 1)):
+        return 1 if accepted else 0
+    raise TypeError(
+        f"accepted must be True or False, not {accepted!r}: "
+        "say whether the search goes on from the child, or leave it out"
+    )
 
 
 @cython.cfunc
 def entries(value: Any, other: Any) -> tuple[Any, ...]:
-    """Of an objective that is compared with `other`. A NaN, alone or in a tuple, fails them all."""
+    """Of an objective that is compared with `other`. A NaN or an infinity fails them all."""
     given = tuple(value) if isinstance(value, tuple) else (value,)
     for entry in given:
-        if isinstance(entry, (float, floating)) and entry != entry:
+        if isinstance(entry, (float, floating)) and not isfinite(entry):
             return (entry,) * len(value if isinstance(value, tuple) else other)
     return given
 
@@ -97,13 +100,13 @@ def set_level(
     outcome.before[level], outcome.after[level] = old, new
     if not outcome.gain:
         outcome.level = level
-        if old != new and not fabs(old - new) <= ROUNDING * min(fabs(old), fabs(new)):
+        if differ(old, new):
             outcome.gain = old - new
 
 
 @cython.cfunc
 def objective(value: Any, sign: float, name: str) -> float:
-    """The value to minimise. NaN stands for a failed evaluation, which is as bad as can be."""
+    """The value to minimise. Any infinity is infeasible and NaN a failure: both are the worst."""
     try:
         number: float = as_float(value)
     except TypeError:
@@ -111,31 +114,19 @@ def objective(value: Any, sign: float, name: str) -> float:
             f"{name} must be an objective, not {value!r}: give a number, or a tuple of numbers "
             "that are compared in order; for several objectives, give Solutions to report_many"
         ) from None
-    return sign * number if number == number else INFINITY
+    return sign * number if isfinite(number) else INFINITY
+
+
+def is_same(one: cython.p_double, other: cython.p_double, levels: cython.int) -> cython.bint:
+    for level in range(levels):  # noqa: SIM110, since a generator would need the interpreter
+        if differ(one[level], other[level]):
+            return False
+    return True
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def key(values: cython.p_double, levels: cython.int) -> float:
-    """A whole number above 0 that stands for an objective. Fractions are rounded to 13 digits."""
-    golden: cython.ulonglong = 0x9E3779B97F4A7C15
-    mixed: cython.ulonglong = 0
-    exponent: cython.int = 0
-    for level in range(levels):
-        value: float = min(max(values[level], -1e308), 1e308)
-        digits: float = WHOLE * frexp(value, cython.address(exponent))
-        if value != rint(value):
-            digits = 1024.0 * rint(digits / 1024.0)
-            if fabs(digits) == WHOLE:  # It was rounded up to the next power of 2.
-                digits, exponent = 0.5 * digits, exponent + 1
-        mixed = (mixed + cython.cast(cython.longlong, digits)) * golden
-        mixed = ((mixed ^ mixed >> 32) + exponent) * golden
-    return 1.0 + (mixed >> 12)
-
-
-def is_better(one: cython.p_double, other: cython.p_double, levels: cython.int) -> cython.bint:
-    for level in range(levels):
-        if fabs(one[level] - other[level]) > ROUNDING * min(fabs(one[level]), fabs(other[level])):
-            return one[level] < other[level]
-    return False
+def differ(one: float, other: float) -> cython.bint:
+    return one != other and not fabs(one - other) <= ROUNDING * min(fabs(one), fabs(other))

@@ -28,7 +28,7 @@ class Solutions:
     """The objectives and constraint violations of some evaluated solutions.
 
     Args:
-        objectives: A number for each solution, or a row of numbers for each. NaN, or the worst
+        objectives: A number for each solution, or a row of numbers for each. NaN, or any
             infinity, marks a failed evaluation, which loses to every other.
         violations: How far each is from feasible; 0 or less is feasible.
         goal: "min" or "max", or one of them for each objective.
@@ -61,7 +61,7 @@ class Solutions:
                 "give each the sum of its constraints' excesses"
             )
         table, self.maximised = table * signs, max(signs) < 0
-        failed = ~(table < np.inf).all(axis=1) | np.isnan(excess)
+        failed = ~np.isfinite(table).all(axis=1) | np.isnan(excess)
         self.objectives: Floats = np.where(failed[:, None], np.inf, np.maximum(table, -_LARGEST))
         self.violations: Floats = np.where(failed, np.inf, np.maximum(excess, 0.0))
 

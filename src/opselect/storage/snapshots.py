@@ -21,6 +21,7 @@ def take(selector: Any) -> dict[str, Any]:
         # As text, since many readers of JSON round integers past 2**53.
         "seed": str(selector._seed),
         "token": str(selector._token),
+        "goal": selector.goal,
         "state_version": selector.policy.state_version,
         **selector._kernel.snapshot(),
         "prior": selector._prior,
@@ -42,7 +43,8 @@ def restore(selector: Any, saved: Any, version: int, operators: list[Any], polic
     if len(named) != len(operators):
         raise ValueError("the operators' names are not distinct")
     seed = int(saved["seed"])
-    selector._set_up(_kernel(saved, named, seed, policy), operators, seed, saved["reports"])
+    kernel = _kernel(saved, named, seed, policy)
+    selector._set_up(kernel, operators, seed, saved["goal"], saved["reports"])
     selector._prior = saved["prior"]
     selector._token = int(saved["token"])
     if saved["history"] is not None:

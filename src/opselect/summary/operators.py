@@ -20,9 +20,12 @@ ALWAYS = (
     ("cost_share", "of cost", ".1%"),
     ("successes", "successes", ","),
     ("success_rate", "rate", ".1%"),
+    ("accepted_rate", "accepted", ".1%"),
     ("gain", "gain", ".4g"),
+    ("net_gain", "net gain", ".4g"),
     ("gain_per_cost", "gain/cost", ".3g"),
 )
+OF_VERDICTS = ("accepted_rate", "net_gain")  # These need to know what the search accepted.
 OPTIONAL = (
     ("value", "recent value", ".3g"),
     ("uncertainty", "+/-", ".2g"),
@@ -45,7 +48,9 @@ def operator_rows(kernel: Kernel, names: Sequence[str], operators: Sequence[Any]
         known = {index: pair for index, pair in pairs if np.isfinite(pair).all()}
     rows = []
     for index, name in enumerate(names):
-        uses, successes, gain, cost, discards = (column[index] for column in totals.values())
+        uses, successes, gain, cost, discards, _, judged, accepted, net = (
+            column[index] for column in totals.values()
+        )
         value, uncertainty = known.get(index, (None, None))
         rows.append(
             {
@@ -55,7 +60,9 @@ def operator_rows(kernel: Kernel, names: Sequence[str], operators: Sequence[Any]
                 "share": uses / all_uses if uses else 0.0,
                 "successes": int(successes),
                 "success_rate": successes / uses if uses else None,
+                "accepted_rate": accepted / judged if judged else None,
                 "gain": gain,
+                "net_gain": net if judged else None,
                 "cost": cost,
                 "cost_share": cost / all_cost if 0 < all_cost < math.inf else None,
                 "gain_per_cost": gain / cost if cost else None,
@@ -72,7 +79,9 @@ def operator_rows(kernel: Kernel, names: Sequence[str], operators: Sequence[Any]
 
 
 def operator_cells(rows: Rows) -> list[list[str]]:
-    shown = [*ALWAYS, *(c for c in OPTIONAL if any(row[c[0]] for row in rows))]
+    judged = any(row.get("accepted_rate") is not None for row in rows)
+    shown = [c for c in ALWAYS if judged or c[0] not in OF_VERDICTS]
+    shown += [c for c in OPTIONAL if any(row[c[0]] for row in rows)]
     lines = [["operator", *(heading for _, heading, _ in shown)]]
     for row in rows:
         figures = (

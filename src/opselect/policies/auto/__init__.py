@@ -1,6 +1,6 @@
-"""`Auto`, the default policy. docs/auto-model.md derives it.
+"""`Auto`, the default policy. docs/auto-model.md has its equations.
 
-outcomes ─▶ costs.py, gains.py ─▶ an estimate for each operator ─▶ shares.py ─▶ the odds of each
+outcomes ─▶ costs.py, evidence.py ─▶ a score for each operator ─▶ policy.py ─▶ the odds of each
 """
 
 from opselect.policies.auto.policy import Auto

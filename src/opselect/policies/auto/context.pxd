@@ -1,51 +1,31 @@
+cimport cython
+
+from opselect.core.constants cimport Numbers
 from opselect.core.table cimport Column, Table
-from opselect.policies.auto.constants cimport Numbers
-from opselect.policies.auto.effects cimport Effects
-from opselect.policies.auto.gains cimport Belief, Gains
-from opselect.policies.auto.pooling cimport Departure, Evidence, Spread
 
 
-cdef struct Call:  # One outcome.
-    Py_ssize_t row
-    double* context
-    double reward
-    double cost  # As a multiple of the operator's mean cost, or 0 if that says nothing.
+cdef struct Cell:  # One operator's outcomes in one group.
+    double gain, calls
 
 
-cdef struct Verdict:  # What all features say of one operator in one context.
-    Departure effect  # Of the context. Its variance is that of the least known group.
-    Departure whole  # The operator's own value in the whole, by the fixed reference.
-    double fixed  # The weight of that value against the moving one, from 0 to 1.
+cdef struct Group:
+    double code  # That of the label or the stretch that its cells are of, or 0.
+    double log_unit, sizes  # The log of its usual reward, and how many rewards that rests on.
 
 
-cdef class AllEffects(Table):
-    cdef public double noise, noise_weight
-    cdef list tables
-    cdef Gains gains
+@cython.final
+cdef class Groups(Table):
+    cdef public Column cells, groups
+    cdef public double log_odds
+    cdef Py_ssize_t count
     cdef Numbers constants
 
-    cdef void meet(self, list features)
-    cdef void recall(self, object experience, list names)
-    cdef void _clear(self)
-    cdef double offset(self, Effects table) noexcept nogil
-    cdef double fixed_size(self, Effects table, double reward, double log_size) noexcept nogil
-    cdef Verdict look(
-        self, Py_ssize_t row, double* context, double rate, double edge, double least
+    cdef Cell* cell(self, Py_ssize_t row, Py_ssize_t place) noexcept nogil
+    cdef Py_ssize_t find(self, double code) noexcept nogil
+    cdef Cell total(self, Py_ssize_t place, double* costs) noexcept nogil
+    cdef void add(
+        self, double code, Py_ssize_t row, double reward, double calls, double* costs, double rival
     ) noexcept nogil
-    cdef void consult(
-        self, Effects table, double code, Py_ssize_t row, double rate, double edge
+    cdef double add_scores(
+        self, double code, double* costs, double optimism, double* sums
     ) noexcept nogil
-    cdef Departure recorded(
-        self, Py_ssize_t feature, double code, Py_ssize_t row, double edge
-    ) noexcept nogil
-    cdef void judge(self, Call call, Belief belief, double edge) noexcept nogil
-    cdef void judge_one(
-        self, Effects moving, Effects fixed, Call call, Belief belief, Departure total
-    ) noexcept nogil
-    cdef void add_to(self, Effects table, Call call, Belief belief) noexcept nogil
-    cdef void add_noise(self, double size, Belief belief) noexcept nogil
-    cdef void add(self, Call call, Belief belief) noexcept nogil
-    cdef double likelihood(self, Call call, Belief belief, Departure by) noexcept nogil
-
-
-cdef Departure against(Verdict verdict, double value, double variance) noexcept nogil

@@ -1,17 +1,11 @@
-cimport cython
-
+from opselect.core.constants cimport Numbers
 from opselect.core.table cimport Column, Table
-from opselect.policies.auto.constants cimport Numbers
 
 
-@cython.final
 cdef class Costs(Table):
-    cdef public Column calls, spent, least, largest
-    cdef public double tick, coarse
-    cdef double agreement, keep, keep_least
+    cdef public Column calls, mean, largest, expected
     cdef Numbers constants
 
-    cdef double add(self, Py_ssize_t row, double cost) noexcept nogil
-    cdef double relative(self, Py_ssize_t row, double cost) noexcept nogil
-    cdef double estimate(self, double* costs, double* expected) noexcept nogil
-    cdef void expect(self, double* costs, double* expected) noexcept nogil
+    cdef void _start(self, Py_ssize_t row)
+    cdef bint add(self, Py_ssize_t row, double cost) noexcept nogil
+    cdef void estimate(self) noexcept nogil

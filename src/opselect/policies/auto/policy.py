@@ -1,112 +1,221 @@
 # cython: infer_types=True
-"""`Auto`: it passes outcomes to the estimators, and their estimates to the rule of choice."""
+"""`Auto`: it starts from given odds, and leans toward the operators that earn most for their cost.
+
+    start_i = (1 − w) / K + w cost_i / Σ cost,  or else in proportion to given odds_i × cost_i   (12)
+    lean_i  ∝ start_i exp(sharpness × score_i)                                                 (13)
+    share_i = keep_i start_i + (1 − Σ keep start) lean_i                                       (14)
+
+These are shares of the budget, so an operator is drawn with the odds share_i / cost_i. The more
+*caution* `report` advises, the lower the sharpness and the more each operator keeps.
+"""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY, exp, log, pow, sqrt
+from cython.cimports.libc.math import INFINITY, exp, pow, sqrt
+from cython.cimports.opselect.core.constants import Numbers
 from cython.cimports.opselect.core.drawing import Drawings
 from cython.cimports.opselect.core.state import State
-from cython.cimports.opselect.core.table import Column, Table
-from cython.cimports.opselect.policies.auto.constants import Numbers
-from cython.cimports.opselect.policies.auto.context import Call
+from cython.cimports.opselect.core.table import Column, Table, item, length
+from cython.cimports.opselect.policies.auto.context import Groups
 from cython.cimports.opselect.policies.auto.costs import Costs
-from cython.cimports.opselect.policies.auto.gains import Gains
-from cython.cimports.opselect.policies.auto.guidance import Guidance, Request
-from cython.cimports.opselect.policies.auto.phases import Phases
-from cython.cimports.opselect.policies.auto.shares import Estimate, weigh
+from cython.cimports.opselect.policies.auto.evidence import Evidence, score_of
 
 from opselect.core.policy import Policy
-from opselect.policies.auto.constants import Constants, Pooling
+from opselect.policies.auto import experience
 
 
 @dataclass(frozen=True)
 class Auto(Policy):
-    """The default. It starts by not learning, and departs from that as far as the evidence goes."""
+    """The default. It starts from even odds or yours, and leans as far as the evidence warrants."""
 
-    state_version: ClassVar[int] = 5
+    state_version: ClassVar[int] = 6
 
     def start(self) -> State:
-        return AutoState(self, Constants())
+        return AutoState(self)
 
 
 @cython.final
 @cython.cclass
 class AutoState(State):
-    """The odds are worked out only when there is `news`, so most failures take constant time.
+    """Its parts are the `costs`, the `evidence`, and the `Groups` of each feature by its place.
 
     Attributes:
-        rated: The struct `Estimate` for each operator, with its `edge` and the resulting `weight`.
-        best: The leader's gain for each unit of cost, and `pace` its successes.
-        usual_cost: The unit of the estimates' costs.
-        floor: The least part of its starting share that an operator keeps.
-        advised_spread: What `report` last said, as are `advised_stall` and `ties`: see `Advice`.
-        spread: What it had said when the odds were worked out, as is `stall`.
-        enough: The news at which they are worked out again.
-        time: How much has passed since the odds were worked out.
+        given: The user's odds, with the mean 1, if it `has_odds`.
+        advised: What `report` last said that each operator should keep; and `advised_caution`.
+        score: Each operator's in this block, as are `keep`, `caution` and the odds in `weight`.
+        news: How much has happened in this block, in successes.
     """
 
-    columns = ("rated", "edge", "weight", "ties")
-    scalars = (
-        "best",
-        "pace",
-        "usual_cost",
-        "news",
-        "time",
-        "floor",
-        "spread",
-        "stall",
-        "advised_spread",
-        "advised_stall",
-    )
-    parts = ("costs", "gains", "phases", "guidance")
-    rated = cython.declare(Column, visibility="public")
-    edge = cython.declare(Column, visibility="public")
+    columns = ("given", "advised", "score", "keep", "weight")
+    scalars = ("has_odds", "advised_caution", "caution", "news")
+    parts = ("costs", "evidence")
+    given = cython.declare(Column, visibility="public")
+    advised = cython.declare(Column, visibility="public")
+    score = cython.declare(Column, visibility="public")
+    keep = cython.declare(Column, visibility="public")
     weight = cython.declare(Column, visibility="public")
-    ties = cython.declare(Column, visibility="public")
-    advised_spread = cython.declare(cython.double, visibility="public")
-    advised_stall = cython.declare(cython.double, visibility="public")
-    best = cython.declare(cython.double, visibility="public")
-    pace = cython.declare(cython.double, visibility="public")
-    usual_cost = cython.declare(cython.double, visibility="public")
+    has_odds = cython.declare(cython.double, visibility="public")
+    advised_caution = cython.declare(cython.double, visibility="public")
+    caution = cython.declare(cython.double, visibility="public")
     news = cython.declare(cython.double, visibility="public")
-    time = cython.declare(cython.double, visibility="public")
-    floor = cython.declare(cython.double, visibility="public")
-    spread = cython.declare(cython.double, visibility="public")
-    stall = cython.declare(cython.double, visibility="public")
     costs = cython.declare(Costs, visibility="readonly")
-    gains = cython.declare(Gains, visibility="readonly")
-    phases = cython.declare(Phases, visibility="readonly")
-    guidance = cython.declare(Guidance, visibility="readonly")
+    evidence = cython.declare(Evidence, visibility="readonly")
+    features: list[Any]
     constants: Numbers
-    enough: float
+    block: float
 
-    def __init__(self, policy: Policy, constants: Constants) -> None:
+    def __init__(self, policy: Policy) -> None:
         State.__init__(self, policy)
         self.normalised = self.bounded = False
         self.averages_cost = self.concludes = self.pools = True
-        self.constants = numbers = vars(constants) | vars(Pooling())
-        self.costs, self.gains = Costs(numbers), Gains(numbers)
-        self.phases = Phases()
-        self.guidance = Guidance(self.gains, self.costs, self.phases, numbers)
+        self.constants = numbers = vars(policy._constants)
+        self.costs, self.evidence, self.features = Costs(numbers), Evidence(numbers), []
 
-    @cython.cfunc
-    def _configure(self) -> cython.void:
-        if self.gains is None:
-            raise TypeError("this AutoState was never set up: get one from Auto().start()")
-        self.drawings = Drawings(self.size)
-        self.enough = self.constants.news * sqrt(self.size)
-
-    def widths(self) -> dict[str, int]:
-        return {"rated": cython.sizeof(Estimate) // cython.sizeof(cython.double)}
+    # A step
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def estimate(self, row: cython.Py_ssize_t) -> cython.pointer[Estimate]:
-        return cython.cast(cython.pointer[Estimate], self.rated.data) + row
+    def _learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
+        cost: float = self.costs.expected.data[row]
+        if self.context:
+            self.learn_context(row, reward, cost)
+        self.advised.data[row], self.advised_caution = self.advice.keep, self.advice.caution
+        self.news += self.evidence.add(row, reward, cost)
+        if self.costs.add(row, self.cost):
+            self.news += self.block / sqrt(self.size)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def learn_context(self, row: cython.Py_ssize_t, reward: float, cost: float) -> cython.void:
+        calls: float = min(self.cost / cost, self.constants.cost_outlier)
+        expected: float = self.evidence.value.data[row] * calls * cost * self.evidence.unit
+        for place in range(length(self.features)):
+            if self.context[place]:
+                cython.cast(Groups, item(self.features, place)).add(
+                    self.context[place], row, reward, calls, self.costs.expected.data, expected
+                )
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _conclude(self) -> cython.void:
+        if self.news >= self.block:
+            self.news, self.caution = 0.0, self.advised_caution
+            self.evidence.end_block(self.by_caution(1.0, self.constants.wary_hazard))
+            self.rescore()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _weights(self) -> cython.p_double:
+        if not (self.allowed or self.context):
+            return self.weight.data
+        self.weigh(self.scores_in_context() if self.context else self.score.data, self.out)
+        return self.out
+
+    # From the evidence to the odds
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def by_caution(self, bold: float, wary: float) -> float:
+        """A constant that has one value with no caution, and another under full caution."""
+        return bold * pow(wary / bold, self.caution) if self.caution and bold != wary else bold
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def rescore(self) -> cython.void:
+        constants = cython.address(self.constants)
+        self.costs.estimate()
+        self.evidence.estimate(self.costs.expected.data)
+        optimism = self.by_caution(constants.optimism, constants.wary_optimism)
+        floor = self.by_caution(constants.floor, constants.wary_floor)
+        for row in range(self.size):
+            successes: float = self.evidence.gain.data[row] + constants.prior_successes
+            # Choices that are pending or discarded count as tries, so it cannot stay a promise.
+            successes *= 1.0 + self.waiting[row] / (self.evidence.calls.data[row] + 1.0)
+            self.score.data[row] = score_of(self.evidence.value.data[row], successes, optimism)
+            self.keep.data[row] = floor + (1.0 - floor) * self.advised.data[row]
+        self.weigh(self.score.data, self.weight.data)
+        self.drawings.forget(False)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def scores_in_context(self) -> cython.p_double:
+        """The mean of the features' scores by their weights. What is left goes to the run's."""
+        optimism = self.by_caution(self.constants.optimism, self.constants.wary_optimism)
+        sums, weights = self.work, 0.0
+        for row in range(self.size):
+            sums[row] = 0.0
+        for place in range(length(self.features)):
+            weights += cython.cast(Groups, item(self.features, place)).add_scores(
+                self.context[place], self.costs.expected.data, optimism, sums
+            )
+        left: float = max(1.0 - weights, 0.0)
+        for row in range(self.size):
+            sums[row] = (sums[row] + left * self.score.data[row]) / (weights + left)
+        return sums
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def weigh(self, scores: cython.p_double, odds: cython.p_double) -> cython.void:
+        """(13, 14) Fill in the odds of the allowed operators. This writes over `work`."""
+        constants, costs = cython.address(self.constants), self.costs.expected.data
+        sharpness = self.by_caution(constants.sharpness, constants.wary_sharpness)
+        sharpness = constants.given_sharpness if self.has_odds else sharpness
+        starts, leans = self.starting_shares(odds), self.work
+        top: float = -INFINITY
+        for row in range(self.size):
+            top = max(top, scores[row]) if starts[row] else top
+        all_leans: float = 0.0
+        freed: float = 0.0
+        for row in range(self.size):
+            lag: float = sharpness * (top - scores[row])
+            leans[row] = starts[row] * exp(-lag) if 0.0 <= lag < 30.0 else 0.0
+            all_leans += leans[row]
+            freed += (1.0 - self.keep.data[row]) * starts[row]
+        for row in range(self.size if all_leans else 0):
+            share: float = self.keep.data[row] * starts[row] + freed * leans[row] / all_leans
+            odds[row] = share / costs[row]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def starting_shares(self, shares: cython.p_double) -> cython.p_double:
+        """(12) In proportion to those of the budget. An operator that is not allowed has 0."""
+        costs, weight = self.costs.expected.data, self.constants.calls_weight
+        count: float = 0.0
+        all_costs: float = 0.0
+        for row in range(self.size):
+            shares[row] = not self.allowed or self.allowed[row] != 0
+            count, all_costs = count + shares[row], all_costs + shares[row] * costs[row]
+        for row in range(self.size):
+            if self.has_odds:
+                shares[row] *= self.given.data[row] * costs[row]
+            else:
+                shares[row] *= (1.0 - weight) / count + weight * costs[row] / all_costs
+        return shares
+
+    # Setting up, changing and saving
+
+    @cython.cfunc
+    def _configure(self) -> cython.void:
+        if self.evidence is None:
+            raise TypeError("this AutoState was never set up: get one from Auto().start()")
+        self.drawings = Drawings(self.size)
+        self.block = self.constants.block * sqrt(self.size)
+
+    @cython.cfunc
+    def _start(self, row: cython.Py_ssize_t) -> cython.void:
+        self.given.data[row] = 1.0
 
     @cython.cfunc
     def _clear(self) -> cython.void:
@@ -116,7 +225,7 @@ class AutoState(State):
     @cython.cfunc
     def _inherit(self, old: Table, kept: Any) -> cython.void:
         State._inherit(self, old, kept)
-        self.skip_opening()
+        self.opening = cython.cast(State, old).opening
         self.rescore()
 
     @cython.cfunc
@@ -124,178 +233,47 @@ class AutoState(State):
         State._restore(self, saved)
         self.skip_opening()
         self.drawings.forget(False)
-        if not self.usual_cost:  # A migration leaves the estimates to be worked out.
+        if not self.weight.values.any():  # A migration leaves the odds to be worked out.
             self.rescore()
 
     @cython.cfunc
     def _meet(self, features: list[Any]) -> cython.void:
-        self.guidance.meet(features)
-        self.drawings.forget(True)
+        for place in range(len(self.features), len(features)):
+            groups: Groups = Groups(features[place].groups, self.constants)
+            self._attach(str(place), groups)
+            groups.log_odds = -np.log(len(features))  # About one feature is expected to matter.
+            self.features.append(groups)
 
     @cython.cfunc
-    def _recall(self, experience: Any) -> cython.void:
-        self.guidance.recall(experience, [self.name_list[index] for index in self.indices.tolist()])
+    def _recall(self, prior: Any) -> cython.void:
+        names = [self.name_list[index] for index in self.indices.tolist()]
+        if "odds" in prior:
+            self.given.values[:], self.has_odds = experience.odds_of(prior, names), 1.0
+        else:
+            self.evidence.expected.values[:] = experience.values_of(prior, names)
+            for place, saved in enumerate(experience.groups_of(prior, names)):
+                cython.cast(Groups, self.features[place])._restore(saved)
         self.skip_opening()
         self.rescore()
 
     @cython.cfunc
     def skip_opening(self) -> cython.void:
         """With a prior, the run does not begin with a try of each operator."""
-        if self.guidance.prior is not None or self.guidance.odds is not None:
+        if self.has_odds or (self.evidence.expected.values != 1.0).any():
             self.opening = False
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _learn(self, row: cython.Py_ssize_t, reward: float) -> cython.void:
-        cost: float = self.estimate(row).cost
-        edge: float = self.edge.data[row]
-        spent: float = 0.0 if self.unmeasured else self.cost
-        call = cython.declare(Call, [row, self.context, reward, 0.0])
-        if self.guidance.active:
-            self.news += self.guidance.judge(cython.address(call), spent, edge)
-        self.news += max(self.advice.stall - self.advised_stall, 0.0)
-        self.advised_spread, self.advised_stall = self.advice.spread, self.advice.stall
-        self.ties.data[row] = self.advice.ties
-        self.time += min(self.pace * cost, 1.0)
-        self.news += self.costs.add(row, spent)
-        size: float = 0.0
-        if reward:
-            size = self.gains.add_success(row, reward, edge, self.best * cost)
-            self.news += 1.0
-        else:
-            self.news += self.gains.add_failure(row, edge)
-        if self.phases.add(row, size) and self.guidance.prior is not None:
-            self.news += self.size  # The next phase has other expectations.
-        if self.guidance.active:
-            self.guidance.add(call, edge)
-            self.drawings.forget(True)
+    # For summaries
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _conclude(self) -> cython.void:
-        if self.news >= self.enough:
-            self.gains.pass_time(self.time)
-            self.rescore()
-            self.news = self.time = 0.0
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def rescore(self) -> cython.void:
-        costs, edges = self.out, self.edge.data
-        self.spread, self.stall = self.advised_spread, self.advised_stall
-        self.usual_cost = self.costs.estimate(costs, self.guidance.expected_costs())
-        for row in range(self.size):
-            edges[row] = pow(costs[row], self.constants.cost_exponent) if costs[row] != 1.0 else 1.0
-        unit: float = self.gains.unit
-        self.gains.find_usual(edges, self.time)
-        self.phases.rescale(self.gains.unit / unit if unit else 1.0)
-        changed: float = self.gains.odds / (1.0 + self.gains.odds)
-        top: float = -INFINITY
-        successes: float = 0.0
-        for row in range(self.size):
-            # The two accounts are averaged, each by its probability.
-            old = self.gains.belief(self.gains.settled, row, edges[row])
-            new = self.gains.belief(self.gains.recent, row, edges[row])
-            own = self.estimate(row)
-            own.cost, own.successes = costs[row], self.gains.settled.successes.data[row]
-            own.value = (1.0 - changed) * (log(old.rate / own.cost) + old.log_size)
-            own.value += changed * (log(new.rate / own.cost) + new.log_size)
-            own.variance = (1.0 - changed) * (old.rate_variance + old.size_variance)
-            own.variance += changed * (new.rate_variance + new.size_variance)
-            own.ties = self.ties.data[row]
-            own.largest = self.gains.largest.data[row] / own.cost
-            calls: float = self.costs.calls.data[row]
-            measured: float = own.cost * own.cost if calls == 1.0 else own.cost  # See `Costs`.
-            own.warming = 1.0 / (calls * calls) if measured > self.constants.outlier else 0.0
-            # Choices that are pending or discarded count as tries, so it cannot stay a promise.
-            own.variance /= 1.0 + self.waiting[row] / (self.tries[row] + 1.0)
-            successes += own.successes
-            own.last_value = old.rate * self.gains.latest.data[row] / own.cost
-            if own.value > top:
-                top, self.pace = own.value, old.rate / own.cost
-        self.best = exp(top)
-        informed = (
-            self.guidance.inform(self.estimate(0), edges) if self.guidance.active else cython.NULL
-        )
-        if informed:
-            self.add_jackpots(informed)
-        self.add_jackpots(self.estimate(0))
-        # The first few successes may be accidents; and once there are none left, nothing is known.
-        patience: float = self.constants.patience
-        self.floor = max(
-            self.constants.floor, patience / (patience + self.gains.seen), 1.0 - successes
-        )
-        self.weigh_into(self.weight.data, cython.NULL, cython.NULL)
-        self.drawings.forget(False)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def add_jackpots(self, estimates: cython.pointer[Estimate]) -> cython.void:
-        """Raise the values of the operators that have had any."""
-        for row in range(self.size):
-            if count := self.gains.jackpots.count.data[row]:
-                own = estimates + row
-                extra: float = (
-                    self.gains.jackpots.gain_per_call(row, self.best * own.cost) / own.cost
-                )
-                # Where every operator's sizes have heavy tails, a large one is mere luck.
-                extra *= 1.0 - self.gains.noise / self.constants.tails
-                total: float = exp(own.value) + extra
-                part: float = extra / total
-                own.value = log(total)
-                own.variance *= (1.0 - part) * (1.0 - part)
-                own.variance += part * part / (count + self.constants.prior_successes)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def weigh_into(
-        self, out: cython.p_double, allowed: cython.p_uchar, context: cython.p_double
-    ) -> cython.void:
-        rated, constants = self.estimate(0), cython.address(self.constants)
-        floor, spread, stall = self.floor, self.spread, self.stall
-        if self.guidance.active:
-            edges, waiting, tries = self.edge.data, self.waiting, self.tries
-            request = Request(allowed, context, edges, waiting, tries, floor, spread, stall)
-            self.guidance.weigh(rated, request, out, self.work)
-        else:
-            weigh(rated, self.size, allowed, floor, spread, stall, constants, out, self.work)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _weights(self) -> cython.p_double:
-        if not (self.allowed or self.context):
-            return self.weight.data
-        self.weigh_into(self.out, self.allowed, self.context)
-        return self.out
-
-    def relevance(self) -> list[float]:
-        heeded = [table.heeded for table in self.guidance.effects.tables] if self.size else []
-        return [moving + fixed for moving, fixed in zip(heeded[::2], heeded[1::2], strict=True)]
-
-    def values_in(self, feature: int, code: float) -> Any:
-        if not (0 <= feature < len(self.relevance()) and 0 <= code < 2.0**53):
-            raise ValueError(f"there is no feature {feature}, or no code {code}")
-        effects, values = self.guidance.effects, np.zeros(self.size)
-        for row in range(self.size):
-            own = effects.recorded(feature, code, row, self.edge.data[row])
-            cost: float = log(self.estimate(row).cost) + own.cost
-            values[row] = own.rate + own.size - cost - sqrt(own.variance)
-        return values
+    def tallies(self) -> list[tuple[Any, Any]]:
+        costs = self.costs.expected.values if self.size else None
+        return [groups.tallies(costs) for groups in self.features or ()]
 
     @cython.cfunc
     def _estimates(self) -> Any:
-        if not self.gains.seen:
+        if not self.evidence.unit:
             return None
-        log_values, variances = self.rated.values.T[:2]
+        successes = self.evidence.gain.values + self.constants.prior_successes
         with np.errstate(all="ignore"):  # The summary leaves out what overflows.
-            values = (
-                np.exp(log_values) / self.usual_cost * self.gains.unit / (self.scale.unit or 1.0)
-            )
+            values = self.evidence.value.values * self.evidence.unit / (self.scale.unit or 1.0)
             values[self.costs.calls.values == 0] = np.nan
-            return values, values * np.sqrt(variances)
+            return values, values / np.sqrt(successes)

@@ -111,8 +111,8 @@ class BBOB(Problem):
             trials = mutants(parents, best, first, strategies, stream, params, elite)
             after = np.asarray(function(trials)) - optimum
             rows = slice(first, first := first + len(choices))
-            run.generation(selector, choices, values[rows].tolist(), fitness := after.tolist())
-            kept = after <= values[rows]
+            kept, fitness = after <= values[rows], after.tolist()
+            run.generation(selector, choices, values[rows].tolist(), fitness, kept.tolist())
             members[rows][kept], values[rows][kept] = trials[kept], after[kept]
             if (lowest := min(fitness)) < run.best:
                 run.keep(lowest, trials[after.argmin()].tolist())

@@ -104,7 +104,9 @@ class BitProblem(Problem):
             else:
                 choices = selector.select_many(run.batch(self.offspring))
                 values = [parent.breed(flips(choice)) for choice in choices]
-                run.generation(selector, choices, [before] * len(values), [*values])
+                survives = [False] * len(values)
+                survives[values.index(parent.best_child)] = self._accepts(before, parent.best_child)
+                run.generation(selector, choices, [before] * len(values), [*values], survives)
             parent.settle(self._accepts(before, parent.best_child))
             run.current = parent.value
             if parent.value > run.best:

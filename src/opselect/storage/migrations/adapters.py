@@ -15,7 +15,7 @@ from opselect.storage.migrations import versions
 
 VERSION = 4
 # As a parent's violation and objective: should the child be reported after all, it has no gain.
-_UNKNOWN_PARENT = (0.0, float("-inf"))
+_UNKNOWN_PARENT = (0.0, -1e308)
 
 
 class Attributes:

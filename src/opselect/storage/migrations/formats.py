@@ -10,79 +10,50 @@ Steps work on plain data, so none depends on code that a later release may chang
 from collections.abc import Callable
 from typing import Any, cast
 
-import numpy as np
-
 from opselect.core.policy import Policy
-from opselect.storage.migrations import versions
+from opselect.storage.migrations import auto, versions
 
 Saved = dict[str, Any]
 
-VERSION = 5
+VERSION = 6
 
 
 def _from_format_1(saved: Saved) -> Saved:
     """Version 1 had no `report`, parameters, context or prior, and its states had no version."""
+    added = {"state_version": 1, "parameters": [], "drawn": [], "features": [], "prior": None}
+    return _from_format_5(saved | added | {"ledger": saved["ledger"] | {"extra": 0, "features": 0}})
+
+
+def _from_format_5(saved: Saved) -> Saved:
+    """Version 5 had no goal, and guessed what was accepted. Its guesses are dropped."""
+    totals = saved["totals"]
+    unknown = dict.fromkeys(("judged", "accepted", "net"), [0.0] * len(saved["names"]))
+
+    def member(old: Saved) -> Saved:
+        if "rule" not in (old["state"] or ()):
+            return old
+        table = auto.from_state_5(old | {"features": saved["features"]})
+        return old | {"state": old["state"] | {"rule": table}}
+
     return saved | {
-        "state_version": 1,
+        "goal": None,
         "reports": None,
-        "parameters": [],
-        "drawn": [],
-        "features": [],
-        "prior": None,
-        "ledger": saved["ledger"] | {"extra": 0, "features": 0},
+        "totals": totals | unknown | {"reward": totals["gain"]},
+        "parameters": [
+            own | {"members": list(map(member, own["members"]))} for own in saved["parameters"]
+        ],
+        "prior": saved["prior"] and auto.from_prior_5(saved["prior"]),
     }
-
-
-def _from_auto_1(saved: Saved) -> Saved:
-    """The first `Auto` weighed ten accounts of the outcomes. Their mean becomes the settled one."""
-    old = saved["state"]["rule"]
-    accounts, priors = old["hypotheses"], old["priors"]
-    failures, successes, sized, total = (
-        np.reshape(np.array(accounts[name], float), (-1, 10)) @ np.array(accounts["weight"], float)
-        for name in ("failures", "successes", "sizes", "total")
-    )
-    sizes = np.where(sized > 1e-9, total / np.maximum(sized, 1e-9), 0.0)
-    successes = successes * (sizes > 0)
-    tallies = {"failures": failures, "successes": successes, "gains": successes * sizes}
-    calls, price = np.array(old["priced"], float), np.array(old["price"], float)
-    zeros = np.zeros(len(calls))
-    gains = {
-        "settled": tallies,
-        "recent": dict.fromkeys(tallies, zeros),
-        "largest": sizes,
-        "latest": sizes,
-        "unit": priors["unit"],
-        "seen": sum(saved["totals"]["successes"]) if priors["sizes"] else 0,
-        "usual_rate": priors["rate"],
-        "all_successes": priors["successes"],
-        "all_tries": priors["successes"] + priors["failures"],
-        "noise": min(max(priors["within"], 0.003), 4),
-        "noise_weight": priors["noise_weight"] + 1,
-        "variety": max(priors["between"], 0.003),
-        "level": 0,
-        "odds": 0,
-        "changes": float(np.dot(accounts["changes"], accounts["weight"])),
-        "clock": accounts["clock"],
-        "jackpots": dict.fromkeys(("count", "sizes", "calls", "since"), zeros),
-    }
-    costs = {"calls": calls, "spent": calls * price, "largest": price, "tick": 0, "coarse": 0}
-    costs["least"] = calls * price / np.maximum(calls, 1)
-    outcomes = sum(old["tries"])
-    phase = sum(outcomes >= 16 << power for power in range(15))
-    phases: Saved = {"tallies": [], "outcomes": outcomes, "phase": phase, "unit": 1}
-    guidance = {"effects": {"noise": 1, "noise_weight": 1}}
-    # Zeros here make the state work out its estimates as it is restored.
-    derived: Saved = {"rated": np.tile(zeros, 8), "edge": zeros, "weight": zeros, "ties": zeros}
-    derived |= dict.fromkeys(("best", "pace", "usual_cost", "news", "time", "floor", "spread"), 0)
-    derived |= dict.fromkeys(("stall", "advised_spread", "advised_stall"), 0)
-    return {"gains": gains, "costs": costs, "phases": phases, "guidance": guidance, **derived}
 
 
 # A released version of the format → the step from it to `VERSION`.
-FORMAT_STEPS: dict[int, Callable[[Saved], Saved]] = {1: _from_format_1}
+FORMAT_STEPS: dict[int, Callable[[Saved], Saved]] = {1: _from_format_1, 5: _from_format_5}
 # The name of a built-in policy and a released version of its state → the step to its present one.
 # It takes the whole snapshot and returns the new table. Users' policies have `migrate_state`.
-STATE_STEPS: dict[tuple[str, int], Callable[[Saved], Saved]] = {("Auto", 1): _from_auto_1}
+STATE_STEPS: dict[tuple[str, int], Callable[[Saved], Saved]] = {
+    ("Auto", 1): auto.from_state_1,
+    ("Auto", 5): auto.from_state_5,
+}
 
 
 def check_version(version: object) -> None:

@@ -1,0 +1,27 @@
+cimport cython
+
+from opselect.core.state cimport Answer
+from opselect.core.table cimport Column
+from opselect.rewards.course cimport Course
+from opselect.rewards.outcome cimport Outcome
+
+
+cdef struct Record:  # What one operator has done of late. Sizes are multiples of the usual gain.
+    double net, gross  # Fading sums of its accepted changes, with their signs and without.
+    double reach, moves  # The mean of log(1 + size) over so many of its changes, accepted or not.
+    double ties  # The share of its outcomes that were accepted ties.
+
+
+@cython.final
+cdef class Credit:
+    cdef Column table
+
+    cdef Record* of(self, Py_ssize_t index) noexcept nogil
+    cdef int make_room(self, Py_ssize_t index) except -1 with gil
+    cdef double pay(
+        self, Py_ssize_t index, Outcome* outcome, Course course, Answer* answer
+    ) except -1.0 nogil
+    cdef void accept(self, Py_ssize_t index, double change, Course course) noexcept nogil
+
+
+cdef void advise(Answer* answer, double wandering, Course course) noexcept nogil

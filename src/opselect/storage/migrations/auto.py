@@ -1,0 +1,121 @@
+"""Turns what the earlier `Auto`s had learned into the evidence of today's.
+
+All of them knew each operator's calls, its rewards and its cost, which is what today's rule needs.
+"""
+
+from typing import Any
+
+import numpy as np
+
+Saved = dict[str, Any]
+
+
+def from_state_1(saved: Saved) -> Saved:
+    """The first `Auto` weighed ten accounts of the outcomes. Their mean is taken."""
+    old = saved["state"]["rule"]
+    accounts = old["hypotheses"]
+    failures, successes, sized, total = (
+        _floats(accounts[name]).reshape(-1, 10) @ _floats(accounts["weight"])
+        for name in ("failures", "successes", "sizes", "total")
+    )
+    gains = successes * total / np.maximum(sized, 1e-9)
+    unit = old["priors"]["unit"]
+    return _table(old, gains, successes, failures, unit, old["priced"], old["price"])
+
+
+def from_state_5(saved: Saved) -> Saved:
+    """The second had a settled account of them, and two tables for each feature."""
+    old = saved["state"]["rule"]
+    settled, guidance = old["gains"]["settled"], old["guidance"]
+    sums = (_floats(settled[name]) for name in ("gains", "successes", "failures"))
+    calls = _floats(old["costs"]["calls"])
+    costs = _floats(old["costs"]["spent"]) / np.maximum(calls, 1e-9)
+    table = _table(old, *sums, old["gains"]["unit"], calls, costs)  # type: ignore[call-arg]
+    # Its odds faded, and had lost half their weight at this evidence. Those that had are left out.
+    if "odds" in guidance and guidance["odds"]["evidence"] < 10:
+        table |= {"given": guidance["odds"]["odds"], "has_odds": 1}
+    if "prior" in guidance:
+        # Each operator's row begins with its rate and the log of its size in the first phase.
+        rates, log_sizes = _floats(guidance["prior"]["expected"]).reshape(len(calls), -1).T[:2]
+        prices = _floats(guidance["prior"]["costs"])
+        values = rates * np.exp(log_sizes) / np.where(prices > 0, prices, 1.0)
+        if values.all():
+            table["evidence"]["expected"] = values / values.mean()
+    for place in range(len(saved["features"])):
+        moving, fixed = (guidance["effects"][str(2 * place + kind)] for kind in (0, 1))
+        table[str(place)] = _groups(moving, fixed, len(calls))
+    return table
+
+
+def from_prior_5(prior: Saved) -> Saved:
+    """A prior had a tally of calls, successes and sizes for each phase of a run."""
+
+    def experience(old: Saved) -> Saved:
+        if "tallies" not in old:  # Odds, or a number's experience.
+            return old
+        count, effects = len(old["names"]), old["effects"]
+        calls, successes, sizes = _in_cells(old["tallies"], count, 3).T
+        gains = sizes * (successes.sum(1) / np.maximum(sizes.sum(1), 1e-300))[:, None]
+        spent = calls * np.where(_floats(old["costs"]) > 0, old["costs"], 1.0)
+        due = spent * (gains.sum(1) / np.maximum(spent.sum(1), 1e-300))[:, None]
+        pairs = zip(effects[::2], effects[1::2], strict=True)
+        return {
+            "names": old["names"],
+            "gains": gains.sum(0).tolist(),
+            "due": due.sum(0).tolist(),
+            "features": [_groups(moving, fixed, count) for moving, fixed in pairs],
+        }
+
+    parameters = {
+        operator: {name: experience(each) for name, each in own.items()}
+        for operator, own in prior["parameters"].items()
+    }
+    children = {name: from_prior_5(child) for name, child in prior["children"].items()}
+    changed = {"operators": experience(prior["operators"]), "children": children}
+    return prior | changed | {"parameters": parameters}
+
+
+def _table(
+    old: Saved, gains: Any, successes: Any, failures: Any, unit: float, priced: Any, costs: Any
+) -> Saved:
+    """The dispersion starts at the mean reward of a success. The odds are left to be worked out."""
+    size = gains.sum() / successes.sum() if gains.any() else 0.0
+    gains, calls, zeros = gains / (size or 1.0), successes + failures, np.zeros(len(gains))
+    costs = np.where(_floats(costs) > 0, costs, 1.0)
+    evidence: Saved = {"gain": gains, "calls": calls, "expected": zeros + 1}
+    evidence |= dict.fromkeys(("new_gain", "new_calls", "value"), zeros)
+    evidence |= dict.fromkeys(("best", "pace", "odds", "changes", "time", "surprise"), 0)
+    evidence |= dict.fromkeys(("new_successes", "new_squares", "new_level"), 0)
+    evidence |= dict.fromkeys(("successes", "clock"), successes.sum())
+    evidence |= dict.fromkeys(("squares", "level"), min(successes.sum(), 10.0))
+    evidence |= {"unit": unit * size, "usual": np.mean((gains + 0.5) / ((calls + 1) * costs))}
+    return {
+        "tries": old["tries"],
+        "evidence": evidence,
+        "costs": {"calls": np.ceil(priced), "mean": costs, "largest": costs, "expected": costs},
+        "given": zeros + 1,
+        **dict.fromkeys(("advised", "score", "keep", "weight"), zeros),
+        **dict.fromkeys(("has_odds", "advised_caution", "caution", "news"), 0),
+    }
+
+
+def _groups(moving: Saved, fixed: Saved, count: int) -> Saved:
+    """The fixed table has two cells for the whole run, and then one for each group."""
+    successes, calls, sizes = _in_cells(fixed["evidence"], count, 5)[:, 2:, :3].transpose(2, 0, 1)
+    gains = sizes * successes.sum(0) / np.maximum(sizes.sum(0), 1e-300)
+    heeded = np.clip(moving["heeded"] + fixed["heeded"], 0.01, 0.99)
+    return {
+        "cells": np.stack([gains, calls], axis=2).ravel().tolist(),
+        "groups": np.outer(_floats(fixed["codes"]), [1, 0, 0]).ravel().tolist(),
+        "log_odds": float(np.log(heeded / (1 - heeded))),
+    }
+
+
+def _in_cells(saved: Any, count: int, width: int) -> Any:
+    """A column that was saved only as far as it was filled, as whole cells of `width` numbers."""
+    rows = _floats(saved).reshape(count, -1)
+    return np.pad(rows, [(0, 0), (0, -rows.shape[1] % width)]).reshape(count, -1, width)
+
+
+def _floats(saved: Any) -> Any:
+    return np.array(saved, float)

@@ -1,1 +1,0 @@
-from opselect.policies.auto.gains import *  # noqa: F403

@@ -1,3 +1,0 @@
-from opselect.policies.auto.guidance import *  # noqa: F403
-
-def Request(*fields: object) -> object: ...

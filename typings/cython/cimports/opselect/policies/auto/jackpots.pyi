@@ -1,1 +1,0 @@
-from opselect.policies.auto.jackpots import *  # noqa: F403

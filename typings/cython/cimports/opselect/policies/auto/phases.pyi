@@ -1,3 +1,0 @@
-from opselect.policies.auto.phases import *  # noqa: F403
-
-PHASES: int

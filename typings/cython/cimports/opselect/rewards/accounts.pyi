@@ -1,1 +1,0 @@
-from opselect.rewards.accounts import *  # noqa: F403
