@@ -33,9 +33,9 @@ def survival(monkeypatch):
     """Fills with whether each answered choice's child survived, by the choice's id."""
     found, teach = {}, outcomes.teach
 
-    def noting(selector, told):
+    def noting(selector, told, weights):
         found.update({choice.id: survived for choice, _, survived in told})
-        teach(selector, told)
+        teach(selector, told, weights)
 
     for module in ("outcomes", "deap", "pymoo.generations"):
         if f"opselect.adapters.{module}" in sys.modules:

@@ -6,7 +6,7 @@ import pytest
 
 from opselect import UCB1, Selector, Solutions, Uniform, advance
 from opselect.adapters.adapter import Adapter
-from opselect.adapters.outcomes import measure
+from opselect.adapters.outcomes import measure, teach
 
 
 @pytest.mark.parametrize("framework", ["alns", "deap", "optuna", "pymoo"])
@@ -79,3 +79,37 @@ def test_each_kind_of_operator_starts_from_its_own_odds(first):
 def test_a_policy_that_ignores_the_second_kinds_odds_says_so():
     with pytest.warns(RuntimeWarning, match="makes no use of a prior"):
         Adapter({"first": ["a"], "second": ["b", "c"]}, UCB1(), 1, {"b": 9, "c": 1})
+
+
+@pytest.mark.parametrize(
+    ("odds", "first", "second"),
+    [
+        ({"cross": 1, "flip": 3, "swap": 1}, [1], [0.75, 0.25]),
+        ({"flip": 1, "swap": 3}, [1], [0.25, 0.75]),
+        ({"cross": 2}, [1], [0.5, 0.5]),
+    ],
+)
+def test_odds_may_leave_out_a_kind(odds, first, second):
+    selector = Adapter({"first": ["cross"], "second": ["flip", "swap"]}, None, 1, odds).selector
+    found = [
+        list(each.probabilities().values()) for each in (selector, *selector.children.values())
+    ]
+    assert found == [first, pytest.approx(second, abs=0.05)]
+
+
+@pytest.mark.parametrize(
+    ("odds", "message"),
+    [({"flop": 3, "swap": 1}, "called 'flop': is it 'flip'"), ({"flip": 3}, "favour no operator")],
+)
+def test_odds_that_would_do_nothing_are_refused_in_the_second_kind_too(odds, message):
+    with pytest.raises(ValueError, match=message):
+        Adapter({"first": ["cross"], "second": ["flip", "swap"]}, None, 1, odds)
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_unknown_verdict_leaves_the_others_of_its_generation():
+    selector = Selector(1)
+    pairs = [((0.0, 5.0), (0.0, child)) for child in (1.0, 3.0, 4.0)]
+    teach(selector, zip(selector.select_many(3), pairs, [True, None, False], strict=True), [-1.0])
+    (row,) = selector.summary().rows()
+    assert (row["gain"], row["accepted_rate"], row["net_gain"]) == (4 + 2 + 1, 0.5, 4)

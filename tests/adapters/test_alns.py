@@ -277,3 +277,32 @@ def test_refusals():
     for names in (3, ["down", "up"], ["down", "same", "up", "far"]):
         with pytest.raises(ValueError, match="give both the same names"):
             AdaptiveSelection(Selector(names), solver())
+
+
+@pytest.mark.parametrize("accept", [HillClimbing(), AlwaysAccept()])
+def test_both_operators_are_told_what_the_criterion_accepted(accept, total):
+    select = AdaptiveSelection(Selector(3, Uniform(), goal="min", seed=1), 2)
+    statistics = run(solver(), select, accept=accept).statistics
+    rates = [1 - n[Outcome.REJECT] / sum(n) for n in statistics.repair_operator_counts.values()]
+    rows = select.selector.children["repair"].summary().rows()
+    assert sorted(row["accepted_rate"] for row in rows) == pytest.approx(sorted(rates))
+    for kind in ("", "repair"):
+        assert total(select, "net_gain", kind) == pytest.approx(-statistics.objectives[-1])
+
+
+def test_a_state_changed_in_place_is_kept_even_if_it_is_rejected():
+    def spoil(state, rng):
+        state.value += 1
+        return state
+
+    alns, select = ALNS(np.random.default_rng(0)), AdaptiveSelection(1, 1)
+    alns.add_destroy_operator(spoil)
+    alns.add_repair_operator(spoil)
+    run(alns, select, 5, lambda *_: False)
+    row = select.summary().rows()[0]
+    assert (row["accepted_rate"], row["net_gain"]) == (1, -10)
+
+
+def test_a_selector_that_maximises_is_refused():
+    with pytest.raises(ValueError, match=r"the problem's goal is 'min'.*omit goal="):
+        AdaptiveSelection(Selector(3, goal="max"), 2)

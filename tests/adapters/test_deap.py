@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from deap import algorithms, base, creator, gp, tools
 
-from opselect import Selector, Uniform, advance
+from opselect import Selector, Uniform, advance, lab
 from opselect.adapters.deap import AdaptiveVariation
 
 
@@ -68,10 +68,24 @@ def evaluated(individual, *values):
     return individual
 
 
+def keep(adaptive, survivors):
+    """End a generation at a watched selection."""
+    adaptive.watch(list)(survivors)
+
+
+def column(adaptive, key):
+    return [row[key] for row in adaptive.summary().rows()]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("watched", [False, True])
 @pytest.mark.parametrize(("kind", "best"), [(Low, "down"), (High, "up")])
-def test_learns_the_direction_from_the_weights(kind, best, total):
+def test_learns_the_direction_from_the_weights(kind, best, watched, total):
     adaptive, population = start(kind)
-    simple(adaptive, population, 30)
+    toolbox = toolbox_for(adaptive)
+    if watched:
+        toolbox.decorate("select", adaptive.watch)
+    simple(adaptive, population, 60, toolbox)
     assert total(adaptive, "uses", "mutate", best) > 0.65 * total(adaptive, "uses", "mutate")
 
 
@@ -109,13 +123,14 @@ def test_a_crossed_then_mutated_child_credits_both_against_its_parents():
     assert vars(first).keys() == {"fitness"}
 
 
-@pytest.mark.parametrize(("kind", "sign"), [(Low, 1), (High, -0.5)])
+@pytest.mark.parametrize(("kind", "sign"), [(Low, 1), (High, -1)])
 def test_a_crossed_then_mutated_child_is_reported_beside_its_better_parent(kind, sign, total):
     adaptive = AdaptiveVariation(tools.cxOnePoint, up)
     parents = [evaluated(kind([1, 1]), sign * value) for value in (np.nan, 10, 50, 40)]
     children = algorithms.varAnd(parents, toolbox_for(adaptive), 1, 1)
     for child, value in zip(children, (7, 3, 45, 20), strict=True):
         evaluated(child, sign * value)
+    keep(adaptive, children)
     assert total(adaptive, "gain") == 7 + 20
     assert total(adaptive, "gain", "mutate") == 3 + 7 + 0 + 20
 
@@ -125,6 +140,7 @@ def test_the_best_known_stands_in_for_a_parent_without_a_fitness(total):
     parents = [evaluated(Low([0]), 10), Low([0]), evaluated(Low([0]), 30)]
     for child in [adaptive.mutate(parent)[0] for parent in parents]:
         evaluated(child, 9)
+    keep(adaptive, parents)
     assert total(adaptive, "gain") == 1 + 1 + 21
 
 
@@ -208,7 +224,9 @@ def test_a_cloned_parent_is_known_by_its_violation(kind, watched, generations, t
             each.fitness.constraint_violation = (each[0],)
         if watched:  # Only so does it see the first population.
             population = adaptive.watch(tools.selBest)(population, 5)
-    assert total(adaptive, "uses") == total(adaptive, "successes") == 5 * generations
+    assert total(adaptive, "uses") == 5 * generations
+    # Unwatched, only the child that leads its generation earns anything.
+    assert total(adaptive, "successes") == (5 if watched else 1) * generations
 
 
 def test_a_watched_selection_shows_who_survives(survival):
@@ -221,6 +239,78 @@ def test_a_watched_selection_shows_who_survives(survival):
     survivors = toolbox.select(children, 2)
     assert [each.fitness.values for each in survivors] == [(2,), (6,)]
     assert list(survival.values()) == [False, True, False, True]
+
+
+def breed(adaptive, parents, children, kind=Low):
+    """A generation with these fitness values."""
+    born = [adaptive.mutate(evaluated(kind([0.0]), *np.ravel(each)))[0] for each in parents]
+    return [evaluated(each, *np.ravel(values)) for each, values in zip(born, children, strict=True)]
+
+
+def test_only_survivors_count_as_accepted_and_toward_the_net_gain():
+    adaptive = AdaptiveVariation(mutate=up)
+    keep(adaptive, breed(adaptive, [5] * 4, [2, 6, 4, 9])[:2])
+    assert [column(adaptive, key) for key in ("accepted_rate", "gain")] == [[0.5], [3 + 1]]
+    assert column(adaptive, "net_gain") == [3 - 1]
+
+
+def test_unwatched_a_child_earns_its_advance_and_no_verdict_is_made_up():
+    adaptive = AdaptiveVariation(mutate=Selector([up], record=True))
+    breed(adaptive, [10, 12, 14, 18, 30], [11, 9, 2, -np.inf, np.nan])
+    rewards = adaptive.selector.history["reward"]
+    assert rewards == pytest.approx([0, (1 / 16) ** 0.5, (8 / 16) ** 0.5, 0, 0])
+    assert column(adaptive, "accepted_rate") == column(adaptive, "net_gain") == [None]
+
+
+def test_unwatched_a_later_weight_earns_less_and_only_beside_the_best_first_one():
+    adaptive = AdaptiveVariation(mutate=Selector([up], record=True))
+    breed(adaptive, [(5, 5)] * 4, [(4, 0), (5, 9), (5, 6), (6, 99)], Mixed)
+    assert adaptive.selector.history["reward"].tolist() == [1, 1 / 4, 0.5 / 4, 0]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("look", [AdaptiveVariation.summary, lambda each: each.selector.summary()])
+def test_a_large_generation_that_awaits_its_selection_is_still_reported(look):
+    adaptive = AdaptiveVariation(mutate=up)
+    keep(adaptive, breed(adaptive, [5] * 10, [3] * 10)[:5])
+    breed(adaptive, [5] * 1000, [3] * 1000)
+    (row,) = look(adaptive).rows()
+    assert (row["gain"], row["accepted_rate"], row["net_gain"]) == (2 * 1010, 0.5, 2 * 5)
+
+
+def test_an_infinite_parent_is_never_the_better_one(total):
+    adaptive = AdaptiveVariation(tools.cxOnePoint)
+    children = adaptive.mate(evaluated(High([0, 0]), np.inf), evaluated(High([1, 1]), 5))
+    keep(adaptive, [evaluated(child, 8) for child in children])
+    assert total(adaptive, "gain") == 3
+
+
+@pytest.mark.parametrize("watched", [False, True])
+def test_a_study_hears_the_true_objective_and_goal(watched):
+    def search(selector, seed):
+        adaptive = AdaptiveVariation(mutate=selector)
+        for value in (3, 7, 0):  # The last only ends the generation before it.
+            children = breed(adaptive, [1, 1], [2, value], High)
+            if watched and value:
+                keep(adaptive, children)
+        return 100.0
+
+    options = {"runs": 2, "workers": 1}
+    with pytest.raises(ValueError, match="the search maximises, but the study has no goal"):
+        lab.compare(search, [up], ["uniform"], **options)
+    curves = lab.compare(search, [up], ["uniform"], goal="max", **options).convergence
+    assert (curves.goal, curves.medians["uniform"][-1]) == ("max", 7)
+
+
+@pytest.mark.parametrize(("kind", "goal", "gain"), [(Low, "min", 1), (High, "max", 3)])
+def test_a_selectors_goal_must_be_that_of_the_weights(kind, goal, gain, total):
+    adaptive = AdaptiveVariation(mutate=Selector([up], goal=goal))
+    keep(adaptive, breed(adaptive, [5, 5], [4, 8], kind))
+    assert total(adaptive, "gain") == gain
+    adaptive = AdaptiveVariation(mutate=Selector([up], goal="max" if goal == "min" else "min"))
+    with pytest.raises(ValueError, match=f"the problem's goal is '{goal}'.*omit goal="):
+        breed(adaptive, [5], [4], kind)
+    assert adaptive.selector.pending == 0
 
 
 def test_constrained_fitness_goes_by_violation(total):

@@ -9,7 +9,7 @@ from optuna.samplers.nsgaii import BaseCrossover, UniformCrossover
 from optuna.storages import InMemoryStorage
 from optuna.trial import TrialState
 
-from opselect import Uniform
+from opselect import Selector, Uniform, lab
 from opselect.adapters.optuna import AdaptiveNSGAIISampler, stock_crossovers
 
 optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -178,6 +178,46 @@ def test_the_next_parents_are_the_survivors(survival):
     best = sorted(trials, key=lambda trial: trial.value)[:6]
     assert list(survival.values()) == [trial in best for trial in trials[6:]]
     assert set(survival.values()) == {True, False}
+
+
+def test_survivors_are_known_after_other_processes_have_bred_generations(survival):
+    shared = {"storage": InMemoryStorage(), "study_name": "shared", "load_if_exists": True}
+    ours = optuna.create_study(sampler=in_or_out(policy=Uniform(), crossover_prob=1), **shared)
+    theirs = optuna.create_study(sampler=NSGAIISampler(population_size=6, seed=1), **shared)
+    for study, trials in ((ours, 12), (theirs, 18), (ours, 1)):
+        study.optimize(size, trials)
+    best = sorted(ours.trials[:12], key=lambda trial: trial.value)[:6]
+    assert list(survival.values()) == [trial in best for trial in ours.trials[6:12]]
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_it_still_learns_if_the_selector_is_read_after_every_trial(total):
+    adaptive = in_or_out()
+    run(adaptive, 200, callbacks=[lambda *_: adaptive.selector])
+    assert total(adaptive, "uses", name="in") > 0.6 * total(adaptive, "uses")
+
+
+def test_a_study_hears_the_true_objective_and_goal():
+    def search(selector, seed):
+        study = run(
+            sampler(selector), 19, lambda trial: trial.number + 0 * size(trial), ["maximize"]
+        )
+        return len(study.trials)
+
+    arguments = search, [UniformCrossover()], ["uniform"]
+    with pytest.raises(ValueError, match="the search maximises, but the study has no goal"):
+        lab.compare(*arguments, runs=2, workers=1)
+    curves = lab.compare(*arguments, runs=2, workers=1, goal="max").convergence
+    assert curves.goal == "max"
+    assert 12 <= curves.medians["uniform"][-1] <= 17  # the last generation that was taught
+
+
+def test_a_selectors_goal_must_be_the_studys(total):
+    adaptive = sampler(Selector([UniformCrossover()], goal="max", seed=1))
+    run(adaptive, directions=["maximize"])
+    assert total(adaptive, "gain") > 0
+    with pytest.raises(ValueError, match=r"the problem's goal is 'min'.*omit goal="):
+        run(adaptive)
 
 
 def test_an_enqueued_trial_is_discarded(total):

@@ -299,6 +299,23 @@ def test_a_child_is_answered_once_it_is_known_whether_it_survives(make, survival
     assert total(algorithm.mating, "pending") == 0
     assert list(survival.values()) == [child in set(algorithm.pop) for child in children]
     assert set(survival.values()) == {True, False}
+    rows = [row for row in algorithm.mating.summary().rows() if row["uses"] and not row["selector"]]
+    assert sum(row["accepted_rate"] * row["uses"] for row in rows) == pytest.approx(
+        sum(survival.values())
+    )
+
+
+def test_a_selector_may_minimise_as_pymoo_does_and_may_not_maximise(total):
+    variant = AdaptiveVariant(Selector(["DE/rand/1/bin"], goal="min", seed=1))
+    algorithm = DE(pop_size=11, variant=variant).setup(SPHERE, seed=1)
+    algorithm.next()
+    first = algorithm.pop.get("F").sum()
+    algorithm.next()
+    gained = first - algorithm.pop.get("F").sum()
+    assert total(algorithm.mating, "net_gain") == pytest.approx(gained)
+    assert gained > 0
+    with pytest.raises(ValueError, match=r"the problem's goal is 'min'.*omit goal="):
+        AdaptiveMating(Selector([SBX()], goal="max"))
 
 
 def test_children_that_are_never_told_do_not_pile_up(monkeypatch):

@@ -12,6 +12,7 @@ from opselect.core.naming import Operators, name_operators
 from opselect.core.selector_base import warn_of_unused
 from opselect.selector import Prior, read_prior
 from opselect.storage.migrations.adapters import VERSION, upgrade
+from opselect.support.text import closest
 
 ContextOf: TypeAlias = Callable[..., Context | None]  # takes what the framework knows of a step
 
@@ -22,6 +23,8 @@ class Adapter:
     A pickle holds the attributes as they are, so they must be plain data or public classes. A
     change to them needs a new version in `storage/migrations/adapters.py`.
     """
+
+    _weights: tuple[float, ...] = (-1.0,)  # of the objectives, as in DEAP: above 0 to maximise
 
     def __init__(
         self,
@@ -44,14 +47,14 @@ class Adapter:
             if isinstance(prior, Mapping) and (rest := dict(prior)):
                 odds = {kind: _take(rest, kind, own, operators) for kind, own in spawned.items()}
                 prior = rest or None
+                if spawned and (typos := [str(name) for name in rest if name not in operators]):
+                    near = closest(typos[0], [n for x in (operators, *spawned.values()) for n in x])
+                    raise ValueError(f"prior: no operator is called {typos[0]!r}: is it {near!r}?")
             self._root = Selector(operators, policy, seed=0 if seed is None else seed, prior=prior)
         elif policy is None and seed is None and prior is None:
             self._root = operators
         else:
-            raise ValueError(
-                "a Selector has its own policy and seed, and its own prior: "
-                "leave policy= and seed= out, and prior= too"
-            )
+            raise ValueError("a Selector has its own policy and seed, and its own prior: omit them")
         for kind, more in spawned.items():
             child = self._root.children.get(kind)
             # One that was loaded from JSON gets its operators back by the same call.
@@ -80,6 +83,11 @@ class Adapter:
     def summary(self) -> Summary:
         """What each operator did. It prints as a table."""
         return self.selector.summary()
+
+    def _aim(self, *weights: float) -> None:
+        self._weights, goal = tuple(map(float, weights)), "max" if weights[0] > 0 else "min"
+        if self._root.goal not in (None, goal):
+            raise ValueError(f"the problem's goal is {goal!r}, unlike the Selector's: omit goal=")
 
     def _settle(self) -> None:
         """Answer the choices whose outcomes are known by now."""

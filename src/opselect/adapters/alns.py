@@ -93,6 +93,7 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
             raise TypeError("the repair operators are missing: give the ALNS, or num_repair")
         kinds = {"destroy": _names("destroy", num_destroy), "repair": _names("repair", repairs)}
         Adapter.__init__(self, kinds, policy, seed, prior, context)
+        self._aim(-1.0)
         # alns calls an operator by its place in this order, which a selector's need not be.
         self._order = {k: [] if isinstance(v, Selector) else list(v) for k, v in kinds.items()}
         OperatorSelectionScheme.__init__(self, *self._follow(adding=False), op_coupling)
@@ -143,10 +144,10 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
         verdict = self._verdict(outcome, objective)
         if self.reward is None:
             # If alns found the candidate no better, any gain is the work of a callback.
-            better = verdict in (Outcome.BEST, Outcome.BETTER)
-            after = objective if better else max(objective, self._current)
+            after = objective if verdict <= Outcome.BETTER else max(objective, self._current)
+            kept = outcome != Outcome.REJECT or candidate is self._source
             for kind, choice in self._open.items():
-                self._selector_of(kind).report(choice, self._current, after, cost)
+                self._selector_of(kind).report(choice, self._current, after, cost, accepted=kept)
         else:
             reward = self.reward(Step(verdict, self._best, self._current, objective))
             for kind, choice in self._open.items():

@@ -22,10 +22,8 @@ def build(operator: Any, params: Mapping[str, Any]) -> Any:
         attribute = f"_{name}" if f"_{name}" in dir(made) else name  # Optuna's are private.
         if not hasattr(made, attribute):
             kind = type(made).__name__
-            raise TypeError(
-                f"a {kind} has no attribute {name!r}: if that is an argument of its class, "
-                f"write tunable({kind}, {name}=...)"
-            )
+            cure = f"if that is an argument of its class, write tunable({kind}, {name}=...)"
+            raise TypeError(f"a {kind} has no attribute {name!r}: {cure}")
         setattr(made, attribute, value)
     return made
 

@@ -123,6 +123,7 @@ class AdaptiveVariation(Adapter):
                 "operators must take whole individuals, with a `fitness` attribute to learn from: "
                 'creator.create("Individual", list, fitness=creator.FitnessMin)'
             )
+        self._aim(*parents[0].fitness.weights)
         self._seed_from(lambda: random.getrandbits(63))
         latest = islice(reversed(self._children.values()), _PROBED)
         if any(_evaluated(child.individual) for child in latest) or len(self._open) >= _LARGEST:
@@ -143,7 +144,7 @@ class AdaptiveVariation(Adapter):
         # A child of `mate` that is mutated next is the work of both, and has the same parent.
         earlier = [self._children.pop(id(parent), None) for parent in parents]
         rows += [before.parent for before in earlier if before and before.parent]
-        best = min(rows, key=_rank, default=None)
+        best = min(zip(standings(_solutions(rows)), rows, strict=True))[1] if rows else None
         for child, before in zip(children, earlier, strict=True):
             del child.fitness.values  # so that a fitness, when it comes, is the child's own
             choices = [*(before.choices if before else []), (kind, choice)]
@@ -201,7 +202,7 @@ class AdaptiveVariation(Adapter):
 
         for kind in self._kinds:
             ours = [outcome(each, rows) for (of, each), rows in made.items() if of == kind and rows]
-            teach(root if kind == self._kinds[0] else root.children[kind], ours)
+            teach(root if kind == self._kinds[0] else root.children[kind], ours, self._weights)
         return [each for each, rows in made.items() if not rows]
 
     def __getstate__(self) -> dict[str, Any]:
@@ -244,12 +245,6 @@ def _row(individual: Any) -> list[float]:
         # A value may be an array, such as a model's prediction for one individual.
         values = [x for value in values for x in np.ravel(value).tolist()]
     return [_violation(fitness), *values]
-
-
-def _rank(row: list[float]) -> list[float]:
-    """Lower is better. A failed evaluation comes last."""
-    violation, *values = row
-    return [not all(value > -np.inf for value in values), violation, *(-x for x in values)]
 
 
 def _solutions(rows: list[list[float]]) -> Solutions:

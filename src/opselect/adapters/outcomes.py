@@ -1,20 +1,24 @@
 """Turns a generation's children into what a selector is told of them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from itertools import groupby, zip_longest
+from operator import truediv
 from typing import Any, TypeAlias
+from warnings import catch_warnings
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from opselect import Choice, Selector, Solutions, advance
 from opselect.rewards.outcome import MOST_LEVELS
-from opselect.rewards.population import ranking
+from opselect.rewards.population import Floats, ranking
 
 PopulationReward: TypeAlias = Callable[[Solutions, Solutions], ArrayLike]
 Standing: TypeAlias = tuple[float, ...]  # a violation, then the objectives in order of importance
 # The standings of a parent and its child; or, under a reward, that and the child's fitness.
 Measured: TypeAlias = tuple[Any, Any]
+Outcome: TypeAlias = tuple[Choice, Measured, bool | None]  # with whether it survived, if known
 
 
 def standings(solutions: Solutions) -> list[Standing]:
@@ -38,20 +42,42 @@ def measure(
         return list(zip_longest(parents, standings(children), fillvalue=(np.inf, np.inf)))
     rewards = np.asarray(reward(children, population) if len(children) else [], dtype=float)
     if rewards.shape != (len(children),) or not (np.isfinite(rewards) & (rewards >= 0)).all():
-        raise ValueError(
-            f"reward must return a finite number ≥ 0 for each of {len(children)} children, "
-            f"not {rewards!r}"
-        )
+        wanted = f"a finite number ≥ 0 for each of {len(children)} children"
+        raise ValueError(f"reward must return {wanted}, not {rewards!r}")
     paid = zip(rewards.tolist(), ranking(children, rewards).tolist(), strict=True)
     return [*paid, *[(0.0, np.inf)] * (len(parents) - len(children))]
 
 
-def teach(selector: Selector, outcomes: Iterable[tuple[Choice, Measured, bool | None]]) -> None:
-    """Answer each choice. The third entry is whether its child survived, if that is known."""
+def teach(selector: Selector, outcomes: Iterable[Outcome], weights: Sequence[float]) -> None:
+    """Answer each choice. `weights` are the problem's, as in `Adapter`."""
+    sign, goal, better = (-1.0, "max", max) if weights[0] > 0 else (1.0, "min", min)
+    scales = [sign, *(sign * (abs(each) or 1.0) for each in weights), *[sign] * MOST_LEVELS]
     for reported, group in groupby(outcomes, key=lambda each: isinstance(each[1][0], tuple)):
-        choices, measured, _survived = zip(*group, strict=True)
+        choices, measured, survived = zip(*group, strict=True)
         first, second = zip(*measured, strict=True)
-        if reported:
-            selector.report_many(choices, before=first, after=second)
-        else:
+        if not reported:
             selector.update_many(choices, rewards=first, fitness=second)
+            continue
+        before, after = ([tuple(map(truediv, x, scales)) for x in xs] for xs in (first, second))
+        totals = None if set(survived) != {None} else selector._kernel.all_totals()
+        if not totals or sum(totals["judged"]) > 0.75 * sum(totals["uses"]):
+            # A few unknown verdicts do no harm. A warning would ask the user for what is ours.
+            with catch_warnings(action="ignore") if totals else nullcontext():
+                selector.report_many(choices, before, after, accepted=survived, goal=goal)
+        else:
+            rewards = _leads(second, first)
+            children = Solutions([each[1] for each in second], [each[0] for each in second])
+            selector.update_many(choices, rewards, fitness=ranking(children, rewards))
+            for objective in map(better, before, after) if selector._watcher else ():
+                selector._watcher.reported(objective, 1.0, goal)  # for the lab's curve and goal
+
+
+def _leads(children: Sequence[Standing], parents: Sequence[Standing]) -> Floats:
+    """A gain whatever survives: `advance` over the best parent, at the entry where they differ."""
+    rewards, best = np.zeros(len(children)), min(parents)
+    for at in range(len(best)):
+        ours = [each[at] if each[:at] == best[:at] else np.inf for each in children]
+        if min(ours) < best[at]:
+            theirs = Solutions([each[at] for each in parents if each[:at] == best[:at]])
+            rewards += advance(Solutions(ours), theirs) / 4 ** max(at - 1, 0)
+    return rewards

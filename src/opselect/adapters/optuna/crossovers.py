@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.random import RandomState
 from optuna.exceptions import ExperimentalWarning
 from optuna.samplers import nsgaii
 from optuna.study import Study
@@ -34,11 +35,7 @@ class ChosenCrossover(nsgaii.BaseCrossover):
         return 2 if self._chosen is None else int(self._chosen.n_parents)
 
     def crossover(
-        self,
-        parents_params: Floats,
-        rng: np.random.RandomState,
-        study: Study,
-        search_space_bounds: Floats,
+        self, parents_params: Floats, rng: RandomState, study: Study, search_space_bounds: Floats
     ) -> Floats:
         self._tries += 1
         self.parents = parents_params.copy()

@@ -85,15 +85,17 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
     ) -> dict[str, Any]:
         """Breed a trial's parameters."""
         with self._lock:
+            self._aim(*(1 if each == StudyDirection.MAXIMIZE else -1 for each in study.directions))
             generation = self.get_trial_generation(study, trial)
             if not (parents := self.get_parent_population(study, generation)):
                 return {}
             self._seed_from(lambda: int(np.random.default_rng().integers(2**63)))
             if self._generation != (study.study_name, generation):
                 self._collect(study)
-                # These parents are the survivors of the generation before, and of no other.
-                follows = self._generation == (study.study_name, generation - 1)
-                self._settle({each._trial_id for each in parents} if follows else None)
+                # Other processes may have bred the generations between our last and this one.
+                name, last = self._generation or ("", generation)
+                follows = name == study.study_name and last < generation
+                self._settle(self.get_parent_population(study, last + 1) if follows else ())
                 self._generation = study.study_name, generation
             numerical = {k: v for k, v in search_space.items() if isinstance(v, _NUMERICAL)}
             self._warn_if_futile(len(numerical), len(search_space))
@@ -141,16 +143,14 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
         """What each crossover did. Asking changes no later choice."""
         with self._lock:
             selector = self._copy_of_root()
-            outcomes.teach(selector, [(choice, result, None) for choice, result, _ in self._ended])
+            outcomes.teach(selector, [(*each[:2], None) for each in self._ended], self._weights)
         return selector.summary()
 
     def _collect(self, study: Study) -> None:
         # `after_trial` misses a trial that another process ended, or that timed out.
-        for name, trial_id in list(self._running):
-            if name == study.study_name:
-                trial = study._storage.get_trial(trial_id)
-                if trial.state.is_finished():
-                    self._end(study, trial_id, trial.state, trial.values)
+        for trial_id in [id for name, id in self._running if name == study.study_name]:
+            if (trial := study._storage.get_trial(trial_id)).state.is_finished():
+                self._end(study, trial_id, trial.state, trial.values)
 
     def _end(
         self, study: Study, trial_id: int, state: TrialState, values: Sequence[float] | None
@@ -167,10 +167,11 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
         self._ended.append((choice, measured, trial_id))
         del self._running[key]
 
-    def _settle(self, survivors: set[int] | None = None) -> None:
+    def _settle(self, survivors: Sequence[FrozenTrial] = ()) -> None:
         with self._lock:
-            ended = [(c, m, id in survivors if survivors else None) for c, m, id in self._ended]
-            outcomes.teach(self._root, ended)
+            ids = {each._trial_id for each in survivors}
+            ended = [(c, m, id in ids if ids and id else None) for c, m, id in self._ended]
+            outcomes.teach(self._root, ended, self._weights)
             self._ended = []
 
     def __getstate__(self) -> dict[str, Any]:
@@ -203,5 +204,5 @@ def _places(crossed: Any, parents: list[FrozenTrial], numerical: dict[str, Any])
 
 def _solutions(study: Study, values: Sequence[Any], trials: Sequence[FrozenTrial]) -> Solutions:
     violations = [sum(max(value, 0.0) for value in trial.constraints.values()) for trial in trials]
-    maximised = [direction == StudyDirection.MAXIMIZE for direction in study.directions]
-    return Solutions(values, violations, ["max" if each else "min" for each in maximised])
+    goals = ["max" if each == StudyDirection.MAXIMIZE else "min" for each in study.directions]
+    return Solutions(values, violations, goals)

@@ -39,6 +39,7 @@ class OffspringAdapter(Adapter, InfillCriterion):  # type: ignore[misc]
     def __init__(self, reward: PopulationReward | None, *arguments: Any) -> None:
         InfillCriterion.__init__(self)
         Adapter.__init__(self, *arguments)
+        self._aim(-1.0)
         self.reward = reward
         self._generations: list[Generation] = []
         # From a random start, so that individuals reused from another run match no tag of ours.
@@ -144,8 +145,8 @@ class OffspringAdapter(Adapter, InfillCriterion):  # type: ignore[misc]
             reward, parents = reward_for(self.reward, population), [each[1] for each in origins]
             measured = measure(reward, parents, solutions(done.values()), population)
             for kind in self._kinds:
-                pairs = zip(origins, measured, strict=True)
-                teach(self._selector_of(kind), [(made[kind], m, ok) for (made, _, ok), m in pairs])
+                ours = [(o[0][kind], m, o[2]) for o, m in zip(origins, measured, strict=True)]
+                teach(self._selector_of(kind), ours, self._weights)
             generation["children"] = {tag: waiting[tag] for tag in waiting if tag not in done}
             generation["duplicates"] = []
         self._generations = [each for each in self._generations if each["children"]]
