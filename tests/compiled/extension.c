@@ -33,6 +33,29 @@ static PyObject *descend(PyObject *module, PyObject *arguments) {
     return status ? PyUnicode_FromString(api->message(status)) : PyFloat_FromDouble(value);
 }
 
+/* report(selector, before, after, maximise, accepted): one step, by `report_accepted` unless
+ * `accepted` is None. Returns None, or whether the status was OPSELECT_OTHER_GOAL and its text. */
+static PyObject *report(PyObject *module, PyObject *arguments) {
+    PyObject *object, *accepted;
+    double before, after;
+    int maximise, status;
+    opselect_choice choice;
+    if (!PyArg_ParseTuple(arguments, "OddpO", &object, &before, &after, &maximise, &accepted))
+        return NULL;
+    opselect_selector *selector = api->open(object);
+    if (selector == NULL) return NULL;
+    api->select(selector, NULL, &choice);
+    if (accepted == Py_None) {
+        status = api->report(selector, &choice, &before, &after, 1, 1, maximise);
+    } else {
+        int verdict = (int)PyLong_AsLong(accepted);
+        status = api->report_accepted(selector, &choice, &before, &after, 1, 1, verdict);
+    }
+    api->close(selector);
+    if (!status) Py_RETURN_NONE;
+    return Py_BuildValue("is", status == OPSELECT_OTHER_GOAL, api->message(status));
+}
+
 static PyObject *as_list(const int *flags, size_t count) {
     PyObject *list = PyList_New(0);
     for (size_t n = 0; n < count; n++) PyList_Append(list, flags[n] ? Py_True : Py_False);
@@ -63,18 +86,19 @@ static PyObject *misuse(PyObject *module, PyObject *object) {
         api->discard(selector, &choice) == OPSELECT_UNKNOWN_CHOICE,
         strstr(api->message(OPSELECT_PYTHON_ERROR), "watcher") != NULL,
         strstr(api->message(OPSELECT_NULL_POINTER), "NULL") != NULL,
-        strstr(api->message(OPSELECT_NULL_POINTER + 1), "no such") != NULL,
+        strstr(api->message(OPSELECT_OTHER_GOAL + 1), "no such") != NULL,
     };
     api->close(selector);
     return as_list(right, sizeof right / sizeof *right);
 }
 
-/* Whether each of the five steps gives this status. */
+/* Whether each of the six steps gives this status. */
 static int all_give(int status, opselect_selector *selector, opselect_choice *choice) {
     double value = 0;
     return api->select(selector, NULL, choice) == status &&
            api->update(selector, choice, 1, 1) == status &&
            api->report(selector, choice, &value, &value, 1, 1, 0) == status &&
+           api->report_accepted(selector, choice, &value, &value, 1, 1, 1) == status &&
            api->discard(selector, choice) == status &&
            api->parameter(selector, choice, "size", &value) == status;
 }
@@ -178,6 +202,7 @@ static PyObject *close_in_mid_run(PyObject *module, PyObject *object) {
 
 static PyMethodDef methods[] = {
     {"descend", descend, METH_VARARGS, NULL},
+    {"report", report, METH_VARARGS, NULL},
     {"misuse", misuse, METH_O, NULL},
     {"bad_pointers", bad_pointers, METH_O, NULL},
     {"close_in_mid_run", close_in_mid_run, METH_O, NULL},

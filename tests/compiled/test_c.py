@@ -1,6 +1,7 @@
 """An extension in C, compiled against the header that is installed."""
 
 import importlib.util
+import math
 import shlex
 import shutil
 import subprocess
@@ -53,6 +54,38 @@ def pair(operators=OPERATORS, policy=None, **keywords):
 def test_a_run_in_c_ends_in_the_very_state_of_one_in_python(extension, name):
     in_c, in_python = pair(policy=exported()[name], record=name == "Auto")
     assert extension.descend(in_c, 600) == descend(in_python, 600) < 0
+    assert in_c.to_json() == in_python.to_json()
+
+
+@pytest.mark.parametrize(("goal", "net_gain"), [(None, 1), ("min", 1), ("max", -1)])
+def test_accepted_deltas_count_under_the_selectors_goal(extension, goal, net_gain):
+    in_c, in_python = pair(goal=goal)
+    for delta, accepted in [(-3, 1), (2, -1), (-5, 0), (7, 0)] * 50:  # In C, all but 0 is true.
+        assert extension.report(in_c, 0, delta, False, accepted) is None
+        in_python.report(in_python.select(), 0, delta, accepted=bool(accepted))
+    assert in_c.to_json() == in_python.to_json()
+    assert sum(row["net_gain"] or 0 for row in in_c.summary().rows()) == 50 * net_gain
+
+
+@pytest.mark.parametrize("accepted", [None, True])
+@pytest.mark.parametrize("goal", ["min", "max"])
+def test_any_infinity_is_infeasible(extension, goal, accepted):
+    in_c, in_python = pair(goal=goal)
+    for bad in (math.inf, -math.inf, math.nan):
+        for before, after in ((5, bad), (bad, -bad), (bad, 5)):
+            assert extension.report(in_c, before, after, goal == "max", accepted) is None
+            in_python.report(in_python.select(), before, after, accepted=accepted)
+    assert in_c.to_json() == in_python.to_json()
+    assert sum(row["successes"] for row in in_c.summary().rows()) == 3
+
+
+@pytest.mark.parametrize("goal", ["min", "max"])
+def test_the_other_goal_gets_a_status_and_changes_nothing(extension, goal):
+    in_c, in_python = pair(goal=goal)
+    other_goal, message = extension.report(in_c, 5, 4, goal == "min", None)
+    assert other_goal
+    assert "give the goal in one place" in message
+    in_python.select()
     assert in_c.to_json() == in_python.to_json()
 
 

@@ -19,10 +19,11 @@ C_ERRORS = (
     (ValueError, "a pointer is NULL, which only allowed may be: check what open returned"),
     (ValueError, "the selector was made with the other goal: give the goal in one place"),
 )
-# Numba finds two more faults before it calls C.
+# Numba finds three more faults before it calls C.
 ERRORS = (
     *C_ERRORS,
     (ValueError, "allowed needs one boolean for each operator, removed ones included"),
     (ValueError, 'goal must be "min" or "max"'),
+    (TypeError, "accepted must be True or False: say whether the search goes on from the child"),
 )
-BAD_MASK, BAD_GOAL = len(C_ERRORS) + 1, len(C_ERRORS) + 2
+BAD_MASK, BAD_GOAL, BAD_VERDICT = range(len(C_ERRORS) + 1, len(ERRORS) + 1)

@@ -15,7 +15,7 @@ from numba import types
 from numba.core.errors import TypingError
 from numba.extending import overload, overload_attribute, overload_method, register_jitable
 
-from opselect.compiled.errors import BAD_GOAL, BAD_MASK, ERRORS
+from opselect.compiled.errors import BAD_GOAL, BAD_MASK, BAD_VERDICT, ERRORS
 from opselect.core.choice import UnknownChoice
 from opselect.numba_support import calls
 from opselect.numba_support.structs import ChoiceType, ParamsType, SelectorType
@@ -105,13 +105,18 @@ def report(
             sign = 1 if goal == "min" else -1
             if sign < 0 and goal != "max":
                 _fail(selector, BAD_GOAL)
-        verdict = -1 if accepted is None else np.int32(accepted)
+        verdict = -1
+        if accepted is not None:
+            verdict = 1 if accepted == 1 else 0
+            if accepted != verdict:
+                _fail(selector, BAD_VERDICT)
         status = calls.report(selector, choice, before, after, cost, sign, verdict)
         if status:
             _fail(selector, status)
 
     kind = accepted.type if isinstance(accepted, types.Optional) else accepted
-    if not (kind is None or isinstance(kind, types.Boolean | types.NoneType | types.Omitted)):
+    allowed = types.Boolean | types.Integer | types.NoneType | types.Omitted
+    if not (kind is None or isinstance(kind, allowed)):
         raise TypingError(f"under Numba, accepted must be True or False, not {accepted}")
     return compiled
 

@@ -32,7 +32,10 @@ def objective_types(before: Any, after: Any) -> list[tuple[Any, Any]]:
     if not any(tuples):
         before, after = [before], [after]
     elif not (all(tuples) and 0 < len(before) == len(after)):
-        raise TypingError("give report two numbers, or two tuples of the same length")
+        raise TypingError(
+            "give report two numbers, or two tuples of the same length: "
+            "beside a tuple, an infeasible or failed solution is one such as (np.inf, np.inf)"
+        )
     return [
         (number_type(old, "before"), number_type(new, "after"))
         for old, new in zip(before, after, strict=True)
