@@ -56,7 +56,7 @@ def values(study):
 def test_learns_in_any_directions(signs, total):
     adaptive = in_or_out()
     directions = ["minimize" if sign > 0 else "maximize" for sign in signs]
-    run(adaptive, 120, lambda trial: [sign * size(trial) for sign in signs], directions)
+    run(adaptive, 240, lambda trial: [sign * size(trial) for sign in signs], directions)
     assert total(adaptive, "uses", name="in") > 0.6 * total(adaptive, "uses")
     assert total(adaptive, "gain", name="out") == 0
 
