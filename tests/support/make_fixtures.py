@@ -60,8 +60,8 @@ def two_steps(selector, seed):
     """Run r with n operators scores n + r, but the last run with two fails."""
     run = [Key("", "", "", "main", run).seed(0) for run in range(3)].index(seed)
     score = len(selector.operators) + run
-    selector.report(selector.select(), 20, 10, 1)
-    selector.report(selector.select(), 10, score, 3)
+    selector.report(selector.select(), 20, 10, 1, accepted=True)
+    selector.report(selector.select(), 10, score, 3, accepted=True)
     failed = (len(selector.operators), run) == (2, 2)
     return {"score": math.inf if failed else score, "feasible": not failed, "end": "budget"}
 

@@ -159,12 +159,15 @@ def _print_text(problem: Problem, selector: Selector, seed: int, result: Result)
             f"{row['uses']:,}",
             f"{row['share']:.1%}",
             f"{row['successes']:,}",
+            "-" if row["accepted_rate"] is None else f"{row['accepted_rate']:.1%}",
             _number(row["gain"]),
+            "-" if row["net_gain"] is None else _number(row["net_gain"]),
             _number(row["cost"]),
         ]
         for row in summary.rows()
     ]
-    click.echo(text_table([["operator", "uses", "share", "successes", "gain", "cost"], *rows]))
+    headings = ["operator", "uses", "share", "successes", "accepted", "gain", "net gain", "cost"]
+    click.echo(text_table([headings, *rows]))
     if parameters := summary.parameter_table():
         click.echo(f"\n{parameters}")
 

@@ -23,7 +23,8 @@ def following(selector, seed, path):
     """Report `path(step)`, plus noise, for 400 steps."""
     shift = random.Random(f"{seed} {path(0)}").random()
     for step in range(400):
-        selector.report(selector.select(), path(step) + shift + 1, path(step) + shift)
+        objective = path(step) + shift
+        selector.report(selector.select(), objective + 1, objective, accepted=True)
     return path(step) + shift
 
 
@@ -188,3 +189,50 @@ def test_code_without_a_selector_returns_its_curve(curve, goal, expected):
 def test_a_bad_curve_is_named_by_its_entry(curve):
     with pytest.raises(lab.SearchError, match=r"entry 1 of the curve .* pairs \(cost so far"):
         compare(lambda *_: {"score": 1, "curve": curve})
+
+
+def with_deltas(selector, seed, goal="min", with_curve=False):
+    """Its gains are all alike and go on to the end, so no other check would doubt its curve."""
+    value, history = 100 + seed % 7, []
+    for step in range(30):
+        delta = (-1 if step % 3 == 2 else 4) * (1 if goal == "min" else -1)
+        selector.report(selector.select(), 0, delta, accepted=abs(delta) == 1, goal=goal)
+        history.append(value := value + delta * (abs(delta) == 1))
+    return {"score": value, "curve": history if with_curve else None}
+
+
+@pytest.mark.parametrize("goal", ["min", "max"])
+def test_of_deltas_only_a_returned_curve_is_drawn(goal, tmp_path):
+    compare(partial(with_deltas, goal=goal), goal=goal, out=tmp_path)
+    result = lab.load(tmp_path)
+    assert result.convergence is None
+    assert "No curves are drawn: the search seems to report changes from 0" in result.verdict
+    result = compare(partial(with_deltas, goal=goal, with_curve=True), goal=goal)
+    assert result.convergence.medians["uniform"][-1] == np.median(result.scores["uniform"])
+    assert "No curves" not in result.verdict
+
+
+@pytest.mark.parametrize(
+    ("objectives", "score", "deltas"),
+    [
+        ([0, -2, 0, -1], 50, True),
+        ([(0, 0), (0, -2), (0, 0)], 50, True),
+        ([0, 0], 50, True),
+        ([0, 0, -2, -3], 50, False),  # a descent from 0
+        ([3, 0, -2, 0], 50, False),
+        ([0, -2, 0, -1], -2, False),  # a population with some members at 0
+        ([], 50, False),
+    ],
+)
+def test_objectives_at_zero_are_told_from_deltas(objectives, score, deltas):
+    best = BestSoFar()
+    for objective in objectives:
+        best.step(objective, 1, "min")
+    assert best.are_deltas(score) == deltas
+
+
+@pytest.mark.parametrize(("goal", "sign"), [("min", 1), ("max", -1)])
+def test_no_infinity_is_ever_the_best_of_a_run_with_a_feasible_solution(goal, sign):
+    steps = [(sign * objective, 1) for objective in (-math.inf, 7, -math.inf, 5)]
+    best = run_of(steps, goal).curve["best"]
+    assert best == [[sign * objective] for objective in (math.inf, 7, 5, 5)]

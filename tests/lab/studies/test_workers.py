@@ -226,7 +226,7 @@ def search(selector, seed):
     return sum(map(sum, population))
 
 flips = [functools.partial(tools.mutFlipBit, indpb=rate) for rate in (0.03, 0.3)]
-one, two = (lab.compare(search, flips, ["ap"], runs=4, workers=count) for count in (1, 2))
+one, two = (lab.compare(search, flips, ["ap"], runs=4, goal="max", workers=n) for n in (1, 2))
 assert one.record == two.record and len(set(two.scores["ap"])) > 2
 """
 

@@ -56,9 +56,8 @@ def convergence(series: Mapping[str, list[Run]], instances: int = 1) -> Converge
     # The first curve sets the goal: one with the other goal is of another objective.
     goal = next((run.curve["goal"] for runs in series.values() for run in runs if run.curve), "")
     curves = {label: _usable(runs, goal) for label, runs in series.items()}
-    if not (every := [curve for own in curves.values() for curve in own.values()]) or misleading(
-        series
-    ):
+    every = [curve for own in curves.values() for curve in own.values()]
+    if not every or of_deltas(series) or misleading(series):
         return None
     costs, sign = _costs(every), 1 if goal == "min" else -1
     width = max(len(parts) for curve in every for parts in curve["best"])
@@ -93,7 +92,7 @@ def convergence(series: Mapping[str, list[Run]], instances: int = 1) -> Converge
 
 
 def as_scored(runs: list[Run]) -> list[Run]:
-    """If a search reports its score negated, as adapters do to maximise, turn its curves back."""
+    """If a search reports its score negated, so as to maximise, turn its curves back."""
     ends = [(run.score, run.curve["best"][-1][-1]) for run in runs if run.curve]
     if not (any(end for _, end in ends) and all(score == -end for score, end in ends)):
         return runs
@@ -103,6 +102,12 @@ def as_scored(runs: list[Run]) -> list[Run]:
 def _negated(curve: Curve) -> Curve:
     best = [[0.0 - part for part in parts] for parts in curve["best"]]
     return Curve(goal="max" if curve["goal"] == "min" else "min", costs=curve["costs"], best=best)
+
+
+def of_deltas(series: Mapping[str, list[Run]]) -> bool:
+    """Whether most runs of a contender reported changes, of which the best is no objective."""
+    curved = [[run for run in runs if run.curve] for runs in series.values()]
+    return any(2 * sum(run.deltas for run in runs) > len(runs) for runs in curved)
 
 
 def misleading(series: Mapping[str, list[Run]]) -> bool:

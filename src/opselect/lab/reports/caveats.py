@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
-from opselect.lab.findings.convergence import as_scored, misleading
+from opselect.lab.findings.convergence import as_scored, misleading, of_deltas
 from opselect.lab.findings.feedback import UNANSWERED, UNREWARDED, UNUSED, faults
 from opselect.lab.reports.parts import counted, listed
 from opselect.lab.statistics.differences import Difference
@@ -17,6 +17,11 @@ _FAULTS = {
     UNREWARDED: "All rewards of {} were 0, so nothing was learned: "
     "check the reward, and that its goal is the search's.",
 }
+_DELTAS = "the search seems to report changes from 0, which do not give its objective"
+_MOVING = (
+    "the best objectives that were reported do not follow the scores, "
+    "as when a penalty's weight changes"
+)
 
 
 def notes(record: Record) -> Iterator[str]:
@@ -64,10 +69,15 @@ def undrawn(
 ) -> Iterator[str]:
     """Why there are no curves of a search that reported its steps."""
     series = {n: {label: record.series(label, n, "", stage) for label in labels} for n in instances}
-    if names := [name for name in instances if misleading(series[name])]:
+    causes: defaultdict[str, list[str]] = defaultdict(list)
+    for name in instances:
+        if of_deltas(series[name]):
+            causes[_DELTAS].append(name)
+        elif misleading(series[name]):
+            causes[_MOVING].append(name)
+    for cause, names in causes.items():
         yield (
-            f"No curves are drawn{f' for {listed(names, 3)}' * any(names)}: the best objectives "
-            "that were reported do not follow the scores, as when a penalty's weight changes. "
+            f"No curves are drawn{f' for {listed(names, 3)}' * any(names)}: {cause}. "
             'Return a "curve" of the objective that counts.'
         )
 

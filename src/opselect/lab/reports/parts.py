@@ -188,8 +188,14 @@ def operator_blocks(
         if place < charted:
             charts += _parameter_charts(courses.parameters(record, label, instance, stage), shown)
         rows += [{"policy": shown, **row} for row in _operator_rows(uses, answered)]
-    formats = {"share": ".1%", "cost share": ".1%", "success rate": ".1%"}
-    table = Table.from_records(rows, "What each operator did, over the same runs.", formats)
+    formats = dict.fromkeys(("share", "cost share", "success rate", "accepted"), ".1%")
+    caption = (
+        "What each operator did, over the same runs. Net gain is what the search accepted of its "
+        "gains, less what it accepted of its losses."
+    )
+    if any(row["accepted"] is None and row["share"] for row in rows):
+        caption += " There is a gap where it is not known what the search accepted."
+    table = Table.from_records(rows, caption, formats)
     return [*charts, table] if rows else [*charts]
 
 
@@ -215,12 +221,18 @@ def _operator_rows(uses: list[OperatorUse], selectors: set[str]) -> Iterator[dic
     for path, own in groups.items():
         count, cost = sum(use["uses"] for use in own), sum(use["cost"] for use in own)
         selector = own[0]["selector"]
+        judged = [use for use in own if use["accepted_rate"] is not None]
+        judged_count, judged_cost = sum(u["uses"] for u in judged), sum(u["cost"] for u in judged)
+        accepted = sum(use["uses"] * (use["accepted_rate"] or 0.0) for use in judged)
+        net_gain = sum(use["net_gain"] or 0.0 for use in judged)
         yield {
             "operator": path,
             "share": count / steps[selector] if count else 0.0,
             "cost share": cost / spent[selector] if spent[selector] else None,
             "success rate": sum(use["successes"] for use in own) / count if count else None,
+            "accepted": accepted / judged_count if judged_count else None,
             "gain per cost": sum(use["gain"] for use in own) / cost if cost else None,
+            "net gain per cost": net_gain / judged_cost if judged_cost else None,
         }
 
 

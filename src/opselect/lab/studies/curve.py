@@ -19,6 +19,7 @@ class BestSoFar:
     def __init__(self) -> None:
         self.goal, self._spent, self._seen = "", 0.0, 0.0
         self._best: tuple[float, ...] = ()
+        self._behind_zero = self._back_at_zero = False
         self._points: deque[tuple[float, tuple[float, ...]]] = deque(maxlen=_KEPT)
 
     @classmethod
@@ -44,14 +45,29 @@ class BestSoFar:
         """Whether the last tenth of the run saw nothing as good as the best."""
         return self._seen < 0.9 * self._spent
 
+    def are_deltas(self, score: float) -> bool:
+        """Whether the steps look like changes from 0, and the `score` is not the best of them.
+
+        The better of 0 and a change is never worse than 0, and is 0 again whenever a step fails.
+        """
+        if self._behind_zero or not self._best or score == self._best[-1]:
+            return False
+        return self._back_at_zero or not any(self._best)
+
     def step(self, objective: Any, cost: float, goal: str) -> None:
         """`objective` is a number, or a tuple compared in order. NaN is never the best."""
         self._spent += cost
         parts = objective if isinstance(objective, tuple) else (objective,)
+        if not self._behind_zero:
+            self._compare_with_zero(parts, goal)
         if self._best and (parts > self._best if goal == "min" else parts < self._best):
             return
         if goal != (self.goal or goal) or any(map(math.isnan, parts)):
             return
+        if any(map(math.isinf, parts)):  # Any infinity is infeasible, and so the worst.
+            if self._best and math.isfinite(self._best[0]):
+                return
+            parts = (math.inf if goal == "min" else -math.inf,) * len(parts)
         self._seen = self._spent
         if parts == self._best:
             return
@@ -59,6 +75,12 @@ class BestSoFar:
         if self._points and _bin(self._points[-1][0]) == _bin(self._spent):
             self._points.pop()
         self._points.append((self._spent, parts))
+
+    def _compare_with_zero(self, parts: tuple[float, ...], goal: str) -> None:
+        zero = (0,) * len(parts)
+        self._behind_zero = bool(parts > zero if goal == "min" else parts < zero)
+        if parts == zero and any(self._best):
+            self._back_at_zero = True
 
     def curve(self) -> Curve | None:
         """What was noted, or `None` if nothing was reported."""

@@ -2,6 +2,7 @@
 
 Version 1 kept the scores in runs.csv alone, each with a checksum, and what the operators did in
 usage.jsonl. Its fingerprints, like the `sources` of a run in version 3, are of no use now.
+Neither version noted what the search accepted.
 """
 
 import csv
@@ -18,11 +19,13 @@ from opselect.lab.studies.record import Key, OperatorUse, Run
 
 RELEASED, USAGE = (1, 3), "usage.jsonl"
 Labels = dict[str, list[str]]
+_NO_VERDICTS = {"accepted_rate": None, "net_gain": None}
 
 
 def upgrade_run(entry: dict[str, Any]) -> dict[str, Any]:
     """A line of runs.jsonl, of any version, in the present form."""
-    return {name: value for name, value in entry.items() if name != "sources"}
+    run = {name: value for name, value in entry.items() if name != "sources"}
+    return run | {"operators": [_NO_VERDICTS | use for use in entry.get("operators", [])]}
 
 
 def upgrade_plan(content: dict[str, Any]) -> Labels:
@@ -122,7 +125,8 @@ def _usage(path: Path) -> Iterator[tuple[Key, list[OperatorUse]]]:
     for number, line in _lines(path):
         try:
             entry = json.loads(line)
-            operators = entry.pop("operators")
+            operators = upgrade_run(entry)["operators"]
+            del entry["operators"]
             if any(use.keys() != OperatorUse.__required_keys__ for use in operators):
                 raise ValueError
             yield Key(**entry), operators

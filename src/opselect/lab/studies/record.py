@@ -43,13 +43,18 @@ class Key(NamedTuple):
 
 
 class OperatorUse(TypedDict):
-    """What one operator did in one run; `periods` counts its choices in equal parts of the run."""
+    """What one operator did in one run; `periods` counts its choices in equal parts of the run.
+
+    `accepted_rate` and `net_gain` are None where it is not known what the search accepted.
+    """
 
     selector: str
     name: str
     uses: int
     successes: int
+    accepted_rate: float | None
     gain: float
+    net_gain: float | None
     cost: float
     periods: list[float]
 
@@ -92,6 +97,7 @@ class Run:
         operators: What each operator did, if the run was followed.
         curve: Its progress, if it was followed and used `Selector.report` or returned a curve.
         left_best: Whether its last reports were all worse than its curve's end.
+        deltas: Whether it seems to have reported changes, so that its curve is no objective's.
         digest: Of what it was made with; see `digests.py`.
         parameters: The course of each parameter, if it was followed.
         rounding: How far a spreadsheet may have moved the score of a version 1 study.
@@ -103,6 +109,7 @@ class Run:
     operators: list[OperatorUse] = field(default_factory=list)
     curve: Curve | None = None
     left_best: bool = False
+    deltas: bool = False
     digest: str = field(default="", compare=False)
     rounding: float = 0.0
     parameters: list[ParameterUse] = field(default_factory=list, compare=False)

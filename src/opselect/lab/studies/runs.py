@@ -81,6 +81,7 @@ def attempt(task: Task, setup: bytes) -> Outcome:
     if task.followed:
         run.operators, run.parameters = usage.usage(), usage.parameters()
         run.curve, run.left_best = best.curve(), best.left and best is usage.best
+        run.deltas = best is usage.best and best.are_deltas(run.score)
     return task.key, run
 
 

@@ -95,7 +95,9 @@ class Usage(Watcher):
                 name=row["name"],
                 uses=row["uses"],
                 successes=row["successes"],
+                accepted_rate=row["accepted_rate"],
                 gain=row["gain"],
+                net_gain=row["net_gain"],
                 cost=row["cost"],
                 periods=periods(times, [mark.get(index, 0) for mark in marks]),
             )
