@@ -37,7 +37,7 @@ for policy in (Auto(), opselect.UCB1(), AdaptivePursuit(credit=ExtremeValue()), 
     selector = Selector({"poor": 1.0, "good": 0.0}, policy, seed=1)
     for _ in range(500):
         choice = selector.select()
-        selector.report(choice, 1.0, choice.operator, cost=2)
+        selector.report(choice, 1.0, choice.operator, cost=2, accepted=choice.operator < 1)
     assert selector.probabilities()["good"] > 0.5
     check_policy(policy, ["saving"])
 print(selector.summary())

@@ -99,7 +99,7 @@ def search(selector, seed, shop, budget=BUDGET):
     while budget > 0:
         choice = selector.select()
         child, cost, _ = shop.improve(starts, choice.operator(shop, starts, generator))
-        selector.report(choice, shop.makespan(starts), shop.makespan(child), cost)
+        selector.report(choice, shop.makespan(starts), shop.makespan(child), cost, accepted=True)
         starts, budget = child, budget - cost
     return shop.makespan(starts)
 

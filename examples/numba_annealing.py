@@ -91,7 +91,7 @@ def anneal(selector, state, length, temperature, work):
     while work > 0:
         choice = selector.select()
         longer, accepted, cost = step(state, choice.index, temperature)
-        selector.report(choice, length, length + longer, cost)
+        selector.report(choice, length, length + longer, cost, accepted=accepted)
         length += longer if accepted else 0.0
         work -= cost
     return length

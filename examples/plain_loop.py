@@ -34,8 +34,9 @@ for i, j in np.sort(rng.integers(len(cities), size=(30_000, 2))).tolist():
     choice = selector.select()
     child = choice.operator(tour, i, j)
     found = length(child)
-    selector.report(choice, shortest, found)
-    if found < shortest:
+    accepted = found < shortest
+    selector.report(choice, shortest, found, accepted=accepted)
+    if accepted:
         tour, shortest = child, found
 
 print(f"tour length: {first:.2f} at first, {shortest:.2f} now\n")

@@ -74,8 +74,9 @@ def search(checkpoint):
 
             # Any order would do. The oldest first makes the run repeatable, killed or not.
             job, error = jobs.pop(0), futures.pop(0).result()
-            selector.report(job["choice"], job["parent"], error)
-            if error < state["error"]:
+            accepted = error < state["error"]
+            selector.report(job["choice"], job["parent"], error, accepted=accepted)
+            if accepted:
                 state.update(gains=job["gains"], error=error)
             state.update(done=state["done"] + 1, selector=selector.to_json())
 

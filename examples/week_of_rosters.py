@@ -80,8 +80,9 @@ def solve(day, selector):
         pick, move = choice.operator
         move(day, child := list(roster), pick(day, roster))
         after = day.objective(child)
-        selector.report(choice, before, after)
-        if after <= before:
+        accepted = after <= before
+        selector.report(choice, before, after, accepted=accepted)
+        if accepted:
             roster, before = child, after
     return 50 * before[0] + before[1]
 

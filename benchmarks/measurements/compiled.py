@@ -42,7 +42,7 @@ def reporting_loop(selector, draws, rates):
     for draw in draws:
         choice = selector.select()
         child = value + draw - rates[choice.index]
-        selector.report(choice, value, child)
+        selector.report(choice, value, child, accepted=child < value)
         value = min(value, child)
 
 

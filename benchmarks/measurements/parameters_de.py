@@ -33,8 +33,8 @@ class Supplied:
         drawn = zip(self.choices, self.scales.tolist(), self.rates.tolist(), strict=True)
         return [SimpleNamespace(operator=c.operator, params={"F": f, "CR": r}) for c, f, r in drawn]
 
-    def report_many(self, choices, before, after, goal):
-        self.selector.report_many(self.choices, before, after)
+    def report_many(self, choices, before, after, accepted, goal):
+        self.selector.report_many(self.choices, before, after, accepted=accepted, goal=goal)
         self.learn(np.maximum(np.subtract(before, after), 0))
 
     def learn(self, gains):

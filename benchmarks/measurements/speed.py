@@ -51,7 +51,7 @@ def reporting_descent(selector, rows):
     for rewards in rows:
         choice = selector.select()
         child = value - (rewards[choice.index] or -1.0)
-        selector.report(choice, value, child)
+        selector.report(choice, value, child, accepted=child < value)
         value = min(value, child)
 
 
