@@ -195,6 +195,27 @@ def test_several_weights_count_in_order_unless_advance_is_paid(
         assert total(adaptive, "successes") == successes
 
 
+def trading(select, **options):
+    """Parents on a front, whose children improve one objective at a small cost in the other."""
+    adaptive = AdaptiveVariation(mutate=up, **options)
+    for _ in range(2):
+        children = breed(adaptive, [(0, 0), (5, 5), (9, 9)], [(-1, -1), (4, 7), (9, 9)], Mixed)
+        select(children, 3)
+    return adaptive
+
+
+def test_under_nsga2_a_child_is_paid_for_advancing_the_front(total):
+    adaptive = trading(tools.selNSGA2)
+    assert adaptive.reward is advance
+    assert total(adaptive, "gain") == total(trading(tools.selNSGA2, reward=advance), "gain") > 0
+
+
+def test_another_selection_of_several_weights_is_asked_about_once():
+    with pytest.warns(RuntimeWarning, match="read in order") as caught:
+        assert trading(tools.selSPEA2).reward is None
+    assert [each.filename for each in caught] == [__file__]
+
+
 def test_the_better_parent_may_be_decided_by_a_later_weight(total):
     adaptive = AdaptiveVariation(tools.cxOnePoint)
     for child in adaptive.mate(evaluated(Mixed([0, 0]), 5, 1), evaluated(Mixed([1, 1]), 5, 9)):
@@ -416,6 +437,7 @@ def test_a_large_generation_is_not_taken_for_dropped(total):
     assert (total(adaptive, "uses"), total(adaptive, "discards")) == (700, 500)
 
 
+@pytest.mark.filterwarnings("ignore:several weights")
 @pytest.mark.parametrize("wrap", [np.array, lambda x: np.array([x]), lambda x: np.array([[x]])])
 def test_a_fitness_in_an_array_teaches_what_the_number_does(wrap):
     def summary(evaluate):

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opselect import Choice, Policy, Selector, Solutions, Summary, Tunable
+from opselect import Choice, Policy, Selector, Solutions, Summary, Tunable, advance
 from opselect.adapters.adapter import Adapter, ContextOf, given_kinds
 from opselect.adapters.outcomes import PopulationReward, measure, standings, teach
 from opselect.core.naming import Operators
@@ -36,6 +36,10 @@ _NO_FITNESS = (
     "repair or a clone replaces them, change them in place, or do that inside each operator that "
     "AdaptiveVariation is given"
 )
+_IN_ORDER = (
+    "several weights are read in order, as by selTournament. If you select by dominance or "
+    'lexicase, pass reward=opselect.advance; if not, toolbox.decorate("select", adaptive.watch)'
+)
 
 
 class _Child(NamedTuple):  # Version 1 pickles name this class.
@@ -56,7 +60,7 @@ class AdaptiveVariation(Adapter):
         seed: By default it is drawn from `random`, which DEAP uses.
         reward: A function of the children and their generation's parents, both `Solutions`. By
             default each child is reported beside its better parent, and several weights count in
-            order, as in DEAP. For a selection by dominance, such as `selNSGA2`, give `advance`.
+            order, as in DEAP. A selection by dominance needs `advance`, which `selNSGA2` sets.
         prior: What to start from, as for `Selector`: such as the `selector` of an earlier run.
         context: A function of an operator's first individual, before it is changed, that returns
             the features of that call.
@@ -162,11 +166,16 @@ class AdaptiveVariation(Adapter):
         self._open = self._answer(self._root)  # The other children may yet be evaluated.
 
     def _end_generation(self, survivors: Any = None) -> None:
+        done = [each.individual for each in self._children.values() if _evaluated(each.individual)]
+        if self.reward is None and len(self._weights) > 1 and done:
+            if any(hasattr(each.fitness, "crowding_dist") for each in done):  # set by `selNSGA2`
+                self.reward = advance
+            elif survivors is None and self._previous is None:
+                warnings.warn(_IN_ORDER, RuntimeWarning, stacklevel=4)  # at `toolbox.mate`
         for kind, choice in self._answer(self._root, survivors):
             self._selector_of(kind).discard(choice)
             if kind in self._unanswered:
                 self._unanswered[kind] += 1
-        done = [each.individual for each in self._children.values() if _evaluated(each.individual)]
         unfit = (each for each in done + (survivors or []) if _violation(each.fitness) > 0)
         self._violations |= {_genes(each): _row(each) for each in unfit}
         for oldest in list(islice(self._violations, max(0, len(self._violations) - _REMEMBERED))):
