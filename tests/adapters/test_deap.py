@@ -246,8 +246,18 @@ def test_a_cloned_parent_is_known_by_its_violation(kind, watched, generations, t
         if watched:  # Only so does it see the first population.
             population = adaptive.watch(tools.selBest)(population, 5)
     assert total(adaptive, "uses") == 5 * generations
-    # Unwatched, only the child that leads its generation earns anything.
-    assert total(adaptive, "successes") == (5 if watched else 1) * generations
+    assert total(adaptive, "successes") == 5 * generations
+
+
+@pytest.mark.parametrize(("violation", "gain"), [(30.0, 0.25 / 16), (40.0, 0), (np.inf, 0)])
+def test_while_none_is_feasible_a_child_earns_for_mending_its_own_parent(violation, gain, total):
+    adaptive, parents = AdaptiveVariation(mutate=up), [Bounded([0.0]), Bounded([0.0])]
+    for each, before in zip(parents, (10.0, 40.0), strict=True):
+        each.fitness.constraint_violation = (before,)
+        adaptive.mutate(each)
+    for each, after in zip(parents, (10.0, violation), strict=True):
+        each.fitness.constraint_violation = (after,)
+    assert total(adaptive, "gain") == pytest.approx(gain)
 
 
 def test_a_watched_selection_shows_who_survives(survival):

@@ -75,9 +75,11 @@ def teach(selector: Selector, outcomes: Iterable[Outcome], weights: Sequence[flo
 def _leads(children: Sequence[Standing], parents: Sequence[Standing]) -> Floats:
     """A gain whatever survives: `advance` over the best parent, at the entry where they differ."""
     rewards, best = np.zeros(len(children)), min(parents)
+    if best[0] > 0:  # While none is feasible, mending any parent is progress, if less.
+        rewards += [max(0.0, 1 - c[0] / p[0]) / 16 for c, p in zip(children, parents, strict=True)]
     for at in range(len(best)):
         ours = [each[at] if each[:at] == best[:at] else np.inf for each in children]
         if min(ours) < best[at]:
             theirs = Solutions([each[at] for each in parents if each[:at] == best[:at]])
-            rewards += advance(Solutions(ours), theirs) / 4 ** max(at - 1, 0)
+            rewards = np.maximum(rewards, advance(Solutions(ours), theirs) / 4 ** max(at - 1, 0))
     return rewards
