@@ -306,3 +306,9 @@ def test_a_state_changed_in_place_is_kept_even_if_it_is_rejected():
 def test_a_selector_that_maximises_is_refused():
     with pytest.raises(ValueError, match=r"the problem's goal is 'min'.*omit goal="):
         AdaptiveSelection(Selector(3, goal="max"), 2)
+
+
+def test_a_prior_that_goes_unused_is_warned_of_at_the_callers_line():
+    with pytest.warns(RuntimeWarning, match="no use of a prior") as caught:
+        AdaptiveSelection(["a", "b"], ["c", "d"], "ap", prior={"a": 2, "b": 1, "c": 2, "d": 1})
+    assert [each.filename for each in caught] == [__file__]

@@ -376,3 +376,9 @@ def test_the_summary_says_so_if_the_algorithm_ignores_the_mating(make):
 def test_pymoos_tuner_is_offered_nothing_that_is_overwritten(make):
     for algorithm in (make(), run(make(), 2).algorithm):
         assert "mating" not in get_params(algorithm)
+
+
+def test_a_prior_that_goes_unused_is_warned_of_at_the_callers_line():
+    with pytest.warns(RuntimeWarning, match="no use of a prior") as caught:
+        AdaptiveVariant({"a": "DE/rand/1/bin"}, "ap", prior={"a": 2})
+    assert [each.filename for each in caught] == [__file__]

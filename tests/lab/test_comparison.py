@@ -397,3 +397,10 @@ def test_the_verdict_names_instances_that_cancel_out():
     assert result.verdicts == {"ap": "no difference found"}
     assert "Worse than uniform on single instances: ap on down." in result.verdict
     assert "Better than uniform on single instances: ap on up." in result.verdict
+
+
+def test_a_prior_that_goes_unused_is_warned_of_once_at_the_callers_line():
+    policies = {"primed": lab.Contender("ap", prior={"a": 1, "b": 2})}
+    with pytest.warns(RuntimeWarning, match="no use of a prior") as caught:
+        lab.compare(lambda selector, seed: seed, ["a", "b"], policies, runs=3, workers=1)
+    assert [each.filename for each in caught] == [__file__]

@@ -25,6 +25,7 @@ class Adapter:
     """
 
     _weights: tuple[float, ...] = (-1.0,)  # of the objectives, as in DEAP: above 0 to maximise
+    _caller = 3  # the stack level, seen from `__init__`, of the line that makes the adapter
 
     def __init__(
         self,
@@ -50,7 +51,9 @@ class Adapter:
                 if spawned and (typos := [str(name) for name in rest if name not in operators]):
                     near = closest(typos[0], [n for x in (operators, *spawned.values()) for n in x])
                     raise ValueError(f"prior: no operator is called {typos[0]!r}: is it {near!r}?")
-            self._root = Selector(operators, policy, seed=0 if seed is None else seed, prior=prior)
+            self._root = Selector(operators, policy, seed=0 if seed is None else seed)
+            if prior is not None:
+                self._root._start_from(read_prior(prior))
         elif policy is None and seed is None and prior is None:
             self._root = operators
         else:
@@ -67,8 +70,8 @@ class Adapter:
                 )
             if odds.get(kind):
                 child._start_from(read_prior(odds[kind]))
-                if prior is None and not child.uses_context:
-                    warn_of_unused(child.policy, "prior")
+        if (prior is not None or any(odds.values())) and not self._root.uses_context:
+            warn_of_unused(self._root.policy, "prior", self._caller)
         self._kinds = tuple(kinds)
         # None once the selectors have their seed.
         seeded = seed is not None or isinstance(operators, Selector)

@@ -36,6 +36,8 @@ class Generation(TypedDict):
 class OffspringAdapter(Adapter, InfillCriterion):  # type: ignore[misc]
     """What the mating and the variant share."""
 
+    _caller = 4
+
     def __init__(self, reward: PopulationReward | None, *arguments: Any) -> None:
         InfillCriterion.__init__(self)
         Adapter.__init__(self, *arguments)
@@ -51,10 +53,7 @@ class OffspringAdapter(Adapter, InfillCriterion):  # type: ignore[misc]
 
     @property
     def selector(self) -> Selector:
-        """The selector of the first kind of operator. That of a second is among its `children`.
-
-        `minimize` runs a copy of the algorithm. The original shows that of the latest run.
-        """
+        """That of the first kind of operator, in the latest run, since `minimize` runs a copy."""
         return self._latest_copy.selector if self._latest_copy else super().selector
 
     def summary(self) -> Summary:

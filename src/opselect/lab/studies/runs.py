@@ -52,12 +52,20 @@ class Task(NamedTuple):
 Outcome = tuple[Key, Run | SearchError]
 
 
+def selector_for(operators: Any, policy: Any, prior: Any, seed: int = 0) -> Selector:
+    """It does not warn of a prior that goes unused: the study does, once."""
+    selector = Selector(operators, policy, seed=seed)
+    if prior is not None:
+        selector._start_from(prior)
+    return selector
+
+
 def attempt(task: Task, setup: bytes) -> Outcome:
     """Carry out a run. A failure is returned, so that the runs under way can still finish."""
     try:
         with unpacked(setup) as given, _global_generators_seeded(task.seed):
             search, operators, instance, policy, prior = given
-            selector = Selector(operators, policy, seed=task.seed, prior=prior)
+            selector = selector_for(operators, policy, prior, task.seed)
             # Followed or not, a run pays for the counting, so that timed searches compare fairly.
             usage = Usage(selector, task.key.without)
             start = time.perf_counter()

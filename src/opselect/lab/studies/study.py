@@ -13,13 +13,14 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 import opselect
+from opselect.core.selector_base import warn_of_unused
 from opselect.lab.progress import progress_bar, say
 from opselect.lab.studies import replay
 from opselect.lab.studies.copies import Setup, packed
 from opselect.lab.studies.digests import Digests
 from opselect.lab.studies.inputs import WITH_PRIOR, Case, Contender, check_search, describe
 from opselect.lab.studies.record import About, Key, Plan, Record, Run
-from opselect.lab.studies.runs import SearchError, Task
+from opselect.lab.studies.runs import SearchError, Task, selector_for
 from opselect.lab.studies.store import REUSE, Store
 from opselect.lab.studies.workers import Workers
 
@@ -32,7 +33,7 @@ Runs = Iterator[tuple[Key, Run]]
 FOLLOWED_RUNS, REPLAYABLE_RUNS = 30, 3
 _LARGE = 50_000_000  # bytes, which take some tenths of a second to copy
 _STALE = "Stored runs are reused only under the same version= (--version), inputs and opselect"
-_CALLER = 4  # the stack level, seen from `conducted`, of the line that called `compare` or `tune`
+_CALLER = 4  # the stack level, from `add` and `conducted`, of the call of `compare` or `tune`
 
 
 class Study:
@@ -69,9 +70,11 @@ class Study:
             # A parameter may be invalid only for some operators: find that out now.
             for names in {tuple(contender.operators or c.operators) for c in self._cases.values()}:
                 try:
-                    opselect.Selector(dict.fromkeys(names), contender.policy, prior=contender.prior)
+                    selector = selector_for(dict.fromkeys(names), contender.policy, contender.prior)
                 except ValueError as error:
                     raise ValueError(f"policy {label!r}: {error}") from None
+            if contender.prior is not None and not selector.uses_context:
+                warn_of_unused(contender.policy, "prior", _CALLER)
         if self._store:
             self._store.write(self.record, _STALE * self._sift(contenders))
 
