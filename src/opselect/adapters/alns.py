@@ -48,10 +48,7 @@ class Step(NamedTuple):
 
 
 def outcome_score(step: Step) -> float:
-    """3 for a new best, 1 for beating the current solution, else 0.
-
-    The outcome is fixed before callbacks run, so what `on_best` gains is not the operators'.
-    """
+    """3 for a new best, 1 for beating the current solution, else 0, before any callback ran."""
     return {Outcome.BEST: 3.0, Outcome.BETTER: 1.0}.get(step.outcome, 0.0)
 
 

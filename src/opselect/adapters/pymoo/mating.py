@@ -64,15 +64,8 @@ class AdaptiveMating(OffspringAdapter):
             self._check_objects(kind, _KINDS[kind], f"instances of pymoo's {kind.title()}")
         self.selection = selection
 
-    @property
-    def crossover(self) -> Any:
-        """The crossover, if exactly one was given."""
-        return self._only("crossover")
-
-    @property
-    def mutation(self) -> Any:
-        """The mutation, if exactly one was given."""
-        return self._only("mutation")
+    crossover = property(lambda self: self._only("crossover"), doc="The only one that was given.")
+    mutation = property(lambda self: self._only("mutation"), doc="The only one that was given.")
 
     def _only(self, kind: str) -> Any:
         operators = self._selector_of(kind).operators if kind in self._kinds else {}

@@ -101,7 +101,11 @@ class AdaptiveVariant(OffspringAdapter):
         try:
             operators, choices = self._root.operators, [each["strategy"] for each in chosen]
             strategies = [_strategy(operators[each.name], each.params) for each in choices]
-            variant = self._variant_of(strategies, self._algorithms[0].repair)
+            # pymoo's own variant takes a value of each parameter for each trial.
+            _, bases, counts, crossovers = np.array([s.variant.split("/") for s in strategies]).T
+            F, CR = np.array([(s.F, s.CR) for s in strategies], dtype=float).T
+            given = bases, counts.astype(int), F, crossovers, CR, self._jitter, self._prob_mut
+            variant = Variant(*given, NoParameterControl, repair=self._algorithms[0].repair)
             trials = variant.do(problem, pop, n_offsprings, algorithm=algorithm, **kwargs)
         except BaseException:
             self._discard(chosen)
@@ -109,13 +113,6 @@ class AdaptiveVariant(OffspringAdapter):
         targets = standings(members := solutions(pop))[:n_offsprings]
         self._follow(zip(trials, chosen, targets, strict=True), trials, members)
         return trials
-
-    def _variant_of(self, strategies: list[Strategy], repair: Any) -> Any:
-        """pymoo's own variant, which takes a value of each parameter for each trial."""
-        _, bases, differences, crossovers = np.array([s.variant.split("/") for s in strategies]).T
-        F, CR = np.array([(s.F, s.CR) for s in strategies], dtype=float).T
-        each_trial = (bases, differences.astype(int), F, crossovers, CR)
-        return Variant(*each_trial, self._jitter, self._prob_mut, NoParameterControl, repair=repair)
 
 
 def _strategy(operator: Any, params: dict[str, Any]) -> Strategy:
