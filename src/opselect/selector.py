@@ -230,8 +230,8 @@ class Selector(ReportingSelector):
     def spawn(self, operators: Operators, name: str) -> "Selector":
         """A selector for a second decision, such as the repair that follows a removal.
 
-        It has the same policy and goal, and a seed derived from `name`, and is summarised and saved with
-        this one. After `from_json`, the same call gives the saved selector its operators back.
+        It has the same policy and goal, and a seed derived from `name`, and is summarised and saved
+        with this one. After `from_json`, the same call gives the saved selector its operators back.
         """
         name = check_name(name)
         with self._guard:

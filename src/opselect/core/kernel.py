@@ -194,7 +194,7 @@ class Kernel:
         return 0
 
     def judge(self, index: cython.Py_ssize_t, accepted: cython.bint, gain: float) -> cython.void:
-        """Count the search's verdict on an outcome, whose gain is negative for a loss."""
+        """Count the search's verdict on an outcome, whose gain is negative for a loss, or NaN."""
         totals = self.totals + index
         totals.judged += 1.0
         if accepted:

@@ -1,6 +1,7 @@
 cimport cython
 
 from opselect.core.constants cimport Numbers
+from opselect.core.state cimport Advice
 from opselect.core.table cimport Column, Table
 from opselect.rewards.outcome cimport Outcome
 
@@ -13,7 +14,8 @@ cdef enum:
 cdef class Course(Table):
     cdef public Column parent, child, log_sizes, counts, verdicts
     cdef public double step, digest, levels, open_gain, is_open
-    cdef public double gains, losses, blind, outcomes, recent_gains, population, unclear, checks
+    cdef public double gains, losses, blind, outcomes, all_gains, recent_gains
+    cdef public double unclear, checks, shrinkage
     cdef public double gains_made, gains_taken, losses_made, losses_taken, warned
     cdef Numbers constants
     cdef int loans  # Of the selectors that share it, to compiled code.
@@ -27,7 +29,8 @@ cdef class Course(Table):
     cdef int verdict_on(self, double step) noexcept nogil
     cdef double size_of(self, Outcome* outcome) noexcept nogil
     cdef double wandering(self) noexcept nogil
-    cdef double stall(self) noexcept nogil
+    cdef double churning(self) noexcept nogil
+    cdef Advice advice(self) noexcept nogil
     cdef bint looks_reversed(self) noexcept nogil
     cdef bint is_in_the_dark(self) noexcept nogil
 

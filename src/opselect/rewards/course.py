@@ -17,7 +17,7 @@ from cython.cimports.opselect.rewards.outcome import UNKNOWN, is_kept, is_same
 from opselect.core.table import Column, Table
 from opselect.rewards.outcome import MOST_LEVELS
 
-# A change at one level of a tuple, or from infinity, is worth so many usual gains at the next level.
+# A change at one level of a tuple, or from infinity, counts as so many usual gains at the next.
 LEVEL = cython.declare(cython.double, 4.0)
 
 
@@ -25,22 +25,30 @@ class Course(Table):
     """One selector and those spawned from it share this. It has no rows.
 
     Attributes:
-        parent: The latest step's, with its `child` and its `open_gain`, if its verdict `is_open`.
+        parent: The latest step's, its best `child` and that one's `open_gain`, if it `is_open`.
         verdicts: For each of the last `RING` steps, 1 or 0 if its verdict was inferred, or else -1.
         digest: Tells the latest step's outcomes from another's.
         log_sizes: The log of the usual gain at each level, the mean of `counts` gains.
         gains: Recent ones that were accepted, and `losses` likewise.
         blind: The recent share of outcomes that were ties or infeasible.
-        recent_gains: The recent share that gained, of all the `outcomes` so far.
-        population: 1 once a step has had several parents.
+        recent_gains: The recent share that gained. Of all the `outcomes` so far, `all_gains` did.
+        shrinkage: How far the log of the usual gain has fallen of late.
         unclear: The recent share of gains whose verdict could not be told, of so many `checks`.
         gains_made: All whose verdict is known. The search accepted `gains_taken`; likewise losses.
     """
 
     scalars = (
         *("step", "digest", "levels", "open_gain", "is_open"),
-        *("gains", "losses", "blind", "outcomes", "recent_gains", "population"),
         *(
+            "gains",
+            "losses",
+            "blind",
+            "outcomes",
+            "all_gains",
+            "recent_gains",
+        ),
+        *(
+            "shrinkage",
             "unclear",
             "checks",
             "gains_made",
@@ -64,10 +72,11 @@ class Course(Table):
     losses: float
     blind: float
     outcomes: float
+    all_gains: float
     recent_gains: float
-    population: float
     unclear: float
     checks: float
+    shrinkage: float
     gains_made: float
     gains_taken: float
     losses_made: float
@@ -90,18 +99,22 @@ class Course(Table):
             self.infer(outcomes)
         self.step += 1.0
         self.verdicts.data[cython.cast(cython.size_t, self.step) % RING] = UNKNOWN
-        self.levels, self.is_open = outcomes.levels, count == 1 and outcomes.accepted == UNKNOWN
-        if self.is_open:
-            self.open_gain = outcomes.gain
-            for level in range(outcomes.levels):
-                self.parent.data[level] = outcomes.before[level]
-                self.child.data[level] = outcomes.after[level]
+        best = outcomes
+        one_parent: cython.bint = True
+        untold: cython.bint = True
         for place in range(count):
             self.take(outcomes + place)
-            if outcomes[place].gain > 0.0 and not self.is_open:
+            if outcomes[place].gain > best.gain:
+                best = outcomes + place
+            one_parent &= is_same(outcomes[place].before, outcomes.before, outcomes.levels)
+            untold &= outcomes[place].accepted == UNKNOWN
+        self.levels = max(self.levels, outcomes.levels)
+        self.is_open, self.open_gain = untold and one_parent, best.gain
+        for level in range(outcomes.levels if self.is_open else 0):
+            self.parent.data[level], self.child.data[level] = best.before[level], best.after[level]
+        for place in range(0 if self.is_open else count):
+            if outcomes[place].gain > 0.0:
                 self.doubt(outcomes[place].accepted == UNKNOWN)
-            if place and not is_same(outcomes[place].before, outcomes.before, outcomes.levels):
-                self.population = 1.0
 
     def infer(self, outcome: Any) -> cython.void:
         """Judge the last step by the parent of this `outcome`."""
@@ -110,7 +123,7 @@ class Course(Table):
         if self.open_gain > 0.0:
             # A search keeps its gains. If this one seems not to, `before` is not its solution's.
             self.doubt(not accepted)
-        if accepted != rejected:
+        if accepted or rejected:  # A tie is both, and counts as accepted.
             self.count_verdict(self.open_gain, accepted)
             if self.unclear < 0.5:
                 self.verdicts.data[cython.cast(cython.size_t, self.step) % RING] = accepted
@@ -124,6 +137,7 @@ class Course(Table):
         size: float = fabs(outcome.gain)
         gained: cython.bint = outcome.gain > 0.0 and is_kept(outcome)
         self.outcomes += 1.0
+        self.all_gains += gained
         rate: float = 1.0 / min(self.outcomes, self.constants.search_memory)
         self.blind = flushed(self.blind + rate * ((not 0.0 < size < INFINITY) - self.blind))
         self.recent_gains = flushed(self.recent_gains + rate * (gained - self.recent_gains))
@@ -135,6 +149,8 @@ class Course(Table):
             count = min(count + 1.0, self.constants.size_memory)
             error: float = log(size) - self.log_sizes.data[outcome.level]
             add_at(self.log_sizes, outcome.level, error / count)
+            if count > 1.0:
+                self.shrinkage -= error / count + self.shrinkage / self.constants.trend_memory
             self.counts.data[outcome.level] = count if gained else 0.0
 
     def count_verdict(self, gain: float, accepted: cython.bint) -> cython.void:
@@ -166,15 +182,35 @@ class Course(Table):
 
     def wandering(self) -> float:
         """(4) From 0 for a descent, to 1 for a search that takes as many losses as gains."""
-        least: float = self.population * self.constants.population
         if not self.losses:
-            return least
+            return 0.0
         few: float = self.constants.few_losses
-        return max(min((1.0 + few) * self.losses / (self.losses + few * self.gains), 1.0), least)
+        return min((1.0 + few) * self.losses / (self.losses + few * self.gains), 1.0)
 
-    def stall(self) -> float:
-        """(6) From 0 while gains come at their mean rate so far, to 1 once they stop."""
-        return max(1.0 - self.recent_gains * self.outcomes / (self.gains_taken + 0.5), 0.0)
+    def churning(self) -> float:
+        """(5) From 0 to 1: how far gains and losses come often, and neither shrink nor dry up.
+
+        Progress cannot go on so. Such gains are noise in the objective, or win back unseen losses.
+        """
+        constants = cython.address(self.constants)
+        often: float = min(self.recent_gains, 1.0 - self.blind - self.recent_gains)
+        if not (often > 0.0 and self.shrinkage < constants.shrinking and self.all_gains):
+            return 0.0
+        return (
+            min(often / constants.frequent, 1.0)
+            * min(1.0 - self.shrinkage / constants.shrinking, 1.0)
+            * min(self.recent_gains * self.outcomes / self.all_gains, 1.0)
+            * min(self.all_gains / constants.trend_memory, 1.0)
+        )
+
+    def advice(self) -> Any:
+        """(6) The struct `Advice`: how far a step's gain can be trusted in this search."""
+        wandering, blind = self.wandering(), min(self.blind / self.constants.blind, 1.0)
+        return {
+            "wandering": wandering,
+            "caution": max(wandering, self.churning()),
+            "keep": max(self.constants.untold * self.unclear, wandering * blind * blind),
+        }
 
     def looks_reversed(self) -> cython.bint:
         """Whether a long run has taken its losses far more readily than its gains."""

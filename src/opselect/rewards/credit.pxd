@@ -9,7 +9,6 @@ from opselect.rewards.outcome cimport Outcome
 cdef struct Record:  # What one operator has done of late. Sizes are multiples of the usual gain.
     double net, gross  # Fading sums of its accepted changes, with their signs and without.
     double reach, moves  # The mean of log(1 + size) over so many of its changes, accepted or not.
-    double ties  # The share of its outcomes that were accepted ties.
 
 
 @cython.final
@@ -22,6 +21,3 @@ cdef class Credit:
         self, Py_ssize_t index, Outcome* outcome, Course course, Answer* answer
     ) except -1.0 nogil
     cdef void accept(self, Py_ssize_t index, double change, Course course) noexcept nogil
-
-
-cdef void advise(Answer* answer, double wandering, Course course) noexcept nogil

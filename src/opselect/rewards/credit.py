@@ -1,20 +1,19 @@
 # cython: infer_types=True
-"""What an outcome earns under `report`, and how far a policy should trust that.
+"""What an outcome earns under `report`.
 
     credit = size × worth × boldness,   for an accepted gain; and otherwise 0
 
-A move that stirs one corner of a solution wins back what it has just lost, for ever, so a gain is
-*worth* only the part of its operator's changes that is net gain. Small moves gain often, but what
-they find would have been found anyway, so *bold* operators earn more where losses are taken. The
-numbers in brackets are those of the equations in docs/auto-model.md.
+A move that stirs one corner of a solution wins back what it has just lost, for ever. So a gain is
+*worth* only the part of its operator's accepted changes that is net gain.
+Small moves gain often, but a few calls would find all that they find, so *bold* operators earn
+more where losses are taken. The numbers in brackets are the equations of docs/auto-model.md.
 """
 
 from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import exp, fabs, log, pow
-from cython.cimports.opselect.core.table import flushed
+from cython.cimports.libc.math import copysign, exp, fabs, log
 from cython.cimports.opselect.rewards.credit import Record
 from cython.cimports.opselect.rewards.outcome import is_kept
 
@@ -54,38 +53,25 @@ class Credit:
         if WIDTH * index >= self.table.length:
             self.make_room(index)
         own, constants = self.of(index), cython.address(course.constants)
-        kept, wandering = is_kept(outcome), course.wandering()
-        own.ties = flushed(own.ties + ((kept and not outcome.gain) - own.ties) * 0.05)
-        advise(answer, wandering, course)
-        size: float = course.size_of(outcome) if outcome.gain else 0.0
+        answer.advice = course.advice()
+        if not outcome.gain:
+            return 0.0
+        size: float = course.size_of(outcome)
         limited: float = min(size, constants.largest_size)
-        if outcome.gain:
-            own.moves = min(own.moves + 1.0, 50.0)
-            own.reach += (log(1.0 + limited) - own.reach) / own.moves
-            if kept:
-                self.accept(index, limited if outcome.gain > 0.0 else -limited, course)
-            if kept and outcome.gain > 0.0:
-                worth: float = max(own.net / own.gross, 0.0) if own.gross else 1.0  # (2)
-                worth += constants.least_worth * (1.0 - worth)
-                boldness: float = exp(constants.boldness * answer.advice.caution * own.reach)  # (3)
-                answer.reward = limited * worth * boldness
-                # In the objective's own unit, so that parameters can tell how far gains shrink.
-                unit: float = exp(course.log_sizes.data[outcome.levels - 1])
-                answer.whole = min(size * unit, 1e290) * worth
-        # (6) Where a step's gain says little, operators keep more of their starting shares.
-        keep: float = constants.plateau * course.stall() * own.ties
-        if wandering:
-            keep = max(keep, wandering * pow(course.blind, constants.blindness))
-        answer.advice.keep = min(max(keep, constants.untold * course.unclear), 1.0)
+        own.moves = min(own.moves + 1.0, constants.move_memory)
+        own.reach += (log(1.0 + limited) - own.reach) / own.moves
+        if is_kept(outcome) and outcome.gain > 0.0:
+            # (2) `net` does not hold this gain yet, so one that undoes a loss is worth little.
+            worth: float = max(own.net / own.gross, constants.least_worth) if own.gross else 1.0
+            boldness: float = exp(constants.boldness * answer.advice.caution * own.reach)  # (3)
+            answer.reward = limited * worth * boldness
+            # In the objective's own unit, so that parameters can tell how far gains have shrunk.
+            answer.whole = min(size * exp(course.log_sizes.data[outcome.levels - 1]), 1e290) * worth
+        if is_kept(outcome):
+            self.accept(index, copysign(limited, outcome.gain), course)
         return limited
 
     def accept(self, index: cython.Py_ssize_t, change: float, course: Course) -> cython.void:
-        """(2) The search has accepted an operator's gain or loss."""
-        own, keep = self.of(index), 1.0 - 1.0 / course.constants.net_memory
+        """The search has accepted an operator's gain or loss."""
+        own, keep = self.of(index), 1.0 - 1.0 / course.constants.move_memory
         own.net, own.gross = keep * own.net + change, keep * own.gross + fabs(change)
-
-
-def advise(answer: Any, wandering: float, course: Course) -> cython.void:
-    """(5) The more a search wanders, the poorer a guide is a step's gain to how it will end."""
-    answer.advice.wandering = wandering
-    answer.advice.caution = wandering + course.constants.least_caution * (1.0 - wandering)

@@ -9,12 +9,12 @@ from typing import Any, SupportsFloat, SupportsIndex, TypeAlias
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY, isfinite
+from cython.cimports.libc.math import INFINITY, NAN, isfinite
 from cython.cimports.opselect.core.arguments import as_amount, as_answer
 from cython.cimports.opselect.core.state import Answer, plain_answer
 from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.rewards.course import Course, digest_of
-from cython.cimports.opselect.rewards.credit import Credit, advise
+from cython.cimports.opselect.rewards.credit import Credit
 from cython.cimports.opselect.rewards.outcome import UNKNOWN, Outcome, as_verdict, read
 
 from opselect.core.arguments import as_batch, as_costs
@@ -81,7 +81,7 @@ class ReportingSelector(SelectorBase):
         outcome, sign = cython.declare(Outcome), self._sign_of(goal)
         read(cython.address(outcome), before, after, sign, accepted)
         spent: float = as_amount(cost, "cost")
-        new: cython.bint = False
+        new: cython.int = 0
         if self._guard.depth or self._kernel.state.interpreted or type(choice) is not Choice:
             with self._guard:
                 id = self._id_of(choice)
@@ -167,7 +167,7 @@ class ReportingSelector(SelectorBase):
     ) -> None:
         """Learn from an outcome that was not chosen here, such as one from a log or a pilot run.
 
-        Give what you would give in a run: a `reward` and any `fitness`, as to `update`; or `before`,
+        Give what you would in a run: a `reward` and any `fitness`, as to `update`; or `before`,
         `after` and any `accepted` and `goal`, as to `report`. `params` has the values that a
         `tunable` operator was given, as far as they are known. `context` is as for `select`.
         """
@@ -175,7 +175,7 @@ class ReportingSelector(SelectorBase):
         reported = any([each is not None for each in (before, after, accepted, goal)])  # noqa: C419
         if reported == (reward is not None or fitness is not None):
             raise TypeError(
-                "observe takes either a reward, as update does, or before= and after=, as report does"
+                "observe takes either a reward, like update, or before= and after=, like report"
             )
         if reported:
             read(cython.address(outcome), before, after, sign, accepted)
@@ -203,11 +203,10 @@ class ReportingSelector(SelectorBase):
             ids = self._ids_of(batch)
             for item in range(len(ids)):
                 answer = plain_answer(rewards[item], costs[item], fitness[item])
-                advise(cython.address(answer), self.course.constants.population, self.course)
                 index = self._kernel.operator_of(ids[item])
                 self._settle(ids[item], cython.address(answer), False)
                 if index >= 0 and known[item] != UNKNOWN:
-                    self._kernel.judge(index, known[item], answer.gain)
+                    self._kernel.judge(index, known[item] == 1, NAN)
             if max(ids, default=-1) >= 0:
                 self._kernel.conclude()
 
@@ -254,7 +253,7 @@ class ReportingSelector(SelectorBase):
         if self.open_index >= 0:
             verdict = self.course.verdict_on(self.step)
             if verdict != UNKNOWN:
-                self._kernel.judge(self.open_index, verdict, self.open_gain)
+                self._kernel.judge(self.open_index, verdict == 1, self.open_gain)
             if verdict == 1 and self.open_loss:
                 self.credit.accept(self.open_index, -self.open_loss, self.course)
         self.step, self.open_index = self.course.step, -1
@@ -273,9 +272,11 @@ class ReportingSelector(SelectorBase):
         size: float = self.credit.pay(index, outcome, self.course, answer)
         if outcome.accepted != UNKNOWN:
             self._kernel.judge(index, outcome.accepted, counted_gain(outcome))
-        elif self.course.is_open:
+        elif self.course.is_open and self.open_index < 0 and outcome.gain == self.course.open_gain:
             self.open_index, self.open_gain = index, counted_gain(outcome)
             self.open_loss = size if outcome.gain < 0.0 else 0.0
+        elif self.course.is_open and self.course.unclear < 0.5:  # A sibling was at least as good.
+            self._kernel.judge(index, False, 0.0)
         return 0
 
     def _advise(self, sign: float) -> cython.void:
@@ -370,7 +371,8 @@ def widen(outcome: cython.pointer[Outcome], levels: cython.int) -> cython.bint:
         for level in range(levels):
             outcome.before[level] = outcome.after[level] = INFINITY
         outcome.levels = levels
-    return outcome.levels == levels
+    fits: cython.bint = outcome.levels == levels
+    return fits
 
 
 @cython.cfunc
@@ -385,6 +387,6 @@ def as_solutions(given: Any, name: str, count: int, goal: str | None) -> Solutio
         raise ValueError(f"{name} has {len(given)} solutions: give {count}, one for each choice")
     if goal is not None and given.maximised != (goal == "max"):
         raise ValueError(
-            f"the goal is {goal!r}, but {name} has another: make it with Solutions(..., goal={goal!r})"
+            f"the goal is {goal!r}, but {name} has another: give Solutions(..., goal={goal!r})"
         )
     return given

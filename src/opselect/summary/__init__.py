@@ -23,8 +23,9 @@ class Summary:
         `selector` is "" or the name given to `spawn`. `uses`, `share`, `successes`,
         `success_rate`, `gain`, `cost`, `cost_share`, `gain_per_cost` and `discards` cover the run.
         So do `accepted_rate`, the share of its children that the search went on from, and
-        `net_gain`, its accepted gains less its accepted losses. These two count the reports whose
-        verdict was given or could be inferred.
+        `net_gain`, its accepted gains less its accepted losses. These two need the verdict on most
+        steps, given or inferred; an inferred tie counts as accepted. For tuples, a gain is that of
+        the first entry that differs, and several objectives have no net gain.
         `value` is the policy's estimate of the reward per cost now, and `uncertainty` its standard
         error, where the policy has them. The others are `name`, `pending`, `probability` (of being
         chosen next) and `removed`.

@@ -54,7 +54,7 @@ def _relevance(gains: Any, costs: Any) -> float:
         fitted *= gains.sum(axis, keepdims=True) / (fitted.sum(axis, keepdims=True) + 1e-300)
     seen = (gains > 0) & (fitted > 0)
     evidence = gains[seen] @ np.log(gains[seen] / fitted[seen])
-    freedom = max(np.count_nonzero(gains.sum(0)) - 1, 0) * (len(gains) - 1)
+    freedom = max(int(np.count_nonzero(gains.sum(0))) - 1, 0) * (len(gains) - 1)
     return float(0.5 + 0.5 * np.tanh(0.5 * (evidence - freedom - 1))) if freedom else 0.0
 
 

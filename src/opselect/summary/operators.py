@@ -46,11 +46,12 @@ def operator_rows(kernel: Kernel, names: Sequence[str], operators: Sequence[Any]
     if estimates is not None:
         pairs = zip(kernel.live(), np.column_stack(estimates).tolist(), strict=True)
         known = {index: pair for index, pair in pairs if np.isfinite(pair).all()}
+    # A few stray verdicts would not tell the truth about a run.
+    judged = sum(totals["judged"]) > 0.5 * all_uses
     rows = []
     for index, name in enumerate(names):
-        uses, successes, gain, cost, discards, _, judged, accepted, net = (
-            column[index] for column in totals.values()
-        )
+        own = {key: column[index] for key, column in totals.items()}
+        uses, successes, gain, cost = own["uses"], own["successes"], own["gain"], own["cost"]
         value, uncertainty = known.get(index, (None, None))
         rows.append(
             {
@@ -60,15 +61,19 @@ def operator_rows(kernel: Kernel, names: Sequence[str], operators: Sequence[Any]
                 "share": uses / all_uses if uses else 0.0,
                 "successes": int(successes),
                 "success_rate": successes / uses if uses else None,
-                "accepted_rate": accepted / judged if judged else None,
+                "accepted_rate": own["accepted"] / own["judged"]
+                if judged and own["judged"]
+                else None,
                 "gain": gain,
-                "net_gain": net if judged else None,
+                "net_gain": own["net"]
+                if judged and own["judged"] and math.isfinite(own["net"])
+                else None,
                 "cost": cost,
                 "cost_share": cost / all_cost if 0 < all_cost < math.inf else None,
-                "gain_per_cost": gain / cost if cost else None,
+                "gain_per_cost": gain / cost if 0 < cost < math.inf else None,
                 "value": value,
                 "uncertainty": uncertainty,
-                "discards": int(discards),
+                "discards": int(own["discards"]),
                 "pending": pending[index],
                 "probability": probability.get(index, 0.0),
                 "removed": index not in probability,

@@ -7,5 +7,5 @@ cdef class Costs(Table):
     cdef Numbers constants
 
     cdef void _start(self, Py_ssize_t row)
-    cdef bint add(self, Py_ssize_t row, double cost) noexcept nogil
+    cdef bint add(self, Py_ssize_t row, double cost, bint measured) noexcept nogil
     cdef void estimate(self) noexcept nogil

@@ -8,9 +8,12 @@ from cython.cimports.libc.math import INFINITY, fabs
 
 from opselect.core.table import Column, Table
 
+# An operator has warmed up after so many calls.
+WARM = cython.declare(cython.double, 10.0)
+
 
 class Costs(Table):
-    """Each operator's `mean` of its latest `calls`, the `largest` so far, and what is `expected`."""
+    """Each one's `mean` over its latest `calls`, the `largest` so far, and what is `expected`."""
 
     columns = ("calls", "mean", "largest", "expected")
     calls: Column
@@ -25,9 +28,11 @@ class Costs(Table):
     def _start(self, row: cython.Py_ssize_t) -> cython.void:
         self.expected.data[row] = 1.0
 
-    def add(self, row: cython.Py_ssize_t, cost: float) -> cython.bint:
-        """Take in one cost. Returns whether the mean is now far from what is expected."""
+    def add(self, row: cython.Py_ssize_t, cost: float, measured: cython.bint) -> cython.bint:
+        """Take in a cost, which a coarse clock may have missed. Says if `expected` is far off."""
         calls, mean, largest = self.calls.data + row, self.mean.data + row, self.largest.data + row
+        if calls[0] < WARM and cost * self.constants.cost_outlier < mean[0] and measured:
+            calls[0] = 1.0  # Those before were warming up, each in another worker.
         calls[0] = min(calls[0] + 1.0, self.constants.cost_memory)
         if calls[0] <= 2.0:  # The first two count as one call, at the lesser cost.
             mean[0] = cost if calls[0] == 1.0 else min(mean[0], cost)
@@ -38,7 +43,7 @@ class Costs(Table):
         return fabs(mean[0] - self.expected.data[row]) > 0.5 * mean[0]
 
     def estimate(self) -> cython.void:
-        """Fill in `expected`. A cost that was seen only once is not believed far above the least."""
+        """Fill in `expected`. A cost seen only once is not believed far above the least."""
         known: float = 0.0
         total: float = 0.0
         least: float = INFINITY

@@ -7,7 +7,7 @@ from opselect.core.table cimport Column, Table
 cdef class Evidence(Table):
     cdef public Column gain, calls, new_gain, new_calls, expected, value
     cdef public double unit, usual, best, pace, successes, squares, level, odds, changes, clock
-    cdef public double time, new_successes, new_squares, new_level, surprise
+    cdef public double seen, time, new_successes, new_squares, new_level, surprise
     cdef Numbers constants
 
     cdef void _start(self, Py_ssize_t row)

@@ -31,6 +31,7 @@ class Evidence(Table):
         gain: Each operator's rewards, from so many `calls`.
         expected: The value that earlier runs found for it, as a multiple of the usual one.
         value: Its estimated reward per cost. `usual` is the mean of these.
+        seen: How many successes there have been.
         unit: The dispersion, in the rewards' own unit. It is 0 until the first success.
         best: The largest reward that is expected of a call.
         pace: Successes per cost, of all operators together. It sets how fast `time` passes.
@@ -42,7 +43,7 @@ class Evidence(Table):
     columns = ("gain", "calls", "new_gain", "new_calls", "expected", "value")
     scalars = (
         *("unit", "usual", "best", "pace", "successes", "squares", "level"),
-        *("odds", "changes", "clock"),
+        *("odds", "changes", "clock", "seen"),
         *("time", "new_successes", "new_squares", "new_level", "surprise"),
     )
     gain: Column
@@ -51,6 +52,7 @@ class Evidence(Table):
     new_calls: Column
     expected: Column
     value: Column
+    seen: float
     unit: float
     usual: float
     best: float
@@ -83,7 +85,9 @@ class Evidence(Table):
         time: float = min(self.pace * cost, 1.0)
         gain: float = 0.0
         if reward:
-            self.unit = self.unit or reward
+            if self.seen < 2.0:  # The first reward is the unit. If it is an outlier, this shows.
+                self.unit = min(self.unit or reward, self.constants.outlier * reward)
+            self.seen += 1.0
             gain = min(reward / self.unit, self.constants.outlier * max(self.best, 1.0))
             add_at(self.new_gain, row, gain)
             self.new_successes += 1.0
@@ -140,10 +144,15 @@ class Evidence(Table):
         """(7) Work out the values. Their mean is the usual value from now on."""
         head_start: float = self.clock / self.constants.head_start
         weight: float = 1.0 / (1.0 + head_start * head_start)
-        usual: float = min(max(self.usual, 1.0 / EXTREME), EXTREME)
+        gained: float = 0.0
+        spent: float = 0.0
+        for row in range(self.size):
+            gained, spent = gained + self.gain.data[row], spent + self.calls.data[row] * costs[row]
+        # The best value is at least that of all together, whatever was usual before.
+        usual: float = max(self.usual, gained / spent / self.size if spent else 0.0)
+        usual = min(max(usual, 1.0 / EXTREME), EXTREME)
         values: float = 0.0
         multiples: float = 0.0
-        spent: float = 0.0
         self.best = 0.0
         for row in range(self.size):
             multiple: float = self.expected.data[row]
@@ -153,6 +162,6 @@ class Evidence(Table):
                 self.gain.data[row], cost, usual * multiple, self.constants.prior_successes
             )
             self.value.data[row], self.best = value, max(self.best, value * costs[row])
-            values, multiples, spent = values + value, multiples + multiple, spent + cost
+            values, multiples = values + value, multiples + multiple
         self.usual = values / multiples
         self.pace = (self.successes + 0.5) / spent if spent else 0.5

@@ -70,9 +70,12 @@ def odds_of(prior: Saved, names: Sequence[str]) -> Floats:
 
 
 def values_of(prior: Saved, names: Sequence[str]) -> Floats:
-    """Each operator's value as a multiple of the usual one. A new operator has 1."""
+    """Each operator's value as a multiple of the usual one. A new operator has 1.
+
+    It is half believed, on a log scale, since this run may be unlike the earlier ones.
+    """
     gains, due = (by_name(prior, prior[key], names)[:, 0] for key in ("gains", "due"))
-    return (gains + 1.0) / (due + 1.0)
+    return np.sqrt((gains + 1.0) / (due + 1.0))
 
 
 def groups_of(prior: Saved, names: Sequence[str]) -> list[Saved]:
@@ -91,8 +94,7 @@ def by_name(prior: Saved, values: Any, names: Sequence[str]) -> Floats:
 def _carried(groups: Saved) -> Saved:
     """One feature's table for the next run, whose rewards may have another unit."""
     codes_alone = np.reshape(np.array(groups["groups"], float), (-1, 3)) * [1, 0, 0]
-    cells = RUN_MEMORY * np.array(groups["cells"], float)
-    return groups | {"cells": cells.tolist(), "groups": codes_alone.ravel().tolist()}
+    return groups | {"groups": codes_alone.ravel().tolist()}
 
 
 def _ratio(above: Any, below: Any) -> Floats:

@@ -1,12 +1,12 @@
 # cython: infer_types=True
 """`Auto`: it starts from given odds, and leans toward the operators that earn most for their cost.
 
-    start_i = (1 − w) / K + w cost_i / Σ cost,  or else in proportion to given odds_i × cost_i   (12)
-    lean_i  ∝ start_i exp(sharpness × score_i)                                                 (13)
-    share_i = keep_i start_i + (1 − Σ keep start) lean_i                                       (14)
+    start_i = (1 − w) / K + w cost_i / Σ cost,  or ∝ given odds_i × cost_i   (12)
+    lean_i  ∝ start_i exp(sharpness × score_i)                                (13)
+    share_i = keep start_i + (1 − keep) lean_i                                (14)
 
-These are shares of the budget, so an operator is drawn with the odds share_i / cost_i. The more
-*caution* `report` advises, the lower the sharpness and the more each operator keeps.
+These are shares of the budget, so an operator is drawn with the odds share_i / cost_i. `report`
+advises how much each should *keep*, and a *caution* that lowers the sharpness.
 """
 
 from dataclasses import dataclass
@@ -44,20 +44,30 @@ class AutoState(State):
 
     Attributes:
         given: The user's odds, with the mean 1, if it `has_odds`.
-        advised: What `report` last said that each operator should keep; and `advised_caution`.
+        has_prior: It started from odds or from earlier runs.
+        advised_keep: What `report` last advised, as is `advised_caution`.
         score: Each operator's in this block, as are `keep`, `caution` and the odds in `weight`.
         news: How much has happened in this block, in successes.
     """
 
-    columns = ("given", "advised", "score", "keep", "weight")
-    scalars = ("has_odds", "advised_caution", "caution", "news")
+    columns = ("given", "score", "weight")
+    scalars = (
+        "has_odds",
+        "has_prior",
+        "advised_caution",
+        "advised_keep",
+        "caution",
+        "keep",
+        "news",
+    )
     parts = ("costs", "evidence")
     given = cython.declare(Column, visibility="public")
-    advised = cython.declare(Column, visibility="public")
     score = cython.declare(Column, visibility="public")
-    keep = cython.declare(Column, visibility="public")
     weight = cython.declare(Column, visibility="public")
     has_odds = cython.declare(cython.double, visibility="public")
+    has_prior = cython.declare(cython.double, visibility="public")
+    advised_keep = cython.declare(cython.double, visibility="public")
+    keep = cython.declare(cython.double, visibility="public")
     advised_caution = cython.declare(cython.double, visibility="public")
     caution = cython.declare(cython.double, visibility="public")
     news = cython.declare(cython.double, visibility="public")
@@ -83,9 +93,9 @@ class AutoState(State):
         cost: float = self.costs.expected.data[row]
         if self.context:
             self.learn_context(row, reward, cost)
-        self.advised.data[row], self.advised_caution = self.advice.keep, self.advice.caution
+        self.advised_keep, self.advised_caution = self.advice.keep, self.advice.caution
         self.news += self.evidence.add(row, reward, cost)
-        if self.costs.add(row, self.cost):
+        if self.costs.add(row, self.cost, not self.unmeasured):
             self.news += self.block / sqrt(self.size)
 
     @cython.cfunc
@@ -105,7 +115,7 @@ class AutoState(State):
     @cython.exceptval(check=False)
     def _conclude(self) -> cython.void:
         if self.news >= self.block:
-            self.news, self.caution = 0.0, self.advised_caution
+            self.news, self.caution = 0.0, max(self.advised_caution, self.has_odds)
             self.evidence.end_block(self.by_caution(1.0, self.constants.wary_hazard))
             self.rescore()
 
@@ -135,13 +145,14 @@ class AutoState(State):
         self.costs.estimate()
         self.evidence.estimate(self.costs.expected.data)
         optimism = self.by_caution(constants.optimism, constants.wary_optimism)
-        floor = self.by_caution(constants.floor, constants.wary_floor)
+        self.keep = constants.floor + (1.0 - constants.floor) * self.advised_keep
+        if not self.evidence.seen and (self.has_odds or not self.has_prior):
+            self.keep = 1.0  # Until something succeeds, failures tell nothing apart.
         for row in range(self.size):
             successes: float = self.evidence.gain.data[row] + constants.prior_successes
             # Choices that are pending or discarded count as tries, so it cannot stay a promise.
             successes *= 1.0 + self.waiting[row] / (self.evidence.calls.data[row] + 1.0)
             self.score.data[row] = score_of(self.evidence.value.data[row], successes, optimism)
-            self.keep.data[row] = floor + (1.0 - floor) * self.advised.data[row]
         self.weigh(self.score.data, self.weight.data)
         self.drawings.forget(False)
 
@@ -170,36 +181,35 @@ class AutoState(State):
         """(13, 14) Fill in the odds of the allowed operators. This writes over `work`."""
         constants, costs = cython.address(self.constants), self.costs.expected.data
         sharpness = self.by_caution(constants.sharpness, constants.wary_sharpness)
-        sharpness = constants.given_sharpness if self.has_odds else sharpness
         starts, leans = self.starting_shares(odds), self.work
         top: float = -INFINITY
         for row in range(self.size):
             top = max(top, scores[row]) if starts[row] else top
         all_leans: float = 0.0
-        freed: float = 0.0
         for row in range(self.size):
             lag: float = sharpness * (top - scores[row])
             leans[row] = starts[row] * exp(-lag) if 0.0 <= lag < 30.0 else 0.0
             all_leans += leans[row]
-            freed += (1.0 - self.keep.data[row]) * starts[row]
-        for row in range(self.size if all_leans else 0):
-            share: float = self.keep.data[row] * starts[row] + freed * leans[row] / all_leans
+        for row in range(self.size):
+            share: float = self.keep * starts[row] + (1.0 - self.keep) * leans[row] / all_leans
             odds[row] = share / costs[row]
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def starting_shares(self, shares: cython.p_double) -> cython.p_double:
-        """(12) In proportion to those of the budget. An operator that is not allowed has 0."""
+        """(12) Of the budget. An operator that is not allowed has 0."""
         costs, weight = self.costs.expected.data, self.constants.calls_weight
         count: float = 0.0
         all_costs: float = 0.0
+        all_given: float = 0.0
         for row in range(self.size):
             shares[row] = not self.allowed or self.allowed[row] != 0
             count, all_costs = count + shares[row], all_costs + shares[row] * costs[row]
+            all_given += shares[row] * self.given.data[row] * costs[row]
         for row in range(self.size):
-            if self.has_odds:
-                shares[row] *= self.given.data[row] * costs[row]
+            if self.has_odds and all_given:  # A mask may leave only operators whose odds are 0.
+                shares[row] *= self.given.data[row] * costs[row] / all_given
             else:
                 shares[row] *= (1.0 - weight) / count + weight * costs[row] / all_costs
         return shares
@@ -225,13 +235,15 @@ class AutoState(State):
     @cython.cfunc
     def _inherit(self, old: Table, kept: Any) -> cython.void:
         State._inherit(self, old, kept)
-        self.opening = cython.cast(State, old).opening
+        given = self.given.values[: len(kept)]
+        given /= given.mean() or 1.0  # A new operator has 1, and so the mean of the others.
+        self.opening &= not self.has_prior
         self.rescore()
 
     @cython.cfunc
     def _restore(self, saved: Any) -> cython.void:
         State._restore(self, saved)
-        self.skip_opening()
+        self.opening &= not self.has_prior
         self.drawings.forget(False)
         if not self.weight.values.any():  # A migration leaves the odds to be worked out.
             self.rescore()
@@ -249,18 +261,15 @@ class AutoState(State):
         names = [self.name_list[index] for index in self.indices.tolist()]
         if "odds" in prior:
             self.given.values[:], self.has_odds = experience.odds_of(prior, names), 1.0
+            self.caution = 1.0
         else:
             self.evidence.expected.values[:] = experience.values_of(prior, names)
             for place, saved in enumerate(experience.groups_of(prior, names)):
                 cython.cast(Groups, self.features[place])._restore(saved)
-        self.skip_opening()
+        # With a prior that tells operators apart, the run does not begin with a try of each.
+        self.has_prior = self.has_odds or np.ptp(self.evidence.expected.values) > 0.0
+        self.opening &= not self.has_prior
         self.rescore()
-
-    @cython.cfunc
-    def skip_opening(self) -> cython.void:
-        """With a prior, the run does not begin with a try of each operator."""
-        if self.has_odds or (self.evidence.expected.values != 1.0).any():
-            self.opening = False
 
     # For summaries
 

@@ -33,14 +33,20 @@ def from_state_5(saved: Saved) -> Saved:
     table = _table(old, *sums, old["gains"]["unit"], calls, costs)  # type: ignore[call-arg]
     # Its odds faded, and had lost half their weight at this evidence. Those that had are left out.
     if "odds" in guidance and guidance["odds"]["evidence"] < 10:
-        table |= {"given": guidance["odds"]["odds"], "has_odds": 1}
+        table |= {
+            "given": _with_floor(guidance["odds"]["odds"]),
+            "has_odds": 1,
+            "has_prior": 1,
+            "caution": 1,
+        }
     if "prior" in guidance:
         # Each operator's row begins with its rate and the log of its size in the first phase.
         rates, log_sizes = _floats(guidance["prior"]["expected"]).reshape(len(calls), -1).T[:2]
         prices = _floats(guidance["prior"]["costs"])
         values = rates * np.exp(log_sizes) / np.where(prices > 0, prices, 1.0)
-        if values.all():
-            table["evidence"]["expected"] = values / values.mean()
+        if (known := values > 0).any():  # An operator that was added in mid-run has none.
+            table["evidence"]["expected"] = np.where(known, values / values[known].mean(), 1.0)
+            table["has_prior"] = 1
     for place in range(len(saved["features"])):
         moving, fixed = (guidance["effects"][str(2 * place + kind)] for kind in (0, 1))
         table[str(place)] = _groups(moving, fixed, len(calls))
@@ -51,7 +57,9 @@ def from_prior_5(prior: Saved) -> Saved:
     """A prior had a tally of calls, successes and sizes for each phase of a run."""
 
     def experience(old: Saved) -> Saved:
-        if "tallies" not in old:  # Odds, or a number's experience.
+        if "odds" in old:
+            return old | {"odds": _with_floor(old["odds"])}
+        if "tallies" not in old:  # That of a number.
             return old
         count, effects = len(old["names"]), old["effects"]
         calls, successes, sizes = _in_cells(old["tallies"], count, 3).T
@@ -78,15 +86,17 @@ def from_prior_5(prior: Saved) -> Saved:
 def _table(
     old: Saved, gains: Any, successes: Any, failures: Any, unit: float, priced: Any, costs: Any
 ) -> Saved:
-    """The dispersion starts at the mean reward of a success. The odds are left to be worked out."""
-    size = gains.sum() / successes.sum() if gains.any() else 0.0
-    gains, calls, zeros = gains / (size or 1.0), successes + failures, np.zeros(len(gains))
+    """The odds are left to be worked out."""
+    calls, zeros, size = successes + failures, np.zeros(len(gains)), 0.0
+    if gains.any():  # About the dispersion of rewards that have one size.
+        size = gains.sum() / successes.sum() * (failures.sum() + 1) / (calls.sum() + 1)
+    gains = gains / (size or 1.0)
     costs = np.where(_floats(costs) > 0, costs, 1.0)
     evidence: Saved = {"gain": gains, "calls": calls, "expected": zeros + 1}
     evidence |= dict.fromkeys(("new_gain", "new_calls", "value"), zeros)
     evidence |= dict.fromkeys(("best", "pace", "odds", "changes", "time", "surprise"), 0)
     evidence |= dict.fromkeys(("new_successes", "new_squares", "new_level"), 0)
-    evidence |= dict.fromkeys(("successes", "clock"), successes.sum())
+    evidence |= dict.fromkeys(("successes", "clock", "seen"), successes.sum())
     evidence |= dict.fromkeys(("squares", "level"), min(successes.sum(), 10.0))
     evidence |= {"unit": unit * size, "usual": np.mean((gains + 0.5) / ((calls + 1) * costs))}
     return {
@@ -94,8 +104,9 @@ def _table(
         "evidence": evidence,
         "costs": {"calls": np.ceil(priced), "mean": costs, "largest": costs, "expected": costs},
         "given": zeros + 1,
-        **dict.fromkeys(("advised", "score", "keep", "weight"), zeros),
-        **dict.fromkeys(("has_odds", "advised_caution", "caution", "news"), 0),
+        **dict.fromkeys(("score", "weight"), zeros),
+        **dict.fromkeys(("has_odds", "has_prior", "advised_caution", "advised_keep"), 0),
+        **dict.fromkeys(("caution", "keep", "news"), 0),
     }
 
 
@@ -103,12 +114,22 @@ def _groups(moving: Saved, fixed: Saved, count: int) -> Saved:
     """The fixed table has two cells for the whole run, and then one for each group."""
     successes, calls, sizes = _in_cells(fixed["evidence"], count, 5)[:, 2:, :3].transpose(2, 0, 1)
     gains = sizes * successes.sum(0) / np.maximum(sizes.sum(0), 1e-300)
+    # It left poor operators so few calls that they would now look promising. Each counts as if it
+    # had kept its rate for as long as ten successes take in its group.
+    due = calls * gains.sum(0) / np.maximum(calls.sum(0), 1e-9)
+    longer = np.where((calls > 0) & (gains.sum(0) > 1), np.maximum(10 / (due + 1e-9), 1), 1)
+    gains, calls = gains * longer, calls * longer
     heeded = np.clip(moving["heeded"] + fixed["heeded"], 0.01, 0.99)
     return {
         "cells": np.stack([gains, calls], axis=2).ravel().tolist(),
         "groups": np.outer(_floats(fixed["codes"]), [1, 0, 0]).ravel().tolist(),
         "log_odds": float(np.log(heeded / (1 - heeded))),
     }
+
+
+def _with_floor(odds: Any) -> list[float]:
+    """Every operator used to keep a fortieth of an even share, even with odds of 0."""
+    return list((0.975 * _floats(odds) + 0.025 * np.mean(odds)).tolist())
 
 
 def _in_cells(saved: Any, count: int, width: int) -> Any:

@@ -1,4 +1,5 @@
 from math import acos as acos
+from math import copysign as copysign
 from math import cos as cos
 from math import exp as exp
 from math import fabs as fabs
