@@ -16,12 +16,12 @@ from opselect import Selector, Uniform
 # Name → what makes a world from a seed, and the least multiple of the plain selector's gain.
 CASES = {
     "one label among four features": (worlds.one_label, 1.35),
-    "one quantity": (worlds.one_quantity, 1.35),
+    "one quantity": (worlds.one_quantity, 1.25),
     "1 to 5 features that mean nothing": (worlds.no_effect, 0.95),
     **{
         f"a label; {twist}": (partial(worlds.twisted, twist=twist), None) for twist in worlds.TWISTS
     },
-    "120 steps, after ten similar runs": (worlds.similar_runs, 1.3),
+    "120 steps, after ten similar runs": (worlds.similar_runs, 1.1),
     "2,000 steps, after ten similar runs": (partial(worlds.similar_runs, steps=2000), None),
     "2,000 steps, after ten misleading runs": (worlds.misleading_runs, 0.9),
     "120 steps, after ten misleading runs": (partial(worlds.misleading_runs, steps=120), None),

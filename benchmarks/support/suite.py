@@ -5,6 +5,7 @@ A search is known by its *key*, which is "kind: name".
 
 import functools
 import json
+import warnings
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -46,6 +47,7 @@ def scores(make, split, seeds, keys=None):
 
 
 def _run(make, split, key, seeds):
+    warnings.filterwarnings("ignore", "the selector cannot tell")  # That is what `Untold` is for.
     search = searches(split)[key]
     if make is None:
         return [float(search.own(seed)) for seed in seeds]

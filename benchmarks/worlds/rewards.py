@@ -80,3 +80,22 @@ def describe(world):
     parts = [f"{world.operators} operators", f"costs {apart:,.0f} times apart" if apart > 1 else ""]
     parts += [world.change * (world.change != "none"), world.accident, delivery]
     return ", ".join(filter(None, parts))
+
+
+def tuning_scores(policy, seed, effort):
+    """For choosing constants: how a policy does through `update`, for about `effort` steps a cell.
+
+    Returns its total on each published cell as a share of the best published, and its share of the
+    oracle in each of some random worlds, on which nothing is reported.
+    """
+    cells = [
+        lab.simulate(
+            policy, cell, effort // int(cell.budget), seed, points=1
+        ).expected_reward.mean()
+        / best
+        for cell, best in published_cells().values()
+    ]
+    worlds = map(
+        lab.RandomWorld, range(1000 * (seed % 1000), 1000 * (seed % 1000) + effort // 1000)
+    )
+    return np.array(cells), np.array([share_of_oracle(policy, world, 5000) for world in worlds])

@@ -1,0 +1,73 @@
+"""Does each mechanism of the default earn its place? The tuning split is run without it.
+
+The figures are changes from the whole default, so a mechanism pays where they are negative. One
+stays if the suite, a kind of search in it, or `update` is clearly worse without it.
+"""
+
+import numpy as np
+
+from benchmarks.support import leads, suite
+from benchmarks.support.contenders import OfPolicy, Untold, variant
+from benchmarks.support.results import Result, Table
+from benchmarks.worlds.rewards import tuning_scores
+from opselect.core.constants import Constants
+
+USUAL, NEVER = Constants(), 1e9
+# A mechanism, with its equation → the constants that take it out.
+WITHOUT = {
+    "limit on sizes (1)": {"largest_size": NEVER},
+    "worth (2)": {"least_worth": 1},
+    "boldness (3)": {"boldness": 0},
+    "churning (5)": {"frequent": NEVER},
+    "blind steps (6)": {"blind": NEVER},
+    "untold (6)": {"untold": 0},
+    "fading (8)": {"memory": NEVER},
+    "learned hazard (10)": {"prior_changes": NEVER},
+    "alarm (11)": {"survives": 1},
+    "wary hazard (11)": {"wary_hazard": 1},
+    "equal calls (12)": {"calls_weight": 0},
+    "optimism (13)": {"optimism": 1 / NEVER, "wary_optimism": 1 / NEVER},
+    "wary optimism (13)": {"wary_optimism": USUAL.optimism},
+    "wary sharpness (13)": {"wary_sharpness": USUAL.sharpness},
+    "limits on outliers": {"outlier": NEVER, "cost_outlier": NEVER},
+}
+
+
+def add_options(parser):
+    parser.add_argument("--runs", type=int, default=20, help="of each search")
+    parser.add_argument("--only", default="", help="the mechanisms whose name has this text")
+
+
+def measure(options):
+    seeds = suite.seeds_of("tuning", 2 if options.quick else options.runs)
+    rivals, effort = suite.stored("tuning"), 2000 if options.quick else 200_000
+    keys = list(rivals)[:3] if options.quick else list(rivals)
+
+    def play(changes, told):
+        make = OfPolicy(variant(**changes))
+        found = suite.scores(make if told else Untold(make), "tuning", seeds, keys)
+        return found, *tuning_scores(make.policy, 0, effort)
+
+    whole, rows = {told: play({}, told) for told in (True, False)}, []
+    for name, changes in WITHOUT.items():
+        if options.only in name:
+            told = "untold" not in changes
+            (found, cells, worlds), (usual, usual_cells, usual_worlds) = (
+                play(changes, told),
+                whole[told],
+            )
+            beside = {key: rivals[key] | {"whole": usual[key]} for key in keys}
+            kinds = {
+                kind: leads.mean_lead(
+                    {key: found[key] for key in keys if suite.kind_of(key) == kind}, beside, "whole"
+                )
+                for kind in map(suite.kind_of, keys)
+            }
+            worst = min(kinds, key=lambda kind: kinds[kind][0] / max(kinds[kind][1], 0.05))
+            update = np.min(cells / usual_cells) - 1, worlds.mean() / usual_worlds.mean() - 1
+            rows.append(
+                [name, *leads.mean_lead(found, beside, "whole"), worst, *kinds[worst], *update]
+            )
+    columns = {"without": "", "mean lead": "+.2f", "±": ".2f", "worst kind": "", "its lead": "+.2f"}
+    columns |= {"its ±": ".2f", "worst cell": "+.1%", "random worlds": "+.1%"}
+    return Result([Table("Changes from the whole default", columns, rows)], suite.in_words(seeds))
