@@ -54,7 +54,6 @@ nav:
       - Rules: methods.md
       - Credit: credit.md
       - The model behind Auto: auto-model.md
-      - The model behind context and priors: context-model.md
       - Writing a policy: writing-a-policy.md
   - The lab:
       - Compare and tune: lab.md

@@ -170,10 +170,9 @@ def test_answers_for_a_dropped_label_do_not_teach_the_label_that_took_its_place(
         selector.discard(selector.select(context={"x": f"new {number}"}))
     selector.update(selector.select(context={"x": groups(selector, "x")[-1]["label"]}), 0)
     selector.update_many(late, [choice.index for choice in late])
-    evidence = selector._kernel.state.guidance.effects.snapshot()["1"]["evidence"]
-    # The whole has the successes, and the last group has none.
-    rows = [row + [0] * 330 for row in np.reshape(evidence, (2, -1)).tolist()]
-    assert (rows[1][0] > 10, rows[1][5 * 65]) == (True, 0)
+    ((gains, _),) = selector._kernel.state.tallies()
+    assert selector.summary().rows()[1]["successes"] > 10
+    assert not gains[:, 63].any()
 
 
 @pytest.mark.parametrize("policy", exported().values(), ids=exported().keys())

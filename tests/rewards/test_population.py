@@ -36,7 +36,7 @@ def test_a_failed_evaluation_loses_to_everything():
     assert advance(failed, Solutions([1], [1e300])).tolist() == [0, 0, 0]
     assert advance(failed, failed).tolist() == [0, 0, 0]
     assert advance(Solutions([1e300], [5]), failed).tolist() == [1]
-    assert Solutions([INF, -INF], goal="max").violations.tolist() == [0, INF]
+    assert Solutions([INF, -INF], goal="max").violations.tolist() == [INF, INF]
 
 
 def test_a_lone_parent_still_ranks_its_children():

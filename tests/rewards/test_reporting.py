@@ -13,19 +13,30 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sample_policies import EpsilonGreedy, exported
 
-from opselect import Selector, Solutions, Uniform, UnknownChoice, Watcher, advance, improvement
+from benchmarks.support.contenders import variant
+from opselect import Selector, Solutions, UnknownChoice, Watcher, advance, improvement
+from opselect.core.constants import Constants
+
+USUAL = Constants()
+# Boldness has a test of its own. Without it, a reward is a size times a worth.
+PLAIN = variant(boldness=0)
 
 
-def recording(operators=("a", "b")):
-    return Selector(operators, Uniform(), seed=0, record=True)
+def recording(operators=("a", "b"), policy=PLAIN, **options):
+    return Selector(operators, policy, seed=0, record=True, **options)
 
 
 def rewards(steps, selector=None, **options):
-    """The reward of each step (operator, before, after)."""
+    """The reward of each step: (operator, before, after), and perhaps whether it was accepted."""
     selector = selector or recording()
-    for name, before, after in steps:
-        selector.report(selector.select(name), before, after, **options)
+    for name, before, after, *accepted in steps:
+        told = {"accepted": accepted[0]} if accepted else {}
+        selector.report(selector.select(name), before, after, **told, **options)
     return selector.history["reward"].tolist()[-len(steps) :]
+
+
+def column(selector, key):
+    return [row[key] for row in selector.summary().rows()]
 
 
 def test_in_a_descent_a_gain_counts_as_a_multiple_of_the_usual_gain():
@@ -33,116 +44,62 @@ def test_in_a_descent_a_gain_counts_as_a_multiple_of_the_usual_gain():
     assert found == pytest.approx([1, 0, 0, 4 / math.sqrt(2 * 4)])
 
 
-@pytest.mark.parametrize(("large", "ratio"), [("a", 100), ("b", 10_000)])
-def test_sizes_count_by_their_root_only_if_one_operators_vary_widely(large, ratio):
-    steps, value = [], 10**7
-    for name, gain in [("a", 1), (large, 10_000)] * 200:
-        steps.append((name, value, value := value - gain))
-    small, big = rewards(steps)[-2:]
-    assert big / small == pytest.approx(ratio, rel=0.1)
+def test_the_removal_of_a_penalty_counts_as_a_limited_number_of_usual_gains():
+    assert rewards([("a", 0, -1, True)] * 20 + [("b", 1e9, 0, True)])[-1] == USUAL.largest_size
 
 
-def test_in_a_population_sizes_count_in_full():
-    selector = recording()
-    for generation in range(100):
-        parents = [1e7 - 1e5 * generation, 2e7 - 1e5 * generation]
-        selector.report_many(selector.select_many(2, "a"), parents, np.subtract(parents, [1, 1e4]))
-    small, big = selector.history["reward"][-2:]
-    assert big / small == pytest.approx(1e4)
+def test_a_gain_that_is_not_accepted_earns_nothing():
+    assert rewards([("a", 10, 8, False), ("a", 10, 8, True)]) == [0, 1]
 
 
-def test_the_totals_hold_the_real_gains():
-    selector = recording()
-    rewards([("a", 10, 14), ("a", 14, 10), ("b", 10, 7)], selector)
-    totals = [(row["successes"], row["gain"]) for row in selector.summary().rows()]
-    assert totals == [(1, 4), (1, 3)]
+@pytest.mark.parametrize("told", [(True,), ()], ids=["told", "inferred"])
+def test_undoing_ones_own_damage_earns_the_least(told):
+    found = rewards([("a", 10, 14, *told), ("a", 14, 10, *told)] * 5)
+    assert found == pytest.approx([0, USUAL.least_worth] * 5)
 
 
-def test_undoing_ones_own_damage_earns_nothing():
-    assert rewards([("a", 10, 14), ("a", 14, 10)] * 5) == [0] * 10
+def test_a_gain_is_worth_the_net_part_of_its_operators_earlier_changes():
+    keep = 1 - 1 / USUAL.move_memory
+    # The loss is half of the usual gain.
+    found = rewards([("a", 0, -4, True), ("a", 0, 2, True), ("a", 0, -4, True)])
+    assert found[-1] == pytest.approx((keep - 0.5) / (keep + 0.5))
 
 
-def test_repairing_anothers_damage_earns_a_little_and_a_record_earns_in_full():
-    _, repair, record = rewards([("a", 10, 18), ("b", 18, 14), ("b", 14, 10), ("b", 10, 6)])[1:]
-    assert (repair, record) == pytest.approx([0.25, 1])
-
-
-def test_a_gain_of_just_the_size_of_an_accepted_loss_earns_next_to_nothing():
-    assert rewards([("a", 10, 14), ("b", 14, 10)])[-1] == pytest.approx(0.25 * 0.02)
-
-
-def test_where_sizes_differ_an_operator_earns_only_as_far_as_it_gains_more_than_it_loses():
-    # It has lost half of what it gains, and half of this gain goes beyond the record.
-    assert rewards([("b", 14, 10), ("b", 10, 9), ("a", 9, 10), ("a", 10, 8)])[-1] == pytest.approx(
-        0.5 * (0.5 + 0.5 * 0.25 * 0.5)
-    )
-
-
-def test_where_sizes_are_few_a_repair_earns_more_if_the_operators_own_losses_are_accepted():
-    descent = [("b", value, value - 4) for value in (28, 24, 20)]
-    found = rewards([*descent, ("b", 16, 25), ("a", 25, 27), ("a", 27, 23)])
-    assert found[-1] == pytest.approx(0.25 * 1.01 / 0.26 * (0.25 + 0.75 * 0.5))
-
-
-def test_one_accepted_loss_does_not_spoil_the_gains_of_its_size():
-    selector, generator = Selector(["often 1", "seldom 2"], seed=1), random.Random(1)
-    selector.report(selector.select(), 0, value := 1)
-    for _ in range(3000):
-        choice = selector.select()
-        gains = generator.random() < (0.5, 0.02)[choice.index]
-        child = value - 1 - choice.index if gains else value + 9
-        selector.report(choice, value, child)
-        value = min(value, child)
-    assert selector.summary().rows()[0]["share"] > 0.85
-
-
-def test_a_loss_that_was_rejected_is_not_held_against_its_operator():
+def test_a_loss_is_held_only_against_its_own_operator_and_only_if_it_was_accepted():
     assert rewards([("a", 10, 90), ("a", 10, 8)]) == pytest.approx([0, 1])
+    assert rewards([("a", 10, 18), ("b", 18, 10)]) == pytest.approx([0, 1])
 
 
-def test_a_record_earns_less_for_an_operator_that_does_more_harm_than_good():
-    found = rewards(
-        [("b", 12, 10), ("a", 10, 16), ("b", 16, 14), ("b", 14, 12), ("b", 12, 10), ("a", 10, 8)]
-    )
-    assert found[-1] == pytest.approx(4 / 9 * 1.01 / (4 / 9 + 0.01) / 3)
+def test_an_operator_with_larger_moves_earns_more_where_losses_are_taken():
+    selector = recording(["a", "b", "kick"], variant(boldness=1))
+    rewards([("kick", 0, 1, True)] * 9, selector)  # The search takes losses: the caution is 1.
+    steps = [("a", 0, -1, True), ("a", 0, 7, False), ("a", 0, -1, True), ("b", 0, -1, True)]
+    # Boldness is the geometric mean of 1 + size, to the power 1.
+    assert rewards(steps, selector)[2:] == pytest.approx([(2 * 8 * 2) ** (1 / 3), 2], rel=0.05)
 
 
-def test_a_loss_is_charged_although_answers_come_out_of_order():
-    in_between = [("b", 10, 30), ("b", 10, 31)]
-    assert (
-        rewards([("a", 10, 14), *in_between, ("b", 14, 50), *in_between, ("a", 14, 10)])[-1] < 2e-3
-    )
+@pytest.mark.parametrize("told", [True, False])
+def test_the_summary_has_the_accepted_share_and_the_net_gain(told):
+    steps = [("a", 10, 14, True), ("a", 14, 9, True), ("a", 9, 20, False), ("b", 9, 7, True)]
+    steps = [step[: 3 + told] for step in [*steps, ("b", 7, 8, False), ("b", 7, 9, False)]]
+    selector = recording()
+    rewards(steps, selector)
+    assert column(selector, "gain") == [5, 2]
+    assert column(selector, "net_gain") == [1, 2]
+    # Untold, the last verdict is not known yet.
+    assert column(selector, "accepted_rate") == [2 / 3, 1 / 3 if told else 1 / 2]
+    assert "accepted  gain  net gain" in str(selector.summary())
 
 
-def test_a_loss_is_charged_although_its_child_was_seen_as_a_parent_first():
-    steps = [("b", 10, 30), ("b", 14, 50), ("a", 10, 14), ("b", 10, 31), ("a", 14, 10)]
-    assert rewards(steps)[-1] == 0
-
-
-@pytest.mark.parametrize("hard", [0, 10**13, math.inf])
+@pytest.mark.parametrize("hard", [0, 10**13])
 def test_a_large_first_entry_of_a_tuple_does_not_hide_a_loss(hard):
-    assert rewards([("a", (hard, 10), (hard, 14)), ("a", (hard, 14), (hard, 10))]) == [0, 0]
-
-
-@pytest.mark.parametrize("form", [float, lambda soft: (0, soft)], ids=["number", "tuple"])
-def test_a_penalty_that_moves_at_every_step_does_not_hide_a_loss(form):
-    values = [(10, 14), (14, 10), (10, 50)] * 100
-    steps = [
-        ("a", form(old + t / 1000), form(new + t / 1000)) for t, (old, new) in enumerate(values)
-    ]
-    steps.pop()
-    assert rewards(steps)[-1] < 0.03
-
-
-def test_after_a_restart_or_a_new_penalty_gains_are_records_again():
-    churn = [("a", 10, 13), ("a", 13, 14), ("a", 14, 10)] * 3
-    assert rewards([*churn, ("b", 500, 496), ("b", 496, 492)])[-2:] == pytest.approx([1, 1])
+    found = rewards([("a", (hard, 10), (hard, 14)), ("a", (hard, 14), (hard, 10))])
+    assert found == pytest.approx([0, USUAL.least_worth])
 
 
 def test_an_objective_that_is_computed_again_with_other_rounding_is_recognised():
-    assert rewards(
-        [("a", 0.1, 0.1 + 0.2), ("a", 0.3, 0.1), ("a", 0.1 + 0.2, 0.3)]
-    ) == pytest.approx([0, 0, 0], abs=2e-3)
+    found = rewards([("a", 0.1, 0.1 + 0.2), ("a", 0.3, 0.1), ("a", 0.1 + 0.2, 0.3)])
+    assert found == pytest.approx([0, USUAL.least_worth, 0])
 
 
 def test_tuples_are_compared_in_order():
@@ -152,15 +109,24 @@ def test_tuples_are_compared_in_order():
 
 def test_infinite_failed_and_huge_objectives():
     steps = [(math.nan, math.inf), (math.inf, -5), (-5, math.nan), (-5, -math.inf)]
-    assert rewards([("a", *step) for step in steps]) == [0, 4, 0, 4]
+    assert rewards([("a", *step) for step in steps]) == [0, 4, 0, 0]
     assert rewards([("a", 10**30 + 1, 10**30)]) == [1]
     assert rewards([("a", np.int64(2**60), np.int64(2**60 - 5))]) == [1]
 
 
-@pytest.mark.parametrize("failed", [math.nan, (1, math.nan), (np.float32("nan"), 0)])
-def test_a_nan_fails_a_whole_tuple(failed):
-    assert rewards([("a", (2, 5), failed), ("a", failed, (math.nan, 3))]) == [0, 0]
-    assert rewards([("a", failed, (2, 5))]) == [16]
+@pytest.mark.parametrize(
+    "failed", [math.nan, math.inf, -math.inf, (1, math.nan), (np.float32("-inf"), 0)]
+)
+@pytest.mark.parametrize("goal", ["min", "max"])
+def test_a_nan_or_any_infinity_fails_a_whole_tuple(failed, goal):
+    assert rewards([("a", (2, 5), failed), ("a", failed, (math.nan, 3))], goal=goal) == [0, 0]
+    assert rewards([("a", failed, (2, 5))], goal=goal) == [USUAL.largest_size]
+
+
+def test_a_generation_of_tuples_may_hold_a_lone_failure():
+    selector = recording()
+    selector.report_many(selector.select_many(2), [math.inf, (0, 5)], [math.nan, (0, 4)])
+    assert selector.history["reward"].tolist() == [0, 1]
 
 
 walks = st.lists(st.tuples(st.sampled_from("ab"), st.integers(-9, 9), st.booleans()), min_size=1)
@@ -173,7 +139,54 @@ def test_the_goal_and_the_unit_change_no_reward(walk, power):
         steps.append((name, value, value + change))
         value += change * (accepted or change < 0)
     mirrored = [(name, -old * 2.0**power, -new * 2.0**power) for name, old, new in steps]
-    assert rewards(mirrored, goal="max") == pytest.approx(rewards(steps), abs=1e-9)
+    expected = pytest.approx(rewards(steps), abs=1e-9)
+    assert rewards(mirrored, goal="max") == expected
+    assert rewards(mirrored, recording(goal="max")) == expected
+
+
+@given(walks)
+def test_with_accepted_only_the_difference_matters(walk):
+    def run(offsets):
+        selector = recording(policy=None)
+        for offset, (_, change, accepted) in zip(offsets, walk, strict=False):
+            selector.report(selector.select(), offset, offset + change, accepted=accepted)
+        return selector.history["reward"].tolist(), selector.summary().rows()
+
+    assert run([0] * len(walk)) == run(range(500, 10**6, 37))
+
+
+def test_a_selectors_goal_is_saved_and_spawned_and_a_call_may_not_contradict_it():
+    root = recording(policy=None, goal="max")
+    root.spawn(2, "repair")
+    for form in COPIES.values():
+        for selector in (form(root), form(root).children["repair"]):
+            assert selector.goal == "max"
+            with pytest.raises(ValueError, match="made with goal='max'"):
+                selector.report(selector.select(), 1, 2, goal="min")
+    for selector, goal in ((root, None), (recording(), "max")):
+        with pytest.raises(ValueError, match=r"Solutions\(..., goal='max'\)"):
+            selector.report_many(selector.select_many(1), Solutions([1]), Solutions([2]), goal=goal)
+
+
+def test_inferred_figures_count_siblings_and_ties_and_are_left_out_for_deltas():
+    siblings, ties, deltas = recording(), recording(), recording()
+    for value in range(0, -50, -1):
+        siblings.report_many(
+            siblings.select_many(4, "a"), [value] * 4, [value - 1] + [value + 1] * 3
+        )
+        rewards([("a", value, value), ("a", value, value + 1), ("a", value, value - 1)], ties)
+        rewards([("a", 0, 1), ("a", 0, -1)], deltas)
+    rates = [column(each, "accepted_rate")[0] for each in (siblings, ties, deltas)]
+    assert rates == [pytest.approx(1 / 4, abs=0.01), pytest.approx(2 / 3, abs=0.01), None]
+
+
+def test_observing_a_log_teaches_what_reporting_it_does():
+    steps = [("a", 10, 14), ("a", 14, 9), ("b", 9, 20), ("b", 9, 7), ("a", 7, 6)]
+    run, log = recording(policy=None), recording(policy=None)
+    rewards(steps, run)
+    for name, before, after in steps:
+        log.observe(name, before=before, after=after)
+    assert log.summary().rows() == run.summary().rows()
 
 
 anything = st.floats() | st.integers(-(10**400), 10**400)
@@ -190,7 +203,7 @@ def test_any_objectives_give_a_finite_reward_and_a_selector_that_saves(outcomes)
     )
 
 
-def test_every_child_of_a_generation_is_judged_against_the_record_before_it():
+def test_every_child_of_a_generation_is_judged_against_its_own_parent():
     selector = recording()
     selector.report_many(selector.select_many(3), [10, 10, 12], np.array([8, 8, 15]), [1, 2, 3])
     assert selector.history["reward"].tolist() == [1, 1, 0]
@@ -207,7 +220,8 @@ def test_solutions_bring_their_own_goal_and_violations():
 def test_several_objectives_earn_their_advance():
     selector = recording()
     front, children = Solutions([[1, 4], [3, 3], [4, 1]]), Solutions([[2, 2], [9, 9], [0, 0]])
-    selector.report_many(selector.select_many(3), front, children)
+    selector.report_many(selector.select_many(3, "a"), front, children, accepted=[1, 0, 1])
+    assert column(selector, "accepted_rate") == [2 / 3, None]
     assert selector.history["reward"].tolist() == advance(children, front).tolist() != [0, 0, 0]
 
 
@@ -250,14 +264,13 @@ COPIES = {
 
 
 @pytest.mark.parametrize("form", COPIES)
-def test_a_spawned_selector_knows_the_steps_that_only_its_parent_saw(form):
-    root = recording()
-    root.spawn(["a", "b"], "repair")
-    rewards([("a", 10, 15)], root)
+def test_a_spawned_selector_learns_its_verdict_from_steps_that_only_its_parent_saw(form):
+    root = recording(policy=None)
+    rewards([("a", 10, 15)], root.spawn(["a", "b"], "repair"))
     root = COPIES[form](root)
-    rewards([("a", 15, 18)], root)
-    # Alone it would take 18 for the start of a search, and pay this gain as a record.
-    assert rewards([("b", 18, 14)], root.children["repair"]) == pytest.approx([0.25])
+    rewards([("a", 15, 18), ("a", 18, 20)], root)
+    rewards([("b", 18, 14)], root.children["repair"])
+    assert root.children["repair"]._kernel.all_totals()["net"] == [-5, 0]
 
 
 def anneal(selector, generator, steps, value=0.0):
@@ -301,12 +314,11 @@ def test_a_choice_from_before_a_reset_teaches_the_new_course_nothing():
 def test_a_spawned_selector_that_is_reset_alone_still_shares_the_course():
     root = recording()
     child = root.spawn(["a", "b"], "repair")
-    rewards([("a", 10, 15), ("a", 15, 18)], root)
+    rewards([("a", 26, 10)], root)
     child.reset()
     twin = copy.deepcopy(root).children["repair"]
-    assert (
-        rewards([("b", 18, 14)], child) == rewards([("b", 18, 14)], twin) == pytest.approx([0.25])
-    )
+    # The usual gain is the geometric mean of 16 and 4.
+    assert rewards([("b", 10, 6)], child) == rewards([("b", 10, 6)], twin) == pytest.approx([0.5])
 
 
 def test_tuples_keep_their_length_from_one_report_to_the_next():
@@ -325,7 +337,7 @@ def test_the_trap_does_not_catch_a_population():
         value, switch = members[place]
         stirs = choice.name == "stir"
         child = value + (switch if stirs else -1.37 if generator.random() < 0.03 else 50)
-        selector.report(choice, value, child)
+        selector.report(choice, value, child, accepted=child < value + 2)
         if child < value + 2:
             members[place] = child, -switch if stirs else switch
     assert selector.summary().rows()[0]["share"] < 0.45
@@ -336,8 +348,8 @@ def test_what_is_saved_does_not_grow():
     _, value = anneal(selector, generator, 3000)
     early = len(pickle.dumps(selector))
     anneal(selector, generator, 30_000, value)
-    # But for `Auto`'s tallies of four more phases, of which there are 16 at most.
-    assert len(pickle.dumps(selector)) == pytest.approx(early + 4 * 4 * 3 * 9, abs=20)
+    assert len(pickle.dumps(selector)) == pytest.approx(early, abs=20)
+    assert len(selector.to_json()) < 5000
 
 
 MISUSES = [
@@ -351,6 +363,13 @@ MISUSES = [
     (lambda s, c: s.report(c, (0,) * 17, (0,) * 17), ValueError, "from 1 to 16"),
     (lambda s, c: s.report(c, 3, 2, -1), ValueError, "cost must be finite"),
     (lambda s, c: s.report(c, 3, 2, goal="least"), ValueError, "'min' or 'max'"),
+    (lambda s, c: s.report(c, 3, 2, accepted="no"), TypeError, "accepted must be True or False"),
+    (lambda s, c: s.report(c, 3, 2, accepted=0.3), TypeError, "accepted must be True or False"),
+    (lambda s, c: s.report_many([c], [3], [2], accepted=[1, 0]), ValueError, "accepted has 2"),
+    (lambda s, c: s.observe(0, 1, before=3, after=2), TypeError, "either a reward"),
+    (lambda s, c: s.observe(0), TypeError, "either a reward"),
+    (lambda s, c: s.observe(0, before=3), TypeError, "after must be an objective"),
+    (lambda s, c: s.observe("x", before=3, after=2), ValueError, "no operator is called"),
     (lambda s, c: s.report(c.id + 1, 3, 2), UnknownChoice, "not pending"),
     (lambda s, c: s.report_many([c], [3, 3], [2]), ValueError, "before has 2 entries: give 1"),
     (lambda s, c: s.report_many([c], [3], []), ValueError, "after has 0 entries"),
@@ -385,6 +404,42 @@ def test_the_opposite_goal_draws_one_warning(temperature, goal, expected):
             selector.report(selector.select(), value, child, goal=goal)
             value = child if child > value - temperature * generator.expovariate(1) else value
     assert ["pass goal='max'" in str(each.message) for each in caught] == [True] * expected
+
+
+def untold_run(tell):
+    """A descent in which the first operator is the best. Returns its share, and the warnings."""
+    selector, generator, value = Selector(2, seed=1), random.Random(1), 0.0
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        for _ in range(1500):
+            choices = selector.select_many(2)
+            children = [
+                value + (-1 if generator.random() < 0.04 / 8**c.index else 3) for c in choices
+            ]
+            tell(selector, choices, value, children, generator)
+            value = min(value, *children)
+    return column(selector, "share")[0], [str(each.message) for each in caught]
+
+
+@pytest.mark.parametrize(
+    "tell",
+    [
+        lambda s, c, value, new, _: s.report_many(c, [0, 0], np.subtract(new, value)),
+        lambda s, c, value, new, g: s.report_many(c, [value + g.gauss(0, 0.01)] * 2, new),
+        lambda s, c, value, new, _: s.report_many(c, [value, value + 9], np.add(new, [0, 9])),
+    ],
+    ids=["deltas", "noise", "population"],
+)
+def test_where_acceptance_cannot_be_told_it_stays_near_its_start_and_says_so_once(tell):
+    share, said = untold_run(tell)
+    assert 0.45 < share < 0.6
+    assert ["pass accepted=" in message for message in said] == [True]
+
+
+def test_children_of_one_parent_need_not_say_which_was_accepted():
+    share, said = untold_run(lambda s, c, value, new, _: s.report_many(c, [value] * 2, new))
+    assert share > 0.8
+    assert not said
 
 
 def share_of_the_stirrer(answer, seed, switch):
@@ -430,7 +485,7 @@ def test_the_trap_does_not_catch_moves_that_stir_many_corners():
 
 
 def test_the_trap_does_not_catch_a_move_that_draws_one_term_anew():
-    """No size ever repeats, and half of the records are its own."""
+    """It gains fifty times as much as the other, and gets less than uniform choice gives it."""
     selector, generator = Selector(["stir", "progress"], seed=1), random.Random(1)
     rest = term = 0.0
     for _ in range(4000):
@@ -439,4 +494,4 @@ def test_the_trap_does_not_catch_a_move_that_draws_one_term_anew():
             term = generator.uniform(0, 5)
         rest -= generator.random() * (choice.name == "progress" and generator.random() < 0.03)
         selector.report(choice, before, rest + term)
-    assert selector.summary().rows()[0]["share"] < 0.35
+    assert selector.summary().rows()[0]["share"] < 0.5

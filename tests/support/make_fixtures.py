@@ -81,6 +81,6 @@ if __name__ == "__main__":
     add_checkpoints(FIXTURES / f"adapters-v{adapters.VERSION}", starts)
     add_selector(FIXTURES / f"parameters-v{VERSION}", "Auto", with_parameters(Auto()))
     add_selector(FIXTURES / f"parameters-v{VERSION}", "Uniform", with_parameters(Uniform()))
-    add_selector(FIXTURES / f"context-v{VERSION}", "odds", with_context({"swap": 1}))
+    add_selector(FIXTURES / f"context-v{VERSION}", "odds", with_context({"swap": 1, "nudge": 3}))
     add_selector(FIXTURES / f"context-v{VERSION}", "earlier-run", with_context())
     add_study(FIXTURES / f"studies-v{formats.VERSION}" / "compare")

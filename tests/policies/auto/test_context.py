@@ -128,7 +128,7 @@ def test_the_floor_holds_in_every_context():
     for step in range(1000):
         choice = selector.select(context={"state": "ab"[step % 2]})
         selector.update(choice, choice.index == step % 2)
-    assert min(selector.probabilities(context={"state": "a"}).values()) >= 0.025 / 4 * (1 - 1e-9)
+    assert min(selector.probabilities(context={"state": "a"}).values()) >= 0.01 / 4 * (1 - 1e-9)
 
 
 def test_the_summary_says_what_to_use_when():
