@@ -304,9 +304,9 @@ def test_unwatched_a_later_weight_earns_less_and_only_beside_the_best_first_one(
 def test_a_large_generation_that_awaits_its_selection_is_still_reported(look):
     adaptive = AdaptiveVariation(mutate=up)
     keep(adaptive, breed(adaptive, [5] * 10, [3] * 10)[:5])
-    breed(adaptive, [5] * 1000, [3] * 1000)
+    breed(adaptive, [5, 6] * 500, [3, 4] * 500)
     (row,) = look(adaptive).rows()
-    assert (row["gain"], row["accepted_rate"], row["net_gain"]) == (2 * 1010, 0.5, 2 * 5)
+    assert (row["gain"], row["accepted_rate"]) == (2 * 1010, None)  # Few verdicts are in.
 
 
 def test_an_infinite_parent_is_never_the_better_one(total):

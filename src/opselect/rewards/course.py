@@ -200,7 +200,6 @@ class Course(Table):
             min(often / constants.frequent, 1.0)
             * min(1.0 - self.shrinkage / constants.shrinking, 1.0)
             * min(self.recent_gains * self.outcomes / self.all_gains, 1.0)
-            * min(self.all_gains / constants.trend_memory, 1.0)
         )
 
     def advice(self) -> Any:
