@@ -29,6 +29,7 @@ WITHOUT = {
     "optimism (13)": {"optimism": 1 / NEVER, "wary_optimism": 1 / NEVER},
     "wary optimism (13)": {"wary_optimism": USUAL.optimism},
     "wary sharpness (13)": {"wary_sharpness": USUAL.sharpness},
+    "given sharpness (13)": {"given_sharpness": USUAL.wary_sharpness},
     "limits on outliers": {"outlier": NEVER, "cost_outlier": NEVER},
 }
 

@@ -47,11 +47,12 @@ def measure(options):
         }
         for key, own in found.items()
     }
+    # The default should never be behind where it starts: a search's odds, or else uniform choice.
+    starts = {key: "own" if suite.searches(split)[key].odds else "Uniform" for key in keys}
     missed = [
-        f"{key} is behind {name}"
-        for key in keys
-        for name in ("Uniform", "own" if suite.searches(split)[key].odds else None)
-        if name and tests[key][name].verdict == "worse"
+        f"{key} is not behind {name}"
+        for key, name in starts.items()
+        if tests[key][name].verdict == "worse"
     ]
     return Result(
         [by_search(found, rivals, tests), by_rival(found, rivals, tests)],

@@ -177,6 +177,16 @@ def test_the_trial_is_half_an_even_share_of_the_calls_or_the_budget_and_ends():
     assert 0 < probability(dead, 100) - probability("dead", 100) < 0.02
 
 
+def test_in_a_population_a_share_of_the_draws_stays_even():
+    selector = Selector([tunable("move", x=Real(0, 1))], seed=1, record=True)
+    generator = random.Random(1)
+    for _ in range(200):
+        choices = selector.select_many(20)
+        changes = [generator.gauss(0.2 + 10 * choice.params["x"], 1) for choice in choices]
+        selector.report_many(choices, [0] * 20, changes, accepted=np.less(changes, 0))
+    assert np.mean(selector.history["params_x"][2000:] > 0.5) == pytest.approx(0.15 / 2, abs=0.03)
+
+
 def test_where_losses_are_accepted_a_share_of_the_draws_stays_even():
     def far_draws(accepts_losses):
         selector = Selector([tunable("move", x=Real(0, 1))], seed=1, record=True)

@@ -3,4 +3,4 @@ cdef struct Numbers:
     double few_losses, trend_memory, shrinking, frequent, blind, untold, prior_successes
     double memory, noise_memory, outlier, cost_outlier, cost_memory, hazard, prior_changes
     double wary_hazard, alarm_weight, survives, calls_weight, optimism, wary_optimism
-    double sharpness, wary_sharpness, floor, block, group_memory, head_start
+    double sharpness, wary_sharpness, given_sharpness, floor, block, group_memory, head_start

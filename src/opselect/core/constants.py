@@ -49,6 +49,7 @@ class Constants:
     wary_optimism: float = 0.35
     sharpness: float = 50.0  # (13) The power of the value.
     wary_sharpness: float = 1.8
+    given_sharpness: float = 0.3  # (13) The wary one around odds that the user gave.
     floor: float = 0.01  # (14) The part of its starting share that each operator always keeps.
     block: float = 0.2  # The odds are worked out again after so many successes, times √K.
 

@@ -7,7 +7,7 @@ from opselect.core.table cimport Column, Table
 
 
 cdef struct Advice:  # What `report` knows of the search besides the reward. `update` gives zeros.
-    double wandering  # How readily the search takes losses, from 0 to 1.
+    double variety  # For parameters: how far the search lives on varied moves, from 0 to 1.
     double caution  # How poor a guide a step's gain is to the final result, from 0 to 1.
     double keep  # The part of its starting share that each operator should keep.
 

@@ -51,8 +51,8 @@ TREND_MEMORY = cython.declare(cython.double, 15.0)
 # The drought at which the width has grown by √2, and what each width of growth adds to the step.
 PATIENCE = cython.declare(cython.double, 3.3)
 URGENCY = cython.declare(cython.double, 0.23)
-# This share of the draws is even in a search that takes losses freely.
-WANDERING_EVEN = cython.declare(cython.double, 0.3)
+# This share of the draws is even in a search that takes losses freely; half in a population.
+VARIED_EVEN = cython.declare(cython.double, 0.3)
 # Draws are even up to this share, once far draws have a surplus well above the second constant.
 MOST_EVEN = cython.declare(cython.double, 0.8)
 SURPLUS = cython.declare(cython.double, 30.0)
@@ -153,7 +153,7 @@ class LearnedNumber(Parameter):
         distance: float = (position - centre) / self.width
         z: float = min(max(distance, -self.reach), self.reach)
         take(cython.address(self.sums), cython.address(self.usual), z, fabs(distance) > FAR, answer)
-        self.spread = WANDERING_EVEN * answer.advice.wandering
+        self.spread = VARIED_EVEN * answer.advice.variety
         if answer.context:
             self.shifts.learn(position, centre, self.width, answer)
 

@@ -173,6 +173,17 @@ def test_gains_that_come_often_and_never_shrink_are_not_trusted():
     assert shares_under_report(shrinking)[0] > 0.8 > shares_under_report(noisy)[0]
 
 
+def test_where_losses_are_taken_it_leans_less_from_given_odds():
+    def with_losses(generator, index):
+        return (0.01, True) if generator.random() < 0.02 else rare_gains(generator, index)
+
+    odds = {"0": 1, "1": 2, "2": 2}
+    descent, wandering = (
+        shares_under_report(s, 10_000, odds)[0] for s in (rare_gains, with_losses)
+    )
+    assert descent > 0.45 > 0.35 > wandering > 0.2
+
+
 def test_it_stays_near_its_start_where_the_objective_is_blind_to_most_steps():
     def with_slack(generator, index):
         change, accepted = rare_gains(generator, index)

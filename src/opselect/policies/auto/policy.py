@@ -115,7 +115,7 @@ class AutoState(State):
     @cython.exceptval(check=False)
     def _conclude(self) -> cython.void:
         if self.news >= self.block:
-            self.news, self.caution = 0.0, max(self.advised_caution, self.has_odds)
+            self.news, self.caution = 0.0, self.advised_caution
             self.evidence.end_block(self.by_caution(1.0, self.constants.wary_hazard))
             self.rescore()
 
@@ -134,8 +134,13 @@ class AutoState(State):
     @cython.nogil
     @cython.exceptval(check=False)
     def by_caution(self, bold: float, wary: float) -> float:
-        """A constant that has one value with no caution, and another under full caution."""
-        return bold * pow(wary / bold, self.caution) if self.caution and bold != wary else bold
+        """A constant that has one value with no caution, and another under full caution.
+
+        Given odds are a reason for full caution in any search.
+        """
+        if self.has_odds:
+            return wary
+        return bold * pow(wary / bold, self.caution) if self.caution else bold
 
     @cython.cfunc
     @cython.nogil
@@ -181,6 +186,8 @@ class AutoState(State):
         """(13, 14) Fill in the odds of the allowed operators. This writes over `work`."""
         constants, costs = cython.address(self.constants), self.costs.expected.data
         sharpness = self.by_caution(constants.sharpness, constants.wary_sharpness)
+        if self.has_odds and self.caution:  # Their author has seen how such runs end.
+            sharpness *= pow(constants.given_sharpness / sharpness, self.caution)
         starts, leans = self.starting_shares(odds), self.work
         top: float = -INFINITY
         for row in range(self.size):
@@ -261,7 +268,6 @@ class AutoState(State):
         names = [self.name_list[index] for index in self.indices.tolist()]
         if "odds" in prior:
             self.given.values[:], self.has_odds = experience.odds_of(prior, names), 1.0
-            self.caution = 1.0
         else:
             self.evidence.expected.values[:] = experience.values_of(prior, names)
             for place, saved in enumerate(experience.groups_of(prior, names)):

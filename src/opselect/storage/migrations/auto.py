@@ -37,7 +37,6 @@ def from_state_5(saved: Saved) -> Saved:
             "given": _with_floor(guidance["odds"]["odds"]),
             "has_odds": 1,
             "has_prior": 1,
-            "caution": 1,
         }
     if "prior" in guidance:
         # Each operator's row begins with its rate and the log of its size in the first phase.
