@@ -9,6 +9,7 @@ from opselect.core.table cimport Column, Table
 cdef struct Advice:  # What `report` knows of the search besides the reward. `update` gives zeros.
     double variety  # For parameters: how far the search lives on varied moves, from 0 to 1.
     double caution  # How poor a guide a step's gain is to the final result, from 0 to 1.
+    bint moves  # The search has accepted some gain or loss of this operator.
     double keep  # The part of its starting share that each operator should keep.
 
 
@@ -21,7 +22,7 @@ cdef struct Answer:
 
 
 cdef inline Answer plain_answer(double reward, double cost, double fitness) noexcept nogil:
-    return Answer(reward, cost, fitness, reward, reward, Advice(0.0, 0.0, 0.0), NULL)
+    return Answer(reward, cost, fitness, reward, reward, Advice(0.0, 0.0, False, 0.0), NULL)
 
 
 cdef enum Hook:

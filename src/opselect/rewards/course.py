@@ -214,6 +214,7 @@ class Course(Table):
         return {
             "variety": max(wandering, 0.5 * self.population),
             "caution": max(wandering, self.churning()),
+            "moves": False,
             "keep": max(self.constants.untold * self.unclear, wandering * blind * blind),
         }
 

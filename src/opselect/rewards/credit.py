@@ -54,6 +54,7 @@ class Credit:
             self.make_room(index)
         own, constants = self.of(index), cython.address(course.constants)
         answer.advice = course.advice()
+        answer.advice.moves = own.gross > 0.0
         if not outcome.gain:
             return 0.0
         size: float = course.size_of(outcome)

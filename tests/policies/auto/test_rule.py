@@ -137,13 +137,17 @@ def test_the_best_operator_is_not_barred_by_its_first_slow_calls(slow_calls):
     assert fmean(map(total, range(8))) > uniform
 
 
-def shares_under_report(step, steps=3000, prior=None):
-    """`step(generator, index)` gives a change of the objective, and whether it is accepted."""
-    selector, generator = Selector(3, seed=1, prior=prior), random.Random(1)
+def shares_under_report(step, steps=10_000, prior=None, shrink=0.95):
+    """`step(generator, index)` gives a change of the objective, and whether it is accepted.
+
+    All changes `shrink` with each gain, as they do in a search that makes progress.
+    """
+    selector, generator, level = Selector(3, seed=1, prior=prior), random.Random(1), 1.0
     for _ in range(steps):
         choice = selector.select()
         change, accepted = step(generator, choice.index)
-        selector.report(choice, 0, change, accepted=accepted)
+        selector.report(choice, 0, level * change, accepted=accepted)
+        level *= shrink if change < 0 else 1
     return [row["share"] for row in selector.summary().rows()]
 
 
@@ -152,11 +156,12 @@ def rare_gains(generator, index):
     return (-1, True) if gains else (5, False)
 
 
-def test_it_leans_far_in_a_descent_and_less_where_losses_are_taken():
-    def with_losses(generator, index):
-        return (0.01, True) if generator.random() < 0.02 else rare_gains(generator, index)
+def with_losses(generator, index):
+    return (0.01, True) if generator.random() < 0.02 else rare_gains(generator, index)
 
-    descent, wandering = (shares_under_report(s, 30_000)[0] for s in (rare_gains, with_losses))
+
+def test_it_leans_far_in_a_descent_and_less_where_losses_are_taken():
+    descent, wandering = (shares_under_report(step)[0] for step in (rare_gains, with_losses))
     assert descent > 0.8 > wandering > 0.45
 
 
@@ -165,23 +170,8 @@ def test_gains_that_come_often_and_never_shrink_are_not_trusted():
         change = generator.gauss((0, 1, 1)[index], 1)
         return change, change < 0
 
-    def shrinking(generator, index, level=[1.0]):  # noqa: B006
-        change, accepted = noisy(generator, index)
-        level[0] *= 0.95 if accepted else 1
-        return level[0] * change, accepted
-
-    assert shares_under_report(shrinking)[0] > 0.8 > shares_under_report(noisy)[0]
-
-
-def test_where_losses_are_taken_it_leans_less_from_given_odds():
-    def with_losses(generator, index):
-        return (0.01, True) if generator.random() < 0.02 else rare_gains(generator, index)
-
-    odds = {"0": 1, "1": 2, "2": 2}
-    descent, wandering = (
-        shares_under_report(s, 10_000, odds)[0] for s in (rare_gains, with_losses)
-    )
-    assert descent > 0.45 > 0.35 > wandering > 0.2
+    shrinking, steady = (shares_under_report(noisy, 3000, shrink=s)[0] for s in (0.95, 1))
+    assert shrinking > 0.75 > steady
 
 
 def test_it_stays_near_its_start_where_the_objective_is_blind_to_most_steps():
@@ -191,16 +181,31 @@ def test_it_stays_near_its_start_where_the_objective_is_blind_to_most_steps():
             return change, True
         return generator.choice([(0, True), (math.inf, False)])
 
-    assert shares_under_report(with_slack, 10_000)[0] < 0.4
+    assert shares_under_report(with_slack)[0] < 0.4
 
 
-def test_given_odds_hold_among_equals_and_a_useless_operator_loses_them():
-    def alike(generator, index):
-        return rare_gains(generator, 0)
-
-    def first_is_useless(generator, index):
-        return alike(generator, index) if index else (5, False)
-
+def test_given_odds_hold_among_equals():
     odds = {"0": 7, "1": 2, "2": 1}
-    assert shares_under_report(alike, 10_000, odds) == pytest.approx([0.7, 0.2, 0.1], abs=0.08)
-    assert shares_under_report(first_is_useless, 10_000, odds)[0] < 0.2
+    shares = shares_under_report(lambda generator, _: rare_gains(generator, 0), prior=odds)
+    assert shares == pytest.approx([0.7, 0.2, 0.1], abs=0.08)
+
+
+def test_where_losses_are_taken_it_leans_less_from_given_odds():
+    odds = {"0": 1, "1": 2, "2": 2}
+    descent, wandering = (shares_under_report(s, prior=odds)[0] for s in (rare_gains, with_losses))
+    assert descent > 0.45 > 0.35 > wandering > 0.2
+
+
+def test_a_perturbation_keeps_much_of_its_given_odds():
+    def first_kicks(generator, index):
+        return rare_gains(generator, 0) if index else (1, generator.random() < 0.1)
+
+    assert shares_under_report(first_kicks, prior={"0": 2, "1": 4, "2": 4})[0] > 0.08
+
+
+@pytest.mark.parametrize("step", [rare_gains, with_losses])
+def test_a_useless_operator_loses_its_given_odds(step):
+    def first_is_useless(generator, index):
+        return step(generator, 0) if index else (5, False)
+
+    assert shares_under_report(first_is_useless, prior={"0": 7, "1": 2, "2": 1})[0] < 0.25

@@ -44,13 +44,14 @@ class AutoState(State):
 
     Attributes:
         given: The user's odds, with the mean 1, if it `has_odds`.
+        moves: 1 once the search has accepted a gain or a loss of the operator.
         has_prior: It started from odds or from earlier runs.
         advised_keep: What `report` last advised, as is `advised_caution`.
         score: Each operator's in this block, as are `keep`, `caution` and the odds in `weight`.
         news: How much has happened in this block, in successes.
     """
 
-    columns = ("given", "score", "weight")
+    columns = ("given", "moves", "score", "weight")
     scalars = (
         "has_odds",
         "has_prior",
@@ -62,6 +63,7 @@ class AutoState(State):
     )
     parts = ("costs", "evidence")
     given = cython.declare(Column, visibility="public")
+    moves = cython.declare(Column, visibility="public")
     score = cython.declare(Column, visibility="public")
     weight = cython.declare(Column, visibility="public")
     has_odds = cython.declare(cython.double, visibility="public")
@@ -94,6 +96,8 @@ class AutoState(State):
         if self.context:
             self.learn_context(row, reward, cost)
         self.advised_keep, self.advised_caution = self.advice.keep, self.advice.caution
+        if self.advice.moves or reward:
+            self.moves.data[row] = 1.0
         self.news += self.evidence.add(row, reward, cost)
         if self.costs.add(row, self.cost, not self.unmeasured):
             self.news += self.block / sqrt(self.size)
@@ -186,15 +190,16 @@ class AutoState(State):
         """(13, 14) Fill in the odds of the allowed operators. This writes over `work`."""
         constants, costs = cython.address(self.constants), self.costs.expected.data
         sharpness = self.by_caution(constants.sharpness, constants.wary_sharpness)
+        mild: float = sharpness
         if self.has_odds and self.caution:  # Their author has seen how such runs end.
-            sharpness *= pow(constants.given_sharpness / sharpness, self.caution)
+            mild *= pow(constants.given_sharpness / sharpness, self.caution)
         starts, leans = self.starting_shares(odds), self.work
         top: float = -INFINITY
         for row in range(self.size):
             top = max(top, scores[row]) if starts[row] else top
         all_leans: float = 0.0
         for row in range(self.size):
-            lag: float = sharpness * (top - scores[row])
+            lag: float = (mild if self.moves.data[row] else sharpness) * (top - scores[row])
             leans[row] = starts[row] * exp(-lag) if 0.0 <= lag < 30.0 else 0.0
             all_leans += leans[row]
         for row in range(self.size):
