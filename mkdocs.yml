@@ -53,7 +53,7 @@ nav:
   - Methods:
       - Rules: methods.md
       - Credit: credit.md
-      - The model behind Auto: auto-model.md
+      - How the default works: auto-model.md
       - Writing a policy: writing-a-policy.md
   - The lab:
       - Compare and tune: lab.md

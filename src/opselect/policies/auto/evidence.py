@@ -106,13 +106,13 @@ class Evidence(Table):
         constants = cython.address(self.constants)
         self.clock += self.time
         # (10) How often changes come, as a multiple of the first guess.
-        often: float = (self.changes + constants.prior_changes) / (
+        frequency: float = (self.changes + constants.prior_changes) / (
             constants.hazard * self.clock + constants.prior_changes
         )
         # (8) The rarer they are, the longer the memory.
-        keep: float = exp(-self.time * often / (constants.memory * self.size))
+        keep: float = exp(-self.time * frequency / (constants.memory * self.size))
         # (11) Shiryaev's recursion for the odds of a change.
-        self.odds += self.time * constants.hazard * often * wariness
+        self.odds += self.time * constants.hazard * frequency * wariness
         self.odds *= exp(min(max(constants.alarm_weight * self.surprise, -50.0), 50.0))
         if self.odds > 1.0:
             keep *= constants.survives

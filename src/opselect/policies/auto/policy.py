@@ -1,7 +1,7 @@
 # cython: infer_types=True
 """`Auto`: it starts from given odds, and leans toward the operators that earn most for their cost.
 
-    start_i = (1 − w) / K + w cost_i / Σ cost,  or ∝ given odds_i × cost_i   (12)
+    start_i = (1 − w) / K + w cost_i / Σ cost,  or ∝ given odds_i × cost_i    (12)
     lean_i  ∝ start_i exp(sharpness × score_i)                                (13)
     share_i = keep start_i + (1 − keep) lean_i                                (14)
 
@@ -53,13 +53,8 @@ class AutoState(State):
 
     columns = ("given", "moves", "score", "weight")
     scalars = (
-        "has_odds",
-        "has_prior",
-        "advised_caution",
-        "advised_keep",
-        "caution",
-        "keep",
-        "news",
+        *("has_odds", "has_prior"),
+        *("advised_caution", "advised_keep", "caution", "keep", "news"),
     )
     parts = ("costs", "evidence")
     given = cython.declare(Column, visibility="public")
