@@ -37,7 +37,7 @@ def main(arguments):
     if options.quick:  # So small a sample contradicts nothing.
         return 0
     for claim in result.missed:
-        print("Missed:", claim)
+        print("Missed this claim:", claim)
     return int(bool(result.missed))
 
 

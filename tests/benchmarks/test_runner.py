@@ -72,5 +72,5 @@ def test_saving_keeps_the_unrounded_numbers_and_where_they_came_from(saved, caps
 def test_a_missed_claim_fails_a_full_run_but_not_a_quick_one(saved, capsys):
     assert main(["tiny", "--miss", "it is fast", "--quick"]) == 0
     assert main(["tiny", "--miss", "it is fast"]) == 1
-    assert capsys.readouterr().out.count("Missed: it is fast") == 1
+    assert capsys.readouterr().out.count("Missed this claim: it is fast") == 1
     assert not saved.exists()
