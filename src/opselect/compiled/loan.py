@@ -24,6 +24,7 @@ from cython.cimports.opselect.core.parameter import Parameter, Parameters
 from cython.cimports.opselect.core.state import plain_answer
 from cython.cimports.opselect.core.table import Column, item, length, text_of
 from cython.cimports.opselect.rewards.outcome import Outcome, read_floats
+from cython.cimports.opselect.rewards.reporting import name_of
 
 from opselect.compiled.errors import ERRORS
 from opselect.core.selector_base import warn_of_expiry
@@ -222,8 +223,7 @@ class Loan:
 
     def tell_step(self, better: Any, levels: cython.int, cost: float) -> cython.int:
         objective = better[0] if levels == 1 else tuple([better[level] for level in range(levels)])
-        goal = "max" if self.sign < 0.0 else "min"
-        return told(self.selector._watcher.reported, (objective, cost, goal))
+        return told(self.selector._watcher.reported, (objective, cost, name_of(self.sign)))
 
 
 @cython.cfunc

@@ -380,9 +380,6 @@ class Kernel:
     def is_live(self, index: cython.Py_ssize_t) -> bool:
         return bool(index < len(self.row_table) and self.row_table[index] >= 0)
 
-    def has_parameters(self) -> bool:
-        return bool(self.ledger.extra)
-
     def parameters_of(self, index: int) -> tuple[Any, ...]:
         """The `Parameter` for each of an operator's ranges."""
         return () if self.parameters[index] is None else self.parameters[index].members

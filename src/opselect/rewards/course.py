@@ -40,25 +40,9 @@ class Course(Table):
 
     scalars = (
         *("step", "digest", "levels", "open_gain", "is_open"),
-        *(
-            "gains",
-            "losses",
-            "blind",
-            "outcomes",
-            "all_gains",
-            "recent_gains",
-        ),
-        *(
-            "shrinkage",
-            "population",
-            "unclear",
-            "checks",
-            "gains_made",
-            "gains_taken",
-            "losses_made",
-            "losses_taken",
-            "warned",
-        ),
+        *("gains", "losses", "blind", "outcomes", "all_gains", "recent_gains"),
+        *("shrinkage", "population", "unclear", "checks"),
+        *("gains_made", "gains_taken", "losses_made", "losses_taken", "warned"),
     )
     parent: Column
     child: Column

@@ -27,3 +27,6 @@ cdef class ReportingSelector(SelectorBase):
     ) except -1 nogil
     cdef int _pay(self, Py_ssize_t index, Outcome* outcome, Answer* answer) except -1 nogil
     cdef void _advise(self, double sign)
+
+
+cdef str name_of(double sign)

@@ -50,7 +50,7 @@ class ReportingSelector(SelectorBase):
     @property
     def goal(self) -> str | None:
         """The goal that it was given: "min", "max" or None."""
-        return None if not self.sign else "min" if self.sign > 0.0 else "max"
+        return name_of(self.sign) if self.sign else None
 
     def report(
         self,
@@ -375,7 +375,6 @@ def widen(outcome: cython.pointer[Outcome], levels: cython.int) -> cython.bint:
     return fits
 
 
-@cython.cfunc
 def name_of(sign: float) -> str:
     return "min" if sign > 0.0 else "max"
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -106,8 +106,7 @@ def _negated(curve: Curve) -> Curve:
 
 def of_deltas(series: Mapping[str, list[Run]]) -> bool:
     """Whether most runs of a contender reported changes, of which the best is no objective."""
-    curved = [[run for run in runs if run.curve] for runs in series.values()]
-    return any(2 * sum(run.deltas for run in runs) > len(runs) for runs in curved)
+    return _most_runs_of_a_contender(series, lambda run: run.deltas)
 
 
 def misleading(series: Mapping[str, list[Run]]) -> bool:
@@ -116,10 +115,9 @@ def misleading(series: Mapping[str, list[Run]]) -> bool:
     Under a rising penalty, an early objective is never reached again, and is no best at all. But an
     annealer also leaves its best behind. The scores tell them apart: they follow a true best.
     """
-    curved = [[run for run in runs if run.curve] for runs in series.values()]
-    if not any(2 * sum(run.left_best for run in runs) > len(runs) for runs in curved):
+    if not _most_runs_of_a_contender(series, lambda run: run.left_best):
         return False
-    left = [run for runs in curved for run in runs if run.left_best]
+    left = [run for runs in series.values() for run in runs if run.curve and run.left_best]
     ends = [run.curve["best"][-1] for run in left if run.curve]
     order = {end: place for place, end in enumerate(sorted(map(tuple, ends)))}
     by_end = stats.rankdata([order[tuple(end)] for end in ends])
@@ -127,6 +125,12 @@ def misleading(series: Mapping[str, list[Run]]) -> bool:
     # Spearman's correlation is 1 − 6 Σd² / (n³ − n). The score may have the other goal.
     squares = min(((by_end - ranks) ** 2).sum() for ranks in (by_score, count + 1 - by_score))
     return bool(6 * squares > (1 - AGREEMENT) * (count**3 - count))
+
+
+def _most_runs_of_a_contender(series: Mapping[str, list[Run]], test: Callable[[Run], bool]) -> bool:
+    """Whether, for some contender, most of the runs that have a curve pass the `test`."""
+    curved = [[run for run in runs if run.curve] for runs in series.values()]
+    return any(2 * sum(map(test, runs)) > len(runs) for runs in curved)
 
 
 def _usable(runs: list[Run], goal: str) -> dict[int, Curve]:

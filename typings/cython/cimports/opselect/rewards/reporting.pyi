@@ -1,0 +1,1 @@
+from opselect.rewards.reporting import name_of as name_of
