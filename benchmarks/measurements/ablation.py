@@ -7,8 +7,9 @@ stays if the suite, a kind of search in it, or `update` is clearly worse without
 import numpy as np
 
 from benchmarks.support import leads, suite
-from benchmarks.support.contenders import OfPolicy, Untold, variant
+from benchmarks.support.contenders import OfPolicy, Untold
 from benchmarks.support.results import Result, Table
+from benchmarks.support.variants import variant
 from benchmarks.worlds.rewards import tuning_scores
 from opselect.core.constants import Constants
 

@@ -11,8 +11,9 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from benchmarks.support import leads, suite
-from benchmarks.support.contenders import OfPolicy, variant
+from benchmarks.support.contenders import OfPolicy
 from benchmarks.support.results import Result, Table
+from benchmarks.support.variants import variant
 from benchmarks.worlds.rewards import tuning_scores
 from opselect.core.constants import Constants
 

@@ -6,7 +6,7 @@ A search is "ahead" or "behind" if a paired test says so, corrected for the numb
 
 import sys
 
-from benchmarks.support import contenders, leads, suite
+from benchmarks.support import contenders, leads, suite, variants
 from benchmarks.support.results import Result, Table
 from opselect.lab.statistics.differences import difference
 
@@ -37,7 +37,7 @@ def measure(options):
     if options.contender == suite.RELEASE:
         found = {key: rivals[key].pop(suite.RELEASE)[:runs] for key in keys}
     else:
-        make = contenders.from_text(options.contender)
+        make = variants.from_text(options.contender)
         make = contenders.Untold(make) if options.untold else make
         found = suite.scores(make, split, seeds, keys)
     tests = {

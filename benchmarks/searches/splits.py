@@ -19,6 +19,7 @@ from benchmarks.searches.discrete import COLOURING, MAXSAT, PACKING, ROSTERING, 
 from benchmarks.searches.discrete import local_search as local
 from benchmarks.searches.genetic import genetic
 from benchmarks.searches.permutations import QuadraticAssignment, Tardiness
+from benchmarks.searches.plateaus import Makespan, Timetable
 from benchmarks.searches.populations import (
     ANY_F_AND_CR,
     DIFFERENTIAL,
@@ -99,6 +100,10 @@ def tuning():
             "discs": walk(Shapes(20, 1, 0.5), Annealing(0.02, 0.001), 10_000),
             "sticks": walk(sticks, Annealing(0.05, 0.001), 10_000),
         },
+        "plateaus": {
+            "timetable": walk(Timetable(150, 8, 0.2, 1), Descent(), 3000),
+            "makespan": walk(Makespan(150, 15, 1), Descent(), 2000),
+        },
         "noise": {
             "sphere": descent(vectors.sphere, 10, 2000, four_sizes, noise=0.05),
             "tardiness": walk(Tardiness(50, 2), Descent(), 6000, noise=0.003),
@@ -163,6 +168,10 @@ def reporting():
             ),
         },
         "packing with slack": {"pairs of discs": walk(pairs, Threshold(0.02), 15_000)},
+        "plateaus": {
+            "timetable": walk(Timetable(240, 14, 0.3, 11), Annealing(0.15, 0.05), 6000),
+            "makespan": walk(Makespan(120, 24, 11), Descent(), 2500),
+        },
         "noise": {
             "quadratic assignment": walk(QuadraticAssignment(24, 12), Descent(), 6000, noise=0.01),
         },

@@ -4,23 +4,10 @@ It need not be one of ours. The searches call `select`, `select_many`, `report`,
 `discard` and `spawn`, and read a choice's `operator`, `name`, `index` and `params`.
 """
 
-import pkgutil
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from opselect import Auto, Fixed, Selector
-from opselect.core.constants import Constants
-
-
-@dataclass(frozen=True)
-class Variant(Auto):
-    """The default with other constants."""
-
-    _constants: Constants = field(default_factory=Constants)
-
-
-def variant(**changes):
-    return Variant(Constants(**changes))
+from opselect import Fixed, Selector
 
 
 @dataclass(frozen=True)
@@ -68,11 +55,3 @@ class Withholding:
 def own_odds(operators, seed, odds):
     """The odds that the search came with, for the whole run."""
     return Selector(operators, Fixed(odds), seed=seed)
-
-
-def from_text(text):
-    """A policy's spec; constants of the default, as "floor=0.1,memory=9"; or "@module:make"."""
-    if "=" in text.partition(":")[0]:
-        pairs = (change.split("=") for change in text.split(","))
-        return OfPolicy(variant(**{name: float(value) for name, value in pairs}))
-    return pkgutil.resolve_name(text[1:]) if text.startswith("@") else OfPolicy(text)

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sample_policies import EpsilonGreedy, exported
 
-from benchmarks.support.contenders import variant
+from benchmarks.support.variants import variant
 from opselect import Selector, Solutions, UnknownChoice, Watcher, advance, improvement
 from opselect.core.constants import Constants
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.support.contenders import variant
+from benchmarks.support.variants import variant
 from opselect import Selector
 from opselect.core.constants import Constants
 
