@@ -19,6 +19,7 @@ WITHOUT = {
     "limit on sizes (1)": {"largest_size": NEVER},
     "worth (2)": {"least_worth": 1},
     "boldness (3)": {"boldness": 0},
+    "helping by ties": {"few_gains": 0},
     "churning (5)": {"frequent": NEVER},
     "blind steps (6)": {"blind": NEVER},
     "untold (6)": {"untold": 0},
@@ -30,7 +31,6 @@ WITHOUT = {
     "optimism (13)": {"optimism": 1 / NEVER, "wary_optimism": 1 / NEVER},
     "wary optimism (13)": {"wary_optimism": USUAL.optimism},
     "wary sharpness (13)": {"wary_sharpness": USUAL.sharpness},
-    "given sharpness (13)": {"given_sharpness": USUAL.wary_sharpness},
     "limits on outliers": {"outlier": NEVER, "cost_outlier": NEVER},
 }
 

@@ -131,6 +131,9 @@ def tuning():
         "hand-set odds": {
             "rostering, hot": local(ROSTERING, (16, 4, 6), Annealing(100, 5), 100_000, ROSTER_ODDS),
             "tour": local(TOURS, (60, 5), Annealing(400, 25), 18_000, TOUR_ODDS),
+            "colouring": local(
+                COLOURING, (240, 16, 5, 6), Annealing(1, 0.25), 3 * M, COLOURING_ODDS
+            ),
         },
     }
 

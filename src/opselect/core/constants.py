@@ -18,6 +18,8 @@ class Constants:
     move_memory: float = 40.0  # (2, 3) An operator is judged by about so many of its moves.
     least_worth: float = 0.005  # (2) What a gain is worth if its operator makes no headway.
     boldness: float = 1.3  # (3) The power of the size of an operator's moves, under full caution.
+    few_ties: float = 0.125  # (T) An operator helps in full if this share of its calls are ties,
+    few_gains: float = 0.33  # (T) and not at all with this part of the search's gains for each tie.
 
     # What kind of search it is
     search_memory: float = 300.0  # (4 to 6) It is judged by about so many changes, or outcomes.
@@ -49,7 +51,6 @@ class Constants:
     wary_optimism: float = 0.35
     sharpness: float = 50.0  # (13) The power of the value.
     wary_sharpness: float = 1.8
-    given_sharpness: float = 0.3  # (13) The wary one around odds that the user gave.
     floor: float = 0.01  # (14) The part of its starting share that each operator always keeps.
     block: float = 0.2  # The odds are worked out again after so many successes, times √K.
 

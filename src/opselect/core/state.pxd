@@ -10,6 +10,7 @@ cdef struct Advice:  # What `report` knows of the search besides the reward. `up
     double variety  # For parameters: how far the search lives on varied moves, from 0 to 1.
     double caution  # How poor a guide a step's gain is to the final result, from 0 to 1.
     bint moves  # The search has accepted some gain or loss of this operator.
+    double helps  # How far this operator works by ties, which earn nothing, from 0 to 1.
     double keep  # The part of its starting share that each operator should keep.
 
 
@@ -22,7 +23,7 @@ cdef struct Answer:
 
 
 cdef inline Answer plain_answer(double reward, double cost, double fitness) noexcept nogil:
-    return Answer(reward, cost, fitness, reward, reward, Advice(0.0, 0.0, False, 0.0), NULL)
+    return Answer(reward, cost, fitness, reward, reward, Advice(0.0, 0.0, False, 0.0, 0.0), NULL)
 
 
 cdef enum Hook:

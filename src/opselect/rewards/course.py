@@ -12,7 +12,7 @@ import cython
 from cython.cimports.libc.math import INFINITY, exp, fabs, log, pow
 from cython.cimports.opselect.core.table import add_at, flushed
 from cython.cimports.opselect.rewards.course import RING
-from cython.cimports.opselect.rewards.outcome import UNKNOWN, is_kept, is_same
+from cython.cimports.opselect.rewards.outcome import UNKNOWN, is_kept, is_same, is_sideways
 
 from opselect.core.table import Column, Table
 from opselect.rewards.outcome import MOST_LEVELS
@@ -30,7 +30,7 @@ class Course(Table):
         digest: Tells the latest step's outcomes from another's.
         log_sizes: The log of the usual gain at each level, the mean of `counts` gains.
         gains: Recent ones that were accepted, and `losses` likewise.
-        blind: The recent share of outcomes that were ties or infeasible.
+        blind: The recent share that were ties or infeasible, and `ties` accepted ones.
         recent_gains: The recent share that gained. Of all the `outcomes` so far, `all_gains` did.
         population: 1 once several children of one step have survived.
         shrinkage: How far the log of the usual gain has fallen of late.
@@ -40,7 +40,7 @@ class Course(Table):
 
     scalars = (
         *("step", "digest", "levels", "open_gain", "is_open"),
-        *("gains", "losses", "blind", "outcomes", "all_gains", "recent_gains"),
+        *("gains", "losses", "blind", "ties", "outcomes", "all_gains", "recent_gains"),
         *("shrinkage", "population", "unclear", "checks"),
         *("gains_made", "gains_taken", "losses_made", "losses_taken", "warned"),
     )
@@ -57,6 +57,7 @@ class Course(Table):
     gains: float
     losses: float
     blind: float
+    ties: float
     outcomes: float
     all_gains: float
     recent_gains: float
@@ -130,6 +131,7 @@ class Course(Table):
         self.all_gains += gained
         rate: float = 1.0 / min(self.outcomes, self.constants.search_memory)
         self.blind = flushed(self.blind + rate * ((not 0.0 < size < INFINITY) - self.blind))
+        self.ties = flushed(self.ties + rate * (is_sideways(outcome) - self.ties))
         self.recent_gains = flushed(self.recent_gains + rate * (gained - self.recent_gains))
         if outcome.accepted != UNKNOWN:
             self.count_verdict(outcome.gain, outcome.accepted)
@@ -199,6 +201,7 @@ class Course(Table):
             "variety": max(wandering, 0.5 * self.population),
             "caution": max(wandering, self.churning()),
             "moves": False,
+            "helps": 0.0,
             "keep": max(self.constants.untold * self.unclear, wandering * blind * blind),
         }
 

@@ -8,6 +8,7 @@ from opselect.rewards.outcome cimport Outcome
 
 cdef struct Record:  # What one operator has done of late. Sizes are multiples of the usual gain.
     double net, gross  # Fading sums of its accepted changes, with their signs and without.
+    double calls, ties, gains  # Fading counts. The last two are of accepted ones.
     double reach, moves  # The mean of log(1 + size) over so many of its changes, accepted or not.
 
 
@@ -20,4 +21,5 @@ cdef class Credit:
     cdef double pay(
         self, Py_ssize_t index, Outcome* outcome, Course course, Answer* answer
     ) except -1.0 nogil
+    cdef double helps(self, Record* own, Outcome* outcome, Course course) noexcept nogil
     cdef void accept(self, Py_ssize_t index, double change, Course course) noexcept nogil

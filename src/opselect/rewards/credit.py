@@ -6,7 +6,8 @@
 A move that stirs one corner of a solution wins back what it has just lost, for ever. So a gain is
 *worth* only the part of its operator's accepted changes that is net gain.
 Small moves gain often, but a few calls would find all that they find, so *bold* operators earn
-more where losses are taken. The numbers in brackets are the equations of docs/auto-model.md.
+more where losses are taken. A move that mostly ties earns nothing, and yet may *help* the others
+across a plateau. The numbers in brackets are the equations of docs/auto-model.md.
 """
 
 from typing import Any
@@ -14,8 +15,9 @@ from typing import Any
 import cython
 import numpy as np
 from cython.cimports.libc.math import copysign, exp, fabs, log
+from cython.cimports.opselect.core.table import flushed
 from cython.cimports.opselect.rewards.credit import Record
-from cython.cimports.opselect.rewards.outcome import is_kept
+from cython.cimports.opselect.rewards.outcome import is_kept, is_sideways
 
 from opselect.core.table import Column
 from opselect.rewards.course import Course
@@ -55,6 +57,7 @@ class Credit:
         own, constants = self.of(index), cython.address(course.constants)
         answer.advice = course.advice()
         answer.advice.moves = own.gross > 0.0
+        answer.advice.helps = self.helps(own, outcome, course)
         if not outcome.gain:
             return 0.0
         size: float = course.size_of(outcome)
@@ -71,6 +74,20 @@ class Credit:
         if is_kept(outcome):
             self.accept(index, copysign(limited, outcome.gain), course)
         return limited
+
+    def helps(self, own: Any, outcome: Any, course: Course) -> float:
+        """(T) From 0 to 1: how far an operator ties often, and gains less than the search does."""
+        constants = cython.address(course.constants)
+        keep: float = 1.0 - 1.0 / constants.search_memory
+        own.calls = keep * own.calls + 1.0
+        own.ties = flushed(keep * own.ties) + is_sideways(outcome)
+        own.gains = flushed(keep * own.gains) + (outcome.gain > 0.0 and is_kept(outcome))
+        # Both are gains for each tie, multiplied by the two counts of ties, which may be 0.
+        had: float = own.gains * course.ties
+        enough: float = constants.few_gains * course.recent_gains * own.ties
+        if not had < enough:
+            return 0.0
+        return min(own.ties / (constants.few_ties * own.calls), 1.0) * (1.0 - had / enough)
 
     def accept(self, index: cython.Py_ssize_t, change: float, course: Course) -> cython.void:
         """The search has accepted an operator's gain or loss."""

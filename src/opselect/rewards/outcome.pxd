@@ -1,3 +1,6 @@
+from libc.math cimport INFINITY
+
+
 cdef enum:
     UNKNOWN = -1
 
@@ -23,3 +26,8 @@ cdef bint is_same(double* one, double* other, int levels) noexcept nogil
 cdef inline bint is_kept(Outcome* outcome) noexcept nogil:
     """Whether the child was accepted. Until that is known, one that is no worse counts as such."""
     return outcome.gain >= 0.0 if outcome.accepted == UNKNOWN else outcome.accepted
+
+
+cdef inline bint is_sideways(Outcome* outcome) noexcept nogil:
+    """Whether the search went on from a feasible child that is as good as its parent."""
+    return not outcome.gain and is_kept(outcome) and outcome.after[0] < INFINITY

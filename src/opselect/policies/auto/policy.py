@@ -2,7 +2,7 @@
 """`Auto`: it starts from given odds, and leans toward the operators that earn most for their cost.
 
     start_i = (1 − w) / K + w cost_i / Σ cost,  or ∝ given odds_i × cost_i    (12)
-    lean_i  ∝ start_i exp(sharpness × score_i)                                (13)
+    lean_i  ∝ start_i max(exp(−sharpness × its lag in score), least_i)        (13)
     share_i = keep start_i + (1 − keep) lean_i                                (14)
 
 These are shares of the budget, so an operator is drawn with the odds share_i / cost_i. `report`
@@ -44,21 +44,21 @@ class AutoState(State):
 
     Attributes:
         given: The user's odds, with the mean 1, if it `has_odds`.
-        moves: 1 once the search has accepted a gain or a loss of the operator.
+        least: The least that an operator's lean can be, as a part of the best one's.
         has_prior: It started from odds or from earlier runs.
         advised_keep: What `report` last advised, as is `advised_caution`.
         score: Each operator's in this block, as are `keep`, `caution` and the odds in `weight`.
         news: How much has happened in this block, in successes.
     """
 
-    columns = ("given", "moves", "score", "weight")
+    columns = ("given", "least", "score", "weight")
     scalars = (
         *("has_odds", "has_prior"),
         *("advised_caution", "advised_keep", "caution", "keep", "news"),
     )
     parts = ("costs", "evidence")
     given = cython.declare(Column, visibility="public")
-    moves = cython.declare(Column, visibility="public")
+    least = cython.declare(Column, visibility="public")
     score = cython.declare(Column, visibility="public")
     weight = cython.declare(Column, visibility="public")
     has_odds = cython.declare(cython.double, visibility="public")
@@ -91,8 +91,9 @@ class AutoState(State):
         if self.context:
             self.learn_context(row, reward, cost)
         self.advised_keep, self.advised_caution = self.advice.keep, self.advice.caution
-        if self.advice.moves or reward:
-            self.moves.data[row] = 1.0
+        # Whoever gave odds has seen how such runs end, which a step's gain hardly tells.
+        given: float = self.has_odds * self.advice.caution * (self.advice.moves or reward > 0.0)
+        self.least.data[row] = max(self.advice.helps, given)
         self.news += self.evidence.add(row, reward, cost)
         if self.costs.add(row, self.cost, not self.unmeasured):
             self.news += self.block / sqrt(self.size)
@@ -185,17 +186,15 @@ class AutoState(State):
         """(13, 14) Fill in the odds of the allowed operators. This writes over `work`."""
         constants, costs = cython.address(self.constants), self.costs.expected.data
         sharpness = self.by_caution(constants.sharpness, constants.wary_sharpness)
-        mild: float = sharpness
-        if self.has_odds and self.caution:  # Their author has seen how such runs end.
-            mild *= pow(constants.given_sharpness / sharpness, self.caution)
         starts, leans = self.starting_shares(odds), self.work
         top: float = -INFINITY
         for row in range(self.size):
             top = max(top, scores[row]) if starts[row] else top
         all_leans: float = 0.0
         for row in range(self.size):
-            lag: float = (mild if self.moves.data[row] else sharpness) * (top - scores[row])
-            leans[row] = starts[row] * exp(-lag) if 0.0 <= lag < 30.0 else 0.0
+            lag: float = sharpness * (top - scores[row])
+            lean: float = exp(-lag) if 0.0 <= lag < 30.0 else 0.0
+            leans[row] = starts[row] * max(lean, self.least.data[row])
             all_leans += leans[row]
         for row in range(self.size):
             share: float = self.keep * starts[row] + (1.0 - self.keep) * leans[row] / all_leans

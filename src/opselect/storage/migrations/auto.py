@@ -103,8 +103,7 @@ def _table(
         "evidence": evidence,
         "costs": {"calls": np.ceil(priced), "mean": costs, "largest": costs, "expected": costs},
         "given": zeros + 1,
-        "moves": np.sign(successes),
-        **dict.fromkeys(("score", "weight"), zeros),
+        **dict.fromkeys(("least", "score", "weight"), zeros),
         **dict.fromkeys(("has_odds", "has_prior", "advised_caution", "advised_keep"), 0),
         **dict.fromkeys(("caution", "keep", "news"), 0),
     }
