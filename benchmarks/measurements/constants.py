@@ -18,8 +18,11 @@ from benchmarks.worlds.rewards import tuning_scores
 from opselect.core.constants import Constants
 
 # The suite has no context and no earlier run, and the others are limits or settings of speed.
-NOT_FITTED = ("group_memory", "head_start", "outlier", "cost_outlier", "cost_memory", "block")
-SHARES = ("least_worth", "untold", "survives", "calls_weight")
+NOT_FITTED = (
+    *("group_memory", "head_start"),
+    *("level_size", "outlier", "cost_outlier", "cost_memory", "warm_calls", "block"),
+)
+SHARES = ("least_worth", "untold", "survives")
 WIDTH, PAIRS = 0.45, 12  # The standard deviation of a change of a log, and how many are tried.
 USUAL_SPREAD = 0.15  # That of a mean lead from one run of each search.
 

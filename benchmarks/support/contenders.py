@@ -4,6 +4,7 @@ It need not be one of ours. The searches call `select`, `select_many`, `report`,
 `discard` and `spawn`, and read a choice's `operator`, `name`, `index` and `params`.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,31 +26,37 @@ class OfPolicy:
 
 @dataclass(frozen=True)
 class Untold:
-    """Another contender, which is never told what was accepted."""
+    """Another contender, which is never told what was accepted.
+
+    With `deltas`, it is also told a step between two finite numbers as (0, their difference).
+    """
 
     make: Any
+    deltas: bool = False
 
     def __call__(self, operators, seed, odds):
-        return Withholding(self.make(operators, seed, odds))
+        return Withholding(self.make(operators, seed, odds), self.deltas)
 
 
 class Withholding:
     """Passes on every call to a selector, but for the argument `accepted`."""
 
-    def __init__(self, selector):
-        self.selector, self.select = selector, selector.select
+    def __init__(self, selector, deltas):
+        self.selector, self.select, self.deltas = selector, selector.select, deltas
 
     def __getattr__(self, name):
         return getattr(self.selector, name)
 
-    def report(self, *arguments, accepted=None, **others):
-        self.selector.report(*arguments, **others)
+    def report(self, choice, before, after, *cost, accepted=None, **others):
+        if self.deltas and type(after) is not tuple and math.isfinite(before):
+            before, after = 0, after - before
+        self.selector.report(choice, before, after, *cost, **others)
 
     def report_many(self, *arguments, accepted=None, **others):
         self.selector.report_many(*arguments, **others)
 
     def spawn(self, operators, name):
-        return Withholding(self.selector.spawn(operators, name))
+        return Withholding(self.selector.spawn(operators, name), self.deltas)
 
 
 def own_odds(operators, seed, odds):

@@ -82,6 +82,11 @@ def describe(world):
     return ", ".join(filter(None, parts))
 
 
+def tuning_worlds(seed, effort):
+    first = 1000 * (seed % 1000)
+    return [lab.RandomWorld(number) for number in range(first, first + effort // 1000)]
+
+
 def tuning_scores(policy, seed, effort):
     """For choosing constants: how a policy does through `update`, for about `effort` steps a cell.
 
@@ -95,7 +100,5 @@ def tuning_scores(policy, seed, effort):
         / best
         for cell, best in published_cells().values()
     ]
-    worlds = map(
-        lab.RandomWorld, range(1000 * (seed % 1000), 1000 * (seed % 1000) + effort // 1000)
-    )
+    worlds = tuning_worlds(seed, effort)
     return np.array(cells), np.array([share_of_oracle(policy, world, 5000) for world in worlds])

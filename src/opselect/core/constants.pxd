@@ -1,7 +1,8 @@
 cdef struct Numbers:
-    double size_memory, largest_size, move_memory, least_worth, boldness, few_ties, few_gains
-    double search_memory
-    double few_losses, trend_memory, shrinking, frequent, blind, untold, prior_successes
-    double memory, noise_memory, outlier, cost_outlier, cost_memory, hazard, prior_changes
-    double wary_hazard, alarm_weight, survives, calls_weight, optimism, wary_optimism
-    double sharpness, wary_sharpness, floor, block, group_memory, head_start
+    double size_memory, largest_size, level_size, move_memory, least_worth, boldness
+    double few_ties, few_gains
+    double search_memory, few_losses, trend_memory, shrinking, frequent, blind, untold
+    double prior_successes, noise_memory, outlier, cost_outlier, cost_memory, warm_calls
+    double hazard, prior_changes, wary_hazard, alarm_weight, survives
+    double optimism, wary_optimism, sharpness, wary_sharpness, floor, block
+    double group_memory, head_start

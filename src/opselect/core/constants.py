@@ -15,38 +15,38 @@ class Constants:
     # Credit
     size_memory: float = 10.0  # (1) The usual size is that of about so many gains.
     largest_size: float = 12.0  # (1) A change counts as at most so many usual sizes.
+    level_size: float = 4.0  # (1) A change from infinity, or earlier in a tuple, counts as so many.
     move_memory: float = 40.0  # (2, 3) An operator is judged by about so many of its moves.
     least_worth: float = 0.005  # (2) What a gain is worth if its operator makes no headway.
     boldness: float = 1.3  # (3) The power of the size of an operator's moves, under full caution.
-    few_ties: float = 0.125  # (T) An operator helps in full if this share of its calls are ties,
-    few_gains: float = 0.33  # (T) and not at all with this part of the search's gains for each tie.
+    few_ties: float = 0.125  # (4) An operator helps in full if this share of its calls are ties,
+    few_gains: float = 0.33  # (4) and not at all with this part of the search's gains for each tie.
 
     # What kind of search it is
-    search_memory: float = 300.0  # (4 to 6) It is judged by about so many changes, or outcomes.
-    few_losses: float = 0.016  # (4) At so many accepted losses for each gain, it half wanders.
-    trend_memory: float = 80.0  # (5) The usual size is compared with that so many gains ago.
-    shrinking: float = 1.5  # (5) Gains are real progress if its log has fallen by this much.
-    frequent: float = 0.05  # (5) If it has not, this share of gains is more than progress explains.
-    blind: float = 0.85  # (6) At this share of ties and infeasible children, each keeps all it has.
-    untold: float = 0.9  # (6) What each keeps if nothing tells what the search accepts.
+    search_memory: float = 300.0  # (5 to 7) It is judged by about so many changes, or outcomes.
+    few_losses: float = 0.016  # (5) At so many accepted losses for each gain, it half wanders.
+    trend_memory: float = 80.0  # (6) The usual size is compared with that so many gains ago.
+    shrinking: float = 1.5  # (6) Gains are real progress if its log has fallen by this much.
+    frequent: float = 0.05  # (6) If it has not, this share of gains is more than progress explains.
+    blind: float = 0.85  # (7) At this share of ties and infeasible children, each keeps all it has.
+    untold: float = 0.9  # (7) What each keeps if nothing tells what the search accepts.
 
     # Evidence
-    prior_successes: float = 4.0  # (7) What the usual value counts for, in each operator's.
-    memory: float = 16.0  # (8) Evidence fades by e in this time, times K, at the first hazard.
+    prior_successes: float = 4.0  # (8) What the usual value counts for, in each operator's.
     noise_memory: float = 7.0  # (9) The dispersion is measured over this time.
     outlier: float = 1000.0  # A reward counts as at most so many times what a success would bring.
     cost_outlier: float = 20.0  # A cost counts as at most so many times its operator's largest.
     cost_memory: float = 30.0  # An operator's cost is the mean of about so many.
+    warm_calls: float = 10.0  # Within so many, a far lower cost shows that it was warming up.
 
     # Change
     hazard: float = 0.04  # (10) The chance of a change in a unit of time, before any is found.
     prior_changes: float = 3.7  # (10) How many changes that guess counts for.
-    wary_hazard: float = 0.2  # (11) Under full caution, the alarm takes this part of the hazard.
+    wary_hazard: float = 0.5  # (11) Under full caution, the alarm takes this part of the hazard.
     alarm_weight: float = 0.7  # (11) The power of an outcome's likelihood ratio.
     survives: float = 0.1  # (11) The part of the evidence that outlasts a change.
 
     # The odds. A constant that is "wary" takes the place of its namesake under full caution.
-    calls_weight: float = 0.25  # (12) The starting shares are this much equal calls.
     optimism: float = 1.5  # (13) The standard errors that are added to the log of each value.
     wary_optimism: float = 0.35
     sharpness: float = 50.0  # (13) The power of the value.

@@ -6,11 +6,9 @@ and 1 at the high end, on the range's own scale. A position beyond an end stands
 numbers and categories each own an equal stretch.
 """
 
-import reprlib
 from typing import Any
 
 import cython
-import numpy as np
 from cython.cimports.libc.math import exp, floor, log
 from cython.cimports.opselect.core.table import item, length
 
@@ -100,13 +98,8 @@ class Parameter:
         """That of a value which the user gives."""
         number: float
         if self.labels:
-            values = getattr(operator, "ranges", {self.name: self.range})[self.name].values
-            places = [place for place, each in enumerate(values) if each is value] or [
-                place for place, each in enumerate(values) if np.all(each == value)
-            ]
-            if not places:
-                raise ValueError(f"params: {self.name} must be one of {reprlib.repr(values)}")
-            number = places[0]
+            given = getattr(operator, "ranges", {self.name: self.range})[self.name]
+            number = given.index(value, f"params: {self.name}")
         else:
             if not hasattr(value, "__float__"):
                 raise TypeError(f"params: {self.name} must be a number, not {value!r}")

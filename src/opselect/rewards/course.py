@@ -17,9 +17,6 @@ from cython.cimports.opselect.rewards.outcome import UNKNOWN, is_kept, is_same, 
 from opselect.core.table import Column, Table
 from opselect.rewards.outcome import MOST_LEVELS
 
-# A change at one level of a tuple, or from infinity, counts as so many usual gains at the next.
-LEVEL = cython.declare(cython.double, 4.0)
-
 
 class Course(Table):
     """One selector and those spawned from it share this. It has no rows.
@@ -165,22 +162,22 @@ class Course(Table):
     def size_of(self, outcome: Any) -> float:
         """(1) A gain or a loss as a multiple of the usual gain. It is finite."""
         size: float = fabs(outcome.gain)
-        ratio: float = LEVEL
+        ratio: float = self.constants.level_size
         if size < INFINITY:
             ratio = size * exp(-max(self.log_sizes.data[outcome.level], -700.0))
         if outcome.levels > 1:
-            ratio *= pow(LEVEL, outcome.levels - 1 - outcome.level)
+            ratio *= pow(self.constants.level_size, outcome.levels - 1 - outcome.level)
         return min(ratio, 1e200)
 
     def wandering(self) -> float:
-        """(4) From 0 for a descent, to 1 for a search that takes as many losses as gains."""
+        """(5) From 0 for a descent, to 1 for a search that takes as many losses as gains."""
         if not self.losses:
             return 0.0
         few: float = self.constants.few_losses
         return min((1.0 + few) * self.losses / (self.losses + few * self.gains), 1.0)
 
     def churning(self) -> float:
-        """(5) From 0 to 1: how far gains and losses come often, and neither shrink nor dry up.
+        """(6) From 0 to 1: how far gains and losses come often, and neither shrink nor dry up.
 
         Progress cannot go on so. Such gains are noise in the objective, or win back unseen losses.
         """
@@ -195,7 +192,7 @@ class Course(Table):
         )
 
     def advice(self) -> Any:
-        """(6) The struct `Advice`: how far a step's gain can be trusted in this search."""
+        """(7) The struct `Advice`: how far a step's gain can be trusted in this search."""
         wandering, blind = self.wandering(), min(self.blind / self.constants.blind, 1.0)
         return {
             "variety": max(wandering, 0.5 * self.population),

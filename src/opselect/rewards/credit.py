@@ -76,7 +76,7 @@ class Credit:
         return limited
 
     def helps(self, own: Any, outcome: Any, course: Course) -> float:
-        """(T) From 0 to 1: how far an operator ties often, and gains less than the search does."""
+        """(4) From 0 to 1: how far an operator ties often, and gains less than the search does."""
         constants = cython.address(course.constants)
         keep: float = 1.0 - 1.0 / constants.search_memory
         own.calls = keep * own.calls + 1.0

@@ -21,10 +21,6 @@ def budget_shares(selector, costs=1):
     return spending / spending.sum()
 
 
-def starting_shares(costs):
-    return (1 - USUAL.calls_weight) / len(costs) + USUAL.calls_weight * costs / costs.sum()
-
-
 def test_the_first_block_by_hand():
     policy = variant(prior_successes=2, optimism=1, sharpness=3, floor=0.1)
     selector = Selector(["good", "poor"], policy, seed=1)
@@ -34,7 +30,8 @@ def test_the_first_block_by_hand():
     gains, usual = np.array([1, 0]) / dispersion, 0.5 / dispersion
     values = (gains + 2) / (1 + 2 / usual)
     leans = np.exp(3 * (np.log(values) + 1 / np.sqrt(gains + 2)))
-    assert budget_shares(selector) == pytest.approx(0.1 / 2 + 0.9 * leans / leans.sum())
+    keep = 0.1 + 0.9 / (1 + 1)  # There has been one success.
+    assert budget_shares(selector) == pytest.approx(keep / 2 + (1 - keep) * leans / leans.sum())
     rows = selector.summary().rows()
     assert [row["value"] for row in rows] == pytest.approx(values * 7 * dispersion)
 
@@ -71,7 +68,7 @@ def test_whatever_happens_each_operator_keeps_a_hundredth_of_its_starting_share(
         told = {"before": gain, "after": 1, "accepted": True} if reported else {"reward": gain}
         for _ in range(times):
             selector.observe(index, cost=costs[index], **told)
-    start = costs * odds / (costs @ odds) if odds else starting_shares(costs)
+    start = costs * odds / (costs @ odds) if odds else 1 / 4
     assert (budget_shares(selector, costs) >= start / 100 * (1 - 1e-9)).all()
 
 
@@ -80,7 +77,7 @@ def test_with_no_lean_the_shares_are_the_starting_ones():
     for _ in range(300):
         choice = selector.select()
         selector.update(choice, choice.index == 0, costs[choice.index])
-    assert budget_shares(selector, costs) == pytest.approx(starting_shares(costs))
+    assert budget_shares(selector, costs) == pytest.approx([1 / 3] * 3)
 
 
 def test_a_leader_that_stops_earning_is_left_within_a_few_steps():
@@ -93,12 +90,12 @@ def test_a_leader_that_stops_earning_is_left_within_a_few_steps():
     assert picks[1010:].count(3) >= 18
 
 
-def test_changes_that_do_not_come_lengthen_the_memory():
+def test_where_changes_do_not_come_false_alarms_grow_rare():
     selector, generator = Selector(4, seed=1), random.Random(1)
     for _ in range(20_000):
         choice = selector.select()
         selector.update(choice, generator.gauss(10 + choice.index, 1))
-    assert selector._kernel.state.evidence.calls.array.sum() > 10 * 4 * USUAL.memory
+    assert selector._kernel.state.evidence.calls.array.sum() > 640
 
 
 @pytest.mark.parametrize(
@@ -184,16 +181,27 @@ def test_it_stays_near_its_start_where_the_objective_is_blind_to_most_steps():
     assert shares_under_report(with_slack)[0] < 0.4
 
 
+@pytest.mark.parametrize(("accepted", "least", "most"), [(True, 0.3, 0.5), (False, 0, 0.1)])
+def test_an_operator_that_only_ties_keeps_its_share_if_the_search_accepts_it(accepted, least, most):
+    def last_ties(generator, index):
+        if index == 2:
+            return (0, accepted) if generator.random() < 0.2 else (1, False)
+        return rare_gains(generator, index)
+
+    assert least < shares_under_report(last_ties)[2] < most
+
+
 def test_given_odds_hold_among_equals():
     odds = {"0": 7, "1": 2, "2": 1}
     shares = shares_under_report(lambda generator, _: rare_gains(generator, 0), prior=odds)
     assert shares == pytest.approx([0.7, 0.2, 0.1], abs=0.08)
 
 
-def test_where_losses_are_taken_it_leans_less_from_given_odds():
+def test_where_losses_are_taken_it_keeps_given_odds():
     odds = {"0": 1, "1": 2, "2": 2}
     descent, wandering = (shares_under_report(s, prior=odds)[0] for s in (rare_gains, with_losses))
-    assert descent > 0.45 > 0.35 > wandering > 0.2
+    assert descent > 0.45
+    assert wandering == pytest.approx(0.2, abs=0.03)
 
 
 def test_a_perturbation_keeps_much_of_its_given_odds():

@@ -8,9 +8,6 @@ from cython.cimports.libc.math import INFINITY, fabs
 
 from opselect.core.table import Column, Table
 
-# An operator has warmed up after so many calls.
-WARM = cython.declare(cython.double, 10.0)
-
 
 class Costs(Table):
     """Each one's `mean` over its latest `calls`, the `largest` so far, and what is `expected`."""
@@ -31,7 +28,8 @@ class Costs(Table):
     def add(self, row: cython.Py_ssize_t, cost: float, measured: cython.bint) -> cython.bint:
         """Take in a cost, which a coarse clock may have missed. Says if `expected` is far off."""
         calls, mean, largest = self.calls.data + row, self.mean.data + row, self.largest.data + row
-        if calls[0] < WARM and cost * self.constants.cost_outlier < mean[0] and measured:
+        young: cython.bint = calls[0] < self.constants.warm_calls
+        if young and cost * self.constants.cost_outlier < mean[0] and measured:
             calls[0] = 1.0  # Those before were warming up, each in another worker.
         calls[0] = min(calls[0] + 1.0, self.constants.cost_memory)
         if calls[0] <= 2.0:  # The first two count as one call, at the lesser cost.

@@ -19,7 +19,7 @@ cdef class Evidence(Table):
 
 
 cdef inline double value_of(double gain, double cost, double usual, double prior) noexcept nogil:
-    """(7) Reward per cost, which starts at the `usual` one, as if `prior` successes had shown it."""
+    """(8) Reward per cost, which starts at the `usual` one, as if `prior` successes had shown it."""
     return (gain + prior) / (cost + prior / usual)
 
 

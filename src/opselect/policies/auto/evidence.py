@@ -25,7 +25,7 @@ MOST_UNITS = cython.declare(cython.double, 1e3)
 
 
 class Evidence(Table):
-    """Sums that fade. Each has a twin for the present block, whose name starts with `new_`.
+    """Sums since the last change, mostly. Those named `new_` are of the present block.
 
     Attributes:
         gain: Each operator's rewards, from so many `calls`.
@@ -102,21 +102,19 @@ class Evidence(Table):
         return 1.0 if reward else time
 
     def end_block(self, wariness: float) -> cython.void:
-        """Let the evidence fade, and add the block's. The alarm takes `wariness` of the hazard."""
+        """Add the block's evidence to the rest. The alarm takes `wariness` of the hazard."""
         constants = cython.address(self.constants)
         self.clock += self.time
         # (10) How often changes come, as a multiple of the first guess.
         frequency: float = (self.changes + constants.prior_changes) / (
             constants.hazard * self.clock + constants.prior_changes
         )
-        # (8) The rarer they are, the longer the memory.
-        keep: float = exp(-self.time * frequency / (constants.memory * self.size))
         # (11) Shiryaev's recursion for the odds of a change.
         self.odds += self.time * constants.hazard * frequency * wariness
         self.odds *= exp(min(max(constants.alarm_weight * self.surprise, -50.0), 50.0))
+        keep: float = 1.0
         if self.odds > 1.0:
-            keep *= constants.survives
-            self.odds, self.changes = 0.0, self.changes + 1.0
+            keep, self.odds, self.changes = constants.survives, 0.0, self.changes + 1.0
         rescale: float = self.renew_unit()
         for row in range(self.size):
             gain: float = keep * self.gain.data[row] + self.new_gain.data[row]
@@ -141,7 +139,7 @@ class Evidence(Table):
         return rescale
 
     def estimate(self, costs: cython.p_double) -> cython.void:
-        """(7) Work out the values. Their mean is the usual value from now on."""
+        """(8) Work out the values. Their mean is the usual value from now on."""
         head_start: float = self.clock / self.constants.head_start
         weight: float = 1.0 / (1.0 + head_start * head_start)
         gained: float = 0.0

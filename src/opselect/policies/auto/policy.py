@@ -1,7 +1,7 @@
 # cython: infer_types=True
 """`Auto`: it starts from given odds, and leans toward the operators that earn most for their cost.
 
-    start_i = (1 − w) / K + w cost_i / Σ cost,  or ∝ given odds_i × cost_i    (12)
+    start_i = 1 / K,  or ∝ given odds_i × cost_i                              (12)
     lean_i  ∝ start_i max(exp(−sharpness × its lag in score), least_i)        (13)
     share_i = keep start_i + (1 − keep) lean_i                                (14)
 
@@ -150,9 +150,10 @@ class AutoState(State):
         self.costs.estimate()
         self.evidence.estimate(self.costs.expected.data)
         optimism = self.by_caution(constants.optimism, constants.wary_optimism)
-        self.keep = constants.floor + (1.0 - constants.floor) * self.advised_keep
-        if not self.evidence.seen and (self.has_odds or not self.has_prior):
-            self.keep = 1.0  # Until something succeeds, failures tell nothing apart.
+        keep: float = self.advised_keep
+        if self.has_odds or not self.has_prior:  # Until successes come, failures tell little apart.
+            keep = max(keep, 1.0 / (1.0 + self.evidence.seen))
+        self.keep = constants.floor + (1.0 - constants.floor) * keep
         for row in range(self.size):
             successes: float = self.evidence.gain.data[row] + constants.prior_successes
             # Choices that are pending or discarded count as tries, so it cannot stay a promise.
@@ -205,19 +206,15 @@ class AutoState(State):
     @cython.exceptval(check=False)
     def starting_shares(self, shares: cython.p_double) -> cython.p_double:
         """(12) Of the budget. An operator that is not allowed has 0."""
-        costs, weight = self.costs.expected.data, self.constants.calls_weight
         count: float = 0.0
-        all_costs: float = 0.0
         all_given: float = 0.0
+        costs, given = self.costs.expected.data, self.given.data
         for row in range(self.size):
             shares[row] = not self.allowed or self.allowed[row] != 0
-            count, all_costs = count + shares[row], all_costs + shares[row] * costs[row]
-            all_given += shares[row] * self.given.data[row] * costs[row]
-        for row in range(self.size):
-            if self.has_odds and all_given:  # A mask may leave only operators whose odds are 0.
-                shares[row] *= self.given.data[row] * costs[row] / all_given
-            else:
-                shares[row] *= (1.0 - weight) / count + weight * costs[row] / all_costs
+            count += shares[row]
+            all_given += self.has_odds * shares[row] * given[row] * costs[row]
+        for row in range(self.size):  # A mask may leave only operators whose odds are 0.
+            shares[row] *= given[row] * costs[row] / all_given if all_given else 1.0 / count
         return shares
 
     # Setting up, changing and saving
