@@ -47,8 +47,7 @@ def measure(options):
         }
         for key, own in found.items()
     }
-    # The default should never be behind where it starts: a search's odds, or else uniform choice.
-    starts = {key: "own" if suite.searches(split)[key].odds else "Uniform" for key in keys}
+    starts = {key: suite.searches(split)[key].baseline for key in keys}
     missed = [
         f"{key} is not behind {name}"
         for key, name in starts.items()

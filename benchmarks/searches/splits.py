@@ -11,7 +11,7 @@ import pkgutil
 from dataclasses import replace
 
 from benchmarks.searches import outside as programs
-from benchmarks.searches import vectors
+from benchmarks.searches import ranged, vectors
 from benchmarks.searches.acceptance import Annealing, Descent, Iterated, LateAcceptance, Threshold
 from benchmarks.searches.assignment import Assignment
 from benchmarks.searches.built_in import built_in, flow_shop, routing
@@ -21,7 +21,6 @@ from benchmarks.searches.genetic import genetic
 from benchmarks.searches.permutations import QuadraticAssignment, Tardiness
 from benchmarks.searches.plateaus import Makespan, Timetable
 from benchmarks.searches.populations import (
-    ANY_F_AND_CR,
     DIFFERENTIAL,
     GENETIC,
     curved_set,
@@ -30,7 +29,7 @@ from benchmarks.searches.populations import (
 )
 from benchmarks.searches.shapes import Shapes
 from benchmarks.searches.trees import Regression, polynomial, wave
-from benchmarks.searches.vectors import Vectors, any_size, ladder, move_all, move_one
+from benchmarks.searches.vectors import Vectors, descent, ladder, move_all, move_one
 from benchmarks.searches.walks import tabu, walk
 
 M = 1_000_000
@@ -40,13 +39,6 @@ RISING = (1.13, 3.37, 8.71, 200.19)
 ROSTER_ODDS = (30, 40, 12, 12, 3, 3)
 TOUR_ODDS = (60, 25, 6, 3, 3, 3)
 COLOURING_ODDS = (10, 25, 50, 5, 9, 1)
-
-
-def descent(function, dimension, steps, operators, **settings):
-    """A (1 + 1) strategy, scored by the logarithm of its objective."""
-    return walk(
-        Vectors(function, dimension), Descent(), steps, operators, logarithm=True, **settings
-    )
 
 
 def powers_of_ten(move, first, last):
@@ -123,11 +115,7 @@ def tuning():
             "sphere": descent(vectors.sphere, 4, 120, four_sizes),
             "tardiness": walk(Tardiness(20, 4), Descent(), 200),
         },
-        "ranges": {
-            "sphere": descent(vectors.sphere, 10, 1500, any_size(move_all, 1e-9, 10)),
-            "ridge": descent(vectors.largest_coordinate, 10, 3000, any_size(move_all, 1e-6, 10)),
-            "sticks": walk(sticks, Annealing(0.05, 0.001), 8000, sticks.tunable_operators),
-        },
+        **ranged.tuning(),
         "hand-set odds": {
             "rostering, hot": local(ROSTERING, (16, 4, 6), Annealing(100, 5), 100_000, ROSTER_ODDS),
             "tour": local(TOURS, (60, 5), Annealing(400, 25), 18_000, TOUR_ODDS),
@@ -187,10 +175,7 @@ def reporting():
             "flow shop": built_in(flow_shop(30, 15, 11), 60, "steps"),
             "Rosenbrock": descent(vectors.rosenbrock, 5, 150, five_sizes),
         },
-        "ranges": {
-            "F and CR": evolution(ANY_F_AND_CR, vectors.running_sums, 10, 40, 150),
-            "routing": built_in(routing(120, 10, 12), 12 * M, ranges=True),
-        },
+        **ranged.reporting(),
         "hand-set odds": {
             "colouring": local(
                 COLOURING, (280, 21, 6, 12), Annealing(1, 0.25), 3 * M, COLOURING_ODDS

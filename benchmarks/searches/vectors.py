@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
+from benchmarks.searches.acceptance import Descent
 from benchmarks.searches.compiling import EntryPoint
+from benchmarks.searches.walks import walk
 from opselect import Real, tunable
 
 
@@ -20,6 +22,13 @@ class Vectors:
 
     def start(self):
         return random_point(self.dimension)
+
+
+def descent(function, dimension, steps, operators, **settings):
+    """A (1 + 1) strategy, scored by the logarithm of its objective."""
+    return walk(
+        Vectors(function, dimension), Descent(), steps, operators, logarithm=True, **settings
+    )
 
 
 def ladder(move, sizes):
@@ -78,3 +87,15 @@ def rosenbrock(point):
 def running_sums(point):
     """Schwefel's problem 1.2: an ellipsoid whose axes are not the coordinates."""
     return np.sum(np.cumsum(point) ** 2)
+
+
+@cache
+def _axes(dimension):
+    rotation, _ = np.linalg.qr(np.random.default_rng(0).standard_normal((dimension, dimension)))
+    return np.logspace(0, 2, dimension)[:, None] * rotation
+
+
+def rotated_ellipsoid(point):
+    """Its condition number is 1e4."""
+    stretched = _axes(len(point)) @ point
+    return stretched @ stretched

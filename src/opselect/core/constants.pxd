@@ -5,4 +5,4 @@ cdef struct Numbers:
     double prior_successes, noise_memory, outlier, cost_outlier, cost_memory, warm_calls
     double hazard, prior_changes, wary_hazard, alarm_weight, survives
     double optimism, wary_optimism, sharpness, wary_sharpness, floor, block
-    double group_memory, head_start
+    double group_memory, head_start, k1, k2, k3, k4

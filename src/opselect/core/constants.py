@@ -54,6 +54,18 @@ class Constants:
     floor: float = 0.01  # (14) The part of its starting share that each operator always keeps.
     block: float = 0.2  # The odds are worked out again after so many successes, times √K.
 
+    # Parameters
+    stretches: float = 9.0  # A number's range is cut into so many.
+    width: float = 0.25  # (15) As a part of a stretch.
+    centre_memory: float = 3.0  # (16) A centre is the mean of about so many successes.
+    near_optimism: float = 0.5  # For stretches, in the place of `optimism`,
+    near_prior: float = 1.5  # and of `prior_successes`: draws that stray test the next ones.
+    start_share: float = 0.8  # The starting odds of a draw in which every value is its `start`.
+    k1: float = 0.0
+    k2: float = 0.0
+    k3: float = 0.0
+    k4: float = 0.0
+
     # Context and earlier runs
     group_memory: float = 50.0  # A group's evidence fades by e in so many successes, times K.
     head_start: float = 10.0  # Earlier runs have lost half their weight after this time.

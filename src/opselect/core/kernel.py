@@ -309,6 +309,7 @@ class Kernel:
         self.ledger.restarted = self.ledger.next_id
         if prior and self.state.pools:
             self.state._recall(prior["operators"])
+        if prior and (self.state.pools or not self.policy.adapts):
             for index, name in enumerate(self.names):
                 known = prior["parameters"].get(name, {})
                 for member in self.parameters_of(index):

@@ -9,6 +9,7 @@ numbers and categories each own an equal stretch.
 from typing import Any
 
 import cython
+import numpy as np
 from cython.cimports.libc.math import exp, floor, log
 from cython.cimports.opselect.core.table import item, length
 
@@ -110,8 +111,9 @@ class Parameter:
         return (0.5 * number - 0.5 * self.start) / (0.5 * self.end - 0.5 * self.start)
 
     def outlook(self, context: cython.p_double) -> Any:
-        """Of the next draw: each category's probability, or the middle position and a spread."""
-        return [1.0 / len(self.labels)] * len(self.labels) if self.labels else [0.5, 0.34]
+        """Of the next draw: some positions, the chance of each, and how far it strays from them."""
+        count = len(self.labels) or 99
+        return (np.arange(count) + 0.5) / count, np.full(count, 1 / count), 0.0
 
     def snapshot(self) -> Any:
         """What was learned, as plain data."""

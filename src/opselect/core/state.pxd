@@ -7,23 +7,23 @@ from opselect.core.table cimport Column, Table
 
 
 cdef struct Advice:  # What `report` knows of the search besides the reward. `update` gives zeros.
-    double variety  # For parameters: how far the search lives on varied moves, from 0 to 1.
     double caution  # How poor a guide a step's gain is to the final result, from 0 to 1.
-    bint moves  # The search has accepted some gain or loss of this operator.
-    double helps  # How far this operator works by ties, which earn nothing, from 0 to 1.
     double keep  # The part of its starting share that each operator should keep.
+    double helps  # How far this operator works by ties, which earn nothing, from 0 to 1.
+    double hold  # How far it should hold any odds that it was given, from 0 to 1.
 
 
 cdef struct Answer:
     double reward, cost, fitness
     double gain  # For the totals. It is the reward, unless `report` derived that.
-    double whole  # For parameters. It is the reward, but with the size that the gain had.
     Advice advice
     double* context  # The code of each feature when the choice was made, or NULL: see context.py.
+    void* outcome  # Under `report`, the `Outcome` and the `Course`; otherwise NULL.
+    void* course
 
 
 cdef inline Answer plain_answer(double reward, double cost, double fitness) noexcept nogil:
-    return Answer(reward, cost, fitness, reward, reward, Advice(0.0, 0.0, False, 0.0, 0.0), NULL)
+    return Answer(reward, cost, fitness, reward, Advice(0.0, 0.0, 0.0, 0.0), NULL, NULL, NULL)
 
 
 cdef enum Hook:

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from opselect.core.kernel import Kernel
 from opselect.core.parameter import Parameter, Parameters
 from opselect.core.policy import Policy
-from opselect.parameters.category import LearnedCategory
-from opselect.parameters.number import LearnedNumber
+from opselect.parameters.learner import Learner
 from opselect.parameters.ranges import Categorical, Range, describe, rebuild
 from opselect.parameters.tunable import ranges_of
 
@@ -23,11 +22,9 @@ def start(operator: Any, policy: Policy) -> Parameters | None:
 
 
 def with_ranges(ranges: Mapping[str, Range], policy: Policy) -> Parameters:
-    members: list[Parameter] = []
-    for name, given in ranges.items():
-        learner = LearnedCategory if isinstance(given, Categorical) else LearnedNumber
-        members.append((learner if policy.learns_parameters else Parameter)(name, given))
-    return Parameters(members)
+    if not policy.learns_parameters:
+        return Parameters(Parameter(name, given) for name, given in ranges.items())
+    return Parameters(Learner(name, given, policy, len(ranges)) for name, given in ranges.items())
 
 
 def _plain_ranges(operator: Any) -> dict[str, Range]:
@@ -59,26 +56,35 @@ def _difference(argument: str, before: Range | None, now: Range | None) -> str:
     return f"{argument} was {before or 'no range'}, and is now {now or 'no range'}"
 
 
+def present_positions(kernel: Kernel, index: int, context: Any = None) -> list[dict[str, Any]]:
+    """For each of an operator's parameters, where its present value is.
+
+    A category has the `odds` of each value. Two of three draws of a number fall from `low` to `high`.
+    """
+    found = []
+    for member, (centres, odds, width) in zip(
+        kernel.parameters_of(index), kernel.outlooks(index, context), strict=True
+    ):
+        if isinstance(member.range, Categorical):
+            found.append({"value": float(centres[odds.argmax()]), "odds": odds.tolist()})
+        else:
+            low, value, high = centres[odds.cumsum().searchsorted([1 / 6, 1 / 2, 5 / 6])].tolist()
+            found.append({"value": value, "low": low - width, "high": high + width})
+    return found
+
+
 def outlook(
     kernel: Kernel, index: int, operator: Any, context: Any = None
 ) -> dict[str, dict[str, Any]]:
     """What a summary says of each of an operator's parameters."""
     found = {}
-    for member, seen in zip(
-        kernel.parameters_of(index), kernel.outlooks(index, context), strict=True
+    for member, own in zip(
+        kernel.parameters_of(index), present_positions(kernel, index, context), strict=True
     ):
-        if isinstance(member.range, Categorical):
-            odds = seen
-            value = member.value((np.argmax(odds) + 0.5) / len(odds), operator)
-            labels = member.range.labels
-            found[member.name] = {
-                "value": value,
-                "probabilities": dict(zip(labels, odds, strict=True)),
-            }
-        else:
-            centre, spread = seen
-            positions = {"value": centre, "low": centre - spread, "high": centre + spread}
-            found[member.name] = {key: member.value(at, None) for key, at in positions.items()}
+        odds = own.pop("odds", None)
+        found[member.name] = {key: member.value(at, operator) for key, at in own.items()}
+        if odds:
+            found[member.name]["probabilities"] = dict(zip(member.range.labels, odds, strict=True))
     return found
 
 

@@ -15,7 +15,7 @@ cdef class Course(Table):
     cdef public Column parent, child, log_sizes, counts, verdicts
     cdef public double step, digest, levels, open_gain, is_open
     cdef public double gains, losses, blind, outcomes, all_gains, recent_gains
-    cdef public double unclear, checks, shrinkage, population, ties
+    cdef public double unclear, checks, shrinkage, ties
     cdef public double gains_made, gains_taken, losses_made, losses_taken, warned
     cdef Numbers constants
     cdef int loans  # Of the selectors that share it, to compiled code.

@@ -29,7 +29,6 @@ class Course(Table):
         gains: Recent ones that were accepted, and `losses` likewise.
         blind: The recent share that were ties or infeasible, and `ties` accepted ones.
         recent_gains: The recent share that gained. Of all the `outcomes` so far, `all_gains` did.
-        population: 1 once several children of one step have survived.
         shrinkage: How far the log of the usual gain has fallen of late.
         unclear: The recent share of gains whose verdict could not be told, of so many `checks`.
         gains_made: All whose verdict is known. The search accepted `gains_taken`; likewise losses.
@@ -38,7 +37,7 @@ class Course(Table):
     scalars = (
         *("step", "digest", "levels", "open_gain", "is_open"),
         *("gains", "losses", "blind", "ties", "outcomes", "all_gains", "recent_gains"),
-        *("shrinkage", "population", "unclear", "checks"),
+        *("shrinkage", "unclear", "checks"),
         *("gains_made", "gains_taken", "losses_made", "losses_taken", "warned"),
     )
     parent: Column
@@ -61,7 +60,6 @@ class Course(Table):
     unclear: float
     checks: float
     shrinkage: float
-    population: float
     gains_made: float
     gains_taken: float
     losses_made: float
@@ -87,17 +85,14 @@ class Course(Table):
         best = outcomes
         one_parent: cython.bint = True
         untold: cython.bint = True
-        survivors: cython.Py_ssize_t = 0
         for place in range(count):
             self.take(outcomes + place)
-            survivors += is_kept(outcomes + place)
             if outcomes[place].gain > best.gain:
                 best = outcomes + place
             one_parent &= is_same(outcomes[place].before, outcomes.before, outcomes.levels)
             untold &= outcomes[place].accepted == UNKNOWN
         self.levels = max(self.levels, outcomes.levels)
         self.is_open, self.open_gain = untold and one_parent, best.gain
-        self.population = self.population or (survivors > 1 and not self.is_open)
         for level in range(outcomes.levels if self.is_open else 0):
             self.parent.data[level], self.child.data[level] = best.before[level], best.after[level]
         for place in range(0 if self.is_open else count):
@@ -195,9 +190,8 @@ class Course(Table):
         """(7) The struct `Advice`: how far a step's gain can be trusted in this search."""
         wandering, blind = self.wandering(), min(self.blind / self.constants.blind, 1.0)
         return {
-            "variety": max(wandering, 0.5 * self.population),
             "caution": max(wandering, self.churning()),
-            "moves": False,
+            "hold": wandering,
             "helps": 0.0,
             "keep": max(self.constants.untold * self.unclear, wandering * blind * blind),
         }

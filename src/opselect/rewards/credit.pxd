@@ -15,11 +15,13 @@ cdef struct Record:  # What one operator has done of late. Sizes are multiples o
 @cython.final
 cdef class Credit:
     cdef Column table
+    cdef Py_ssize_t open_index
+    cdef double open_loss, open_step
 
     cdef Record* of(self, Py_ssize_t index) noexcept nogil
     cdef int make_room(self, Py_ssize_t index) except -1 with gil
-    cdef double pay(
+    cdef int pay(
         self, Py_ssize_t index, Outcome* outcome, Course course, Answer* answer
-    ) except -1.0 nogil
+    ) except -1 nogil
     cdef double helps(self, Record* own, Outcome* outcome, Course course) noexcept nogil
     cdef void accept(self, Py_ssize_t index, double change, Course course) noexcept nogil

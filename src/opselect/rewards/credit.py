@@ -26,19 +26,30 @@ WIDTH = cython.declare(cython.Py_ssize_t, cython.sizeof(Record) // cython.sizeof
 
 
 class Credit:
-    """The struct `Record` of each of a selector's operators, by index. It grows as they come."""
+    """The struct `Record` of each of a selector's operators, by index. It grows as they come.
+
+    Attributes:
+        open_loss: The size of a loss that the search may have accepted, or 0. It is that of the
+            operator `open_index`, in the course's step `open_step`.
+    """
 
     table: Column
+    open_index: cython.Py_ssize_t
+    open_loss: float
+    open_step: float
 
-    def __init__(self, saved: Any = ()) -> None:
+    def __init__(self, saved: Any = None) -> None:
         if self.table:
             raise RuntimeError("credit is set up once: make a new one")
-        rows = np.reshape(np.array(saved, float), (-1, WIDTH))
+        rows = np.reshape(np.array(saved["records"] if saved else (), float), (-1, WIDTH))
         self.table = Column(rows.shape)
         self.table.values[...] = rows
+        if saved and 0 <= saved["open"][0] < len(rows):
+            self.open_index, self.open_loss, self.open_step = saved["open"]
 
-    def snapshot(self) -> list[float]:
-        return list(self.table.values.ravel().tolist())
+    def snapshot(self) -> dict[str, Any]:
+        records = self.table.values.ravel().tolist()
+        return {"records": records, "open": [self.open_index, self.open_loss, self.open_step]}
 
     def make_room(self, index: cython.Py_ssize_t) -> cython.int:
         if WIDTH * index >= self.table.length:
@@ -50,30 +61,34 @@ class Credit:
     def of(self, index: cython.Py_ssize_t) -> Any:
         return cython.cast(cython.pointer[Record], self.table.data) + index
 
-    def pay(self, index: cython.Py_ssize_t, outcome: Any, course: Course, answer: Any) -> float:
-        """Fill in the `Answer` for an outcome of the course's latest step. Returns its size."""
+    def pay(
+        self, index: cython.Py_ssize_t, outcome: Any, course: Course, answer: Any
+    ) -> cython.int:
+        """Fill in the reward and the advice of an `Answer`, for the course's latest step."""
         if WIDTH * index >= self.table.length:
             self.make_room(index)
+        if self.open_loss and self.open_step != course.step:
+            if course.verdict_on(self.open_step) == 1:
+                self.accept(self.open_index, -self.open_loss, course)
+            self.open_loss = 0.0
         own, constants = self.of(index), cython.address(course.constants)
-        answer.advice = course.advice()
-        answer.advice.moves = own.gross > 0.0
+        answer.reward, answer.advice = 0.0, course.advice()
         answer.advice.helps = self.helps(own, outcome, course)
-        if not outcome.gain:
-            return 0.0
-        size: float = course.size_of(outcome)
-        limited: float = min(size, constants.largest_size)
-        own.moves = min(own.moves + 1.0, constants.move_memory)
-        own.reach += (log(1.0 + limited) - own.reach) / own.moves
-        if is_kept(outcome) and outcome.gain > 0.0:
-            # (2) `net` does not hold this gain yet, so one that undoes a loss is worth little.
-            worth: float = max(own.net / own.gross, constants.least_worth) if own.gross else 1.0
-            boldness: float = exp(constants.boldness * answer.advice.caution * own.reach)  # (3)
-            answer.reward = limited * worth * boldness
-            # In the objective's own unit, so that parameters can tell how far gains have shrunk.
-            answer.whole = min(size * exp(course.log_sizes.data[outcome.levels - 1]), 1e290) * worth
-        if is_kept(outcome):
-            self.accept(index, copysign(limited, outcome.gain), course)
-        return limited
+        if outcome.gain:
+            size: float = min(course.size_of(outcome), constants.largest_size)
+            own.moves = min(own.moves + 1.0, constants.move_memory)
+            own.reach += (log(1.0 + size) - own.reach) / own.moves
+            if is_kept(outcome) and outcome.gain > 0.0:
+                # (2) `net` does not hold this gain yet, so one that undoes a loss is worth little.
+                worth: float = max(own.net / own.gross, constants.least_worth) if own.gross else 1.0
+                boldness: float = exp(constants.boldness * answer.advice.caution * own.reach)  # (3)
+                answer.reward = size * worth * boldness
+            if is_kept(outcome):
+                self.accept(index, copysign(size, outcome.gain), course)
+            elif course.is_open and outcome.gain == course.open_gain:
+                self.open_index, self.open_loss, self.open_step = index, size, course.step
+        answer.advice.hold *= own.gross > 0.0
+        return 0
 
     def helps(self, own: Any, outcome: Any, course: Course) -> float:
         """(4) From 0 to 1: how far an operator ties often, and gains less than the search does."""

@@ -11,7 +11,7 @@ cdef class ReportingSelector(SelectorBase):
     cdef Course course
     cdef Credit credit
     cdef bint spawned
-    cdef double sign, step, open_gain, open_loss
+    cdef double sign, step, open_gain
     cdef Py_ssize_t open_index
 
     cdef void _report_fronts(

@@ -35,7 +35,7 @@ class ReportingSelector(SelectorBase):
         sign: That of its own goal: 1 to minimise, -1 to maximise, or 0 if it was given none.
         step: The latest step that was reported here.
         open_index: The operator of that step if its verdict is yet to be inferred, or else -1.
-        open_gain: That step's gain, and `open_loss` any loss as a multiple of the usual gain.
+        open_gain: That step's gain.
     """
 
     course: Course
@@ -45,7 +45,6 @@ class ReportingSelector(SelectorBase):
     step: float
     open_index: cython.Py_ssize_t
     open_gain: float
-    open_loss: float
 
     @property
     def goal(self) -> str | None:
@@ -254,8 +253,6 @@ class ReportingSelector(SelectorBase):
             verdict = self.course.verdict_on(self.step)
             if verdict != UNKNOWN:
                 self._kernel.judge(self.open_index, verdict == 1, self.open_gain)
-            if verdict == 1 and self.open_loss:
-                self.credit.accept(self.open_index, -self.open_loss, self.course)
         self.step, self.open_index = self.course.step, -1
         return new
 
@@ -269,12 +266,12 @@ class ReportingSelector(SelectorBase):
 
     def _pay(self, index: cython.Py_ssize_t, outcome: Any, answer: Any) -> cython.int:
         """Give an operator its credit. Its verdict is counted now, or once it can be inferred."""
-        size: float = self.credit.pay(index, outcome, self.course, answer)
+        self.credit.pay(index, outcome, self.course, answer)
+        answer.outcome, answer.course = outcome, cython.cast(cython.p_void, self.course)
         if outcome.accepted != UNKNOWN:
             self._kernel.judge(index, outcome.accepted, counted_gain(outcome))
         elif self.course.is_open and self.open_index < 0 and outcome.gain == self.course.open_gain:
             self.open_index, self.open_gain = index, counted_gain(outcome)
-            self.open_loss = size if outcome.gain < 0.0 else 0.0
         elif self.course.is_open and self.course.unclear < 0.5:  # A sibling was at least as good.
             self._kernel.judge(index, False, 0.0)
         return 0
@@ -322,12 +319,11 @@ class ReportingSelector(SelectorBase):
             self.course._allocate(1)
             if saved is not None:
                 self.course._restore(saved["course"])
-        self.credit = Credit(saved["credit"] if saved else ())
+        self.credit = Credit(saved["credit"] if saved else None)
         self.step = saved["step"] if saved else self.course.step
-        index, self.open_gain, self.open_loss = saved["open"] if saved else (-1, 0.0, 0.0)
+        index, self.open_gain = saved["open"] if saved else (-1, 0.0)
         if not -1 <= index < len(self._kernel.names):
             raise ValueError(f"there is no operator {index}")
-        self.credit.make_room(index)
         self.open_index = index
 
     def _reports(self) -> dict[str, Any] | None:
@@ -338,7 +334,7 @@ class ReportingSelector(SelectorBase):
             "course": self.course.snapshot(),
             "credit": self.credit.snapshot(),
             "step": self.step,
-            "open": [self.open_index, self.open_gain, self.open_loss],
+            "open": [self.open_index, self.open_gain],
         }
 
 

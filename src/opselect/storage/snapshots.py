@@ -7,9 +7,8 @@ import numpy as np
 
 from opselect.core.kernel import Kernel
 from opselect.core.naming import name_operators
-from opselect.core.parameter import Parameter
 from opselect.core.policy import Policy
-from opselect.parameters.operators import with_ranges
+from opselect.parameters.operators import present_positions, with_ranges
 from opselect.parameters.ranges import describe, rebuild
 from opselect.storage.migrations.formats import migrate
 
@@ -31,7 +30,7 @@ def take(selector: Any) -> dict[str, Any]:
         "parameters": [
             {"index": index, "trial": selector._kernel.trial_of(index), "members": members}
             for index in range(len(selector._operators))
-            if (members := list(map(_member, selector._kernel.parameters_of(index))))
+            if (members := _members(selector._kernel, index))
         ],
     }
 
@@ -58,12 +57,19 @@ def restore(selector: Any, saved: Any, version: int, operators: list[Any], polic
             raise ValueError("the history lacks the values of some parameters")
 
 
-def _member(parameter: Parameter) -> dict[str, Any]:
-    return {
-        "name": parameter.name,
-        "range": describe(parameter.range),
-        "state": parameter.snapshot(),
-    }
+def _members(kernel: Kernel, index: int) -> list[dict[str, Any]]:
+    """The `position` of each one's present value is for a later run that takes this as its prior."""
+    return [
+        {
+            "name": member.name,
+            "range": describe(member.range),
+            "state": member.snapshot(),
+            "position": present["value"],
+        }
+        for member, present in zip(
+            kernel.parameters_of(index), present_positions(kernel, index), strict=True
+        )
+    ]
 
 
 def _kernel(saved: Any, names: Any, seed: int, policy: Policy) -> Kernel:

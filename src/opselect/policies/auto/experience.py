@@ -49,14 +49,6 @@ def gather(
     }
 
 
-def from_state(table: Saved, labels: Sequence[str], earlier: Saved | None, places: Any) -> Saved:
-    """The same from a saved table of `Auto`, for a `Categorical`, which has no totals."""
-    gain, calls = (np.array(table["evidence"][key], float) for key in ("gain", "calls"))
-    gain *= _ratio(table["evidence"]["successes"], gain.sum())
-    totals = np.stack([gain, gain, calls * np.array(table["costs"]["expected"], float)])
-    return gather(labels, totals, earlier, features_of(table, places))
-
-
 def features_of(table: Saved, places: Any) -> list[Saved]:
     """Those at some places of a saved table of `Auto`."""
     return [table[str(place)] for place in places]

@@ -34,7 +34,7 @@ class Auto(Policy):
     state_version: ClassVar[int] = 6
 
     def start(self) -> State:
-        return AutoState(self)
+        return AutoState(self, self._constants)
 
 
 @cython.final
@@ -45,7 +45,8 @@ class AutoState(State):
     Attributes:
         given: The user's odds, with the mean 1, if it `has_odds`.
         least: The least that an operator's lean can be, as a part of the best one's.
-        has_prior: It started from odds or from earlier runs.
+        wary: They are the user's own.
+        has_prior: It started from earlier runs.
         advised_keep: What `report` last advised, as is `advised_caution`.
         score: Each operator's in this block, as are `keep`, `caution` and the odds in `weight`.
         news: How much has happened in this block, in successes.
@@ -53,7 +54,7 @@ class AutoState(State):
 
     columns = ("given", "least", "score", "weight")
     scalars = (
-        *("has_odds", "has_prior"),
+        *("has_odds", "wary", "has_prior"),
         *("advised_caution", "advised_keep", "caution", "keep", "news"),
     )
     parts = ("costs", "evidence")
@@ -62,6 +63,7 @@ class AutoState(State):
     score = cython.declare(Column, visibility="public")
     weight = cython.declare(Column, visibility="public")
     has_odds = cython.declare(cython.double, visibility="public")
+    wary = cython.declare(cython.double, visibility="public")
     has_prior = cython.declare(cython.double, visibility="public")
     advised_keep = cython.declare(cython.double, visibility="public")
     keep = cython.declare(cython.double, visibility="public")
@@ -74,11 +76,11 @@ class AutoState(State):
     constants: Numbers
     block: float
 
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: Policy, constants: Any) -> None:
         State.__init__(self, policy)
         self.normalised = self.bounded = False
         self.averages_cost = self.concludes = self.pools = True
-        self.constants = numbers = vars(policy._constants)
+        self.constants = numbers = vars(constants)
         self.costs, self.evidence, self.features = Costs(numbers), Evidence(numbers), []
 
     # A step
@@ -91,9 +93,7 @@ class AutoState(State):
         if self.context:
             self.learn_context(row, reward, cost)
         self.advised_keep, self.advised_caution = self.advice.keep, self.advice.caution
-        # Whoever gave odds has seen how such runs end, which a step's gain hardly tells.
-        given: float = self.has_odds * self.advice.caution * (self.advice.moves or reward > 0.0)
-        self.least.data[row] = max(self.advice.helps, given)
+        self.least.data[row] = max(self.advice.helps, self.has_odds * self.advice.hold)
         self.news += self.evidence.add(row, reward, cost)
         if self.costs.add(row, self.cost, not self.unmeasured):
             self.news += self.block / sqrt(self.size)
@@ -136,9 +136,9 @@ class AutoState(State):
     def by_caution(self, bold: float, wary: float) -> float:
         """A constant that has one value with no caution, and another under full caution.
 
-        Given odds are a reason for full caution in any search.
+        Odds that the user gave are a reason for full caution in any search.
         """
-        if self.has_odds:
+        if self.wary:
             return wary
         return bold * pow(wary / bold, self.caution) if self.caution else bold
 
@@ -151,7 +151,7 @@ class AutoState(State):
         self.evidence.estimate(self.costs.expected.data)
         optimism = self.by_caution(constants.optimism, constants.wary_optimism)
         keep: float = self.advised_keep
-        if self.has_odds or not self.has_prior:  # Until successes come, failures tell little apart.
+        if not self.has_prior:  # Until successes come, failures tell little apart.
             keep = max(keep, 1.0 / (1.0 + self.evidence.seen))
         self.keep = constants.floor + (1.0 - constants.floor) * keep
         for row in range(self.size):
@@ -240,13 +240,13 @@ class AutoState(State):
         State._inherit(self, old, kept)
         given = self.given.values[: len(kept)]
         given /= given.mean() or 1.0  # A new operator has 1, and so the mean of the others.
-        self.opening &= not self.has_prior
+        self.opening &= not (self.has_prior or self.has_odds)
         self.rescore()
 
     @cython.cfunc
     def _restore(self, saved: Any) -> cython.void:
         State._restore(self, saved)
-        self.opening &= not self.has_prior
+        self.opening &= not (self.has_prior or self.has_odds)
         self.drawings.forget(False)
         if not self.weight.values.any():  # A migration leaves the odds to be worked out.
             self.rescore()
@@ -264,13 +264,14 @@ class AutoState(State):
         names = [self.name_list[index] for index in self.indices.tolist()]
         if "odds" in prior:
             self.given.values[:], self.has_odds = experience.odds_of(prior, names), 1.0
-        else:
+            self.wary = prior.get("wary", True)
+        if "gains" in prior:
             self.evidence.expected.values[:] = experience.values_of(prior, names)
             for place, saved in enumerate(experience.groups_of(prior, names)):
                 cython.cast(Groups, self.features[place])._restore(saved)
         # With a prior that tells operators apart, the run does not begin with a try of each.
-        self.has_prior = self.has_odds or np.ptp(self.evidence.expected.values) > 0.0
-        self.opening &= not self.has_prior
+        self.has_prior = np.ptp(self.evidence.expected.values) > 0.0
+        self.opening &= not (self.has_prior or self.has_odds)
         self.rescore()
 
     # For summaries
