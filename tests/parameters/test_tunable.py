@@ -42,6 +42,17 @@ def test_a_plain_operator_has_no_params_and_one_that_is_not_callable_comes_back(
     assert selector.select("label").operator == ("a", 1)
 
 
+@pytest.mark.parametrize(
+    "sent", [lambda same: same, copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))]
+)
+def test_a_call_may_override_a_fixed_argument_but_no_drawn_one(sent):
+    choice = Selector([CUT]).select()
+    for operator in (sent(choice.operator), sent(choice).operator):
+        assert operator("abcdefgh", gap=0) == "abcdefgh"[: choice.params["size"]]
+        with pytest.raises(TypeError, match=r"cut learns size.*leave out"):
+            operator("abcdefgh", gap=0, size=7)
+
+
 def test_it_nests_and_overrides_as_partial_does():
     choice = Selector([tunable(CUT, size=3, gap=Integer(4, 4))]).select()
     assert choice.operator("abcdefgh") == "efg"

@@ -18,7 +18,6 @@ from opselect import Choice, Policy, Selector, Solutions, Summary, Tunable, adva
 from opselect.adapters.adapter import Adapter, ContextOf, given_kinds
 from opselect.adapters.outcomes import PopulationReward, measure, standings, teach
 from opselect.core.naming import Operators
-from opselect.parameters.tunable import refuse_overriding
 from opselect.selector import Prior
 from opselect.support.extras import require
 
@@ -224,7 +223,6 @@ class AdaptiveVariation(Adapter):
 
 
 def _apply(choice: Choice, parents: Sequence[Any], args: Any, kwargs: Any) -> tuple[Any, ...]:
-    refuse_overriding(choice.name, choice.params, kwargs)
     result = choice.operator(*parents, *args, **kwargs)
     children = tuple(result) if isinstance(result, tuple | list) else ()
     if len(children) != len(parents) or not all(hasattr(child, "fitness") for child in children):

@@ -5,6 +5,8 @@ cimport cython
 cdef class Bound:
     cdef readonly object func
     cdef readonly dict keywords
+    cdef str name
+    cdef dict drawn
 
 
-cdef Bound bind(object func, dict keywords)
+cpdef Bound bind(object func, dict keywords, str name, dict drawn)

@@ -54,7 +54,8 @@ class Choice:
             operator = getattr(self.given, "operator", self.given)
             if operator is not self.given and callable(operator):
                 fixed = self.given.fixed
-                operator = bind(operator, fixed | self.drawn if fixed else self.drawn)
+                keywords = fixed | self.drawn if fixed else self.drawn
+                operator = bind(operator, keywords, self.name, self.drawn)
             self.bound = operator
         return self.bound
 
