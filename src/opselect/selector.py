@@ -23,9 +23,13 @@ from opselect.core.naming import (
     Operators,
     check_count,
     check_name,
-    derive_name,
     match_operators,
+    name_among,
+    name_as_before,
     name_operators,
+    names_of,
+    numbered_stems,
+    told_only_by_order,
     unused_name,
 )
 from opselect.core.policy import Policy
@@ -33,6 +37,7 @@ from opselect.core.selector_base import warn_of_unused
 from opselect.core.stream import derive_key
 from opselect.core.watcher import Watcher
 from opselect.parameters import operators as parameters
+from opselect.parameters.tunable import refuse_numbered_values
 from opselect.policies import Auto
 from opselect.rewards.reporting import ReportingSelector
 from opselect.storage import json_text, snapshots
@@ -66,6 +71,17 @@ def read_prior(prior: Prior) -> priors.Experience:
             return priors.from_run(tree)
     except ValueError as error:
         raise ValueError(f"prior: {error}") from error
+
+
+def name_for_prior(operators: Operators, prior: priors.Experience | None) -> dict[str, Any]:
+    """Name → operator, by the names that the prior knows them by."""
+    named = name_operators(operators)
+    if prior is None:
+        return named
+    known = prior.content["operators"]
+    named = name_as_before(named, known["names"], "odds" if "odds" in known else "prior")
+    refuse_numbered_values(named, prior.content["parameters"])
+    return named
 
 
 def _read_policy(policy: Policy | str | None) -> Policy | None:
@@ -116,7 +132,8 @@ class Selector(ReportingSelector):
         prior: "Prior | None" = None,
     ) -> None:
         policy = _read_policy(policy)
-        named = name_operators(operators)
+        experience = None if prior is None else read_prior(prior)
+        named = name_for_prior(operators, experience)
         seed = secrets.randbits(64) if seed is None else seed
         policy = Auto() if policy is None else policy
         tuned = [parameters.start(item, policy) for item in named.values()]
@@ -124,8 +141,8 @@ class Selector(ReportingSelector):
         self._set_up(kernel, list(named.values()), operator.index(seed), goal)
         self._token = secrets.randbits(64)
         self._record = array.array("d") if record else None
-        if prior is not None:
-            self._start_from(read_prior(prior))
+        if experience is not None:
+            self._start_from(experience)
             if not self.uses_context:
                 warn_of_unused(policy, "prior", stacklevel=2)
 
@@ -170,7 +187,7 @@ class Selector(ReportingSelector):
     def add(self, operator: Any, name: str | None = None) -> str:
         """Add an operator and return its name. A removed name comes back with its old index."""
         with self._guard:
-            wanted = check_name(derive_name(operator) if name is None else name)
+            wanted = self._name_for(operator) if name is None else check_name(name)
             index = self._positions.get(wanted)
             live = index is not None and self._kernel.is_live(index)
             returning = index is not None and not live and self._operators[index] is operator
@@ -190,6 +207,20 @@ class Selector(ReportingSelector):
             if self._watcher is not None:
                 self._watcher.added(self, wanted)
             return wanted
+
+    def _name_for(self, item: Any) -> str:
+        """The name of an operator that is added, before any number."""
+        places = {own: self._positions[own] for own in names_of(item) if own in self._positions}
+        for own, index in places.items():
+            if self._operators[index] is item:
+                return own
+        others = (self._operators[index] for index in {*self._kernel.live(), *places.values()})
+        name = name_among(item, others)
+        known = self._prior["operators"] if self._prior else {"names": ()}
+        by_order = "odds" not in known and name in numbered_stems(known["names"])
+        if by_order and not isinstance(item, str):
+            raise told_only_by_order(name, known["names"], "prior")
+        return name
 
     def reset(self) -> None:
         """The search restarts: forget what was learned, in spawned selectors too.
@@ -239,9 +270,12 @@ class Selector(ReportingSelector):
             if child is None and name:
                 seed = derive_key(self._seed, f"spawn/{name}")
                 record = self._record is not None
-                child = Selector(operators, self.policy, goal=self.goal, seed=seed, record=record)
-                if self._prior and name in self._prior["children"]:
-                    child._start_from(priors.Experience(self._prior["children"][name]))
+                earlier = self._prior["children"].get(name) if self._prior else None
+                prior = None if earlier is None else priors.Experience(earlier)
+                named = name_for_prior(operators, prior)
+                child = Selector(named, self.policy, goal=self.goal, seed=seed, record=record)
+                if prior is not None:
+                    child._start_from(prior)
                 self._children[name] = child
                 child._join(self)
                 if self._watcher is not None:
@@ -315,6 +349,7 @@ class Selector(ReportingSelector):
         Args:
             text: What `to_json` returned.
             operators: As for a new selector. They are matched by name, so their order is free.
+                Those that were numbered, as "<lambda>#2" is, need a dict with the saved names.
             policy: The saved selector's policy or its spec. It is needed if its class is your own.
         """
         tree, policy, version = json_text.read(text, _read_policy(policy))
@@ -324,7 +359,9 @@ class Selector(ReportingSelector):
         return selector
 
     def _attach(self, operators: Operators) -> None:
-        matched = match_operators(self.names, self._kernel.live(), operators)
+        named = name_as_before(name_operators(operators), self.names, "saved selector")
+        matched = match_operators(self.names, self._kernel.live(), named)
+        refuse_numbered_values(named, self._positions)
         for index, (name, item) in enumerate(zip(self.names, matched, strict=True)):
             if item is not None or self._kernel.is_live(index):
                 parameters.check_same(name, item, self._kernel.parameters_of(index))

@@ -8,9 +8,9 @@ from opselect import Policy, Selector, Summary
 from opselect.adapters.building import build, extremes
 from opselect.core.choice import AbsentOperator
 from opselect.core.context import Context
-from opselect.core.naming import Operators, name_operators
+from opselect.core.naming import Operators, name_as_before, name_operators
 from opselect.core.selector_base import warn_of_unused
-from opselect.selector import Prior, read_prior
+from opselect.selector import Prior, name_for_prior, read_prior
 from opselect.storage.migrations.adapters import VERSION, upgrade
 from opselect.support.text import closest
 
@@ -46,14 +46,20 @@ class Adapter:
         if not isinstance(operators, Selector):
             operators = name_operators(operators)
             if isinstance(prior, Mapping) and (rest := dict(prior)):
+                operators = name_as_before(operators, list(map(str, rest)), "odds")
+                for kind, own in spawned.items():
+                    keys = [str(key).removeprefix(f"{kind}/") for key in rest]
+                    spawned[kind] = name_as_before(own, keys, "odds")
                 odds = {kind: _take(rest, kind, own, operators) for kind, own in spawned.items()}
                 prior = rest or None
                 if spawned and (typos := [str(name) for name in rest if name not in operators]):
                     near = closest(typos[0], [n for x in (operators, *spawned.values()) for n in x])
                     raise ValueError(f"prior: no operator is called {typos[0]!r}: is it {near!r}?")
+            experience = None if prior is None else read_prior(prior)
+            operators = name_for_prior(operators, experience)
             self._root = Selector(operators, policy, seed=0 if seed is None else seed)
-            if prior is not None:
-                self._root._start_from(read_prior(prior))
+            if experience is not None:
+                self._root._start_from(experience)
         elif policy is None and seed is None and prior is None:
             self._root = operators
         else:
@@ -63,7 +69,11 @@ class Adapter:
             # One that was loaded from JSON gets its operators back by the same call.
             if child is None or AbsentOperator in map(type, child.operators.values()):
                 child = self._root.spawn(more, kind)
-            elif set(more) not in (set(child.operators), set(child.names)):
+            # It keeps its own operators, so nothing here goes by the order of these.
+            elif set(name_as_before(more, child.names, "odds")) not in (
+                set(child.operators),
+                set(child.names),
+            ):
                 raise ValueError(
                     f"this Selector already chooses among the {kind} operators "
                     f"{list(child.operators)}: give the same ones, or a new Selector"

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from opselect import Choice, Policy, Selector
 from opselect.adapters.adapter import Adapter, ContextOf
 from opselect.core.context import MAX_FEATURES
-from opselect.core.naming import Operators, name_operators
+from opselect.core.naming import Operators, name_as_before, name_operators, replace_operators
 from opselect.parameters.tunable import drawn_for_calls, ranges_of, tunable
 from opselect.selector import Prior
 from opselect.support.extras import require
@@ -92,7 +92,10 @@ class AdaptiveSelection(Adapter, OperatorSelectionScheme):  # type: ignore[misc]
         Adapter.__init__(self, kinds, policy, seed, prior, context)
         self._aim(-1.0)
         # alns calls an operator by its place in this order, which a selector's need not be.
-        self._order = {k: [] if isinstance(v, Selector) else list(v) for k, v in kinds.items()}
+        self._order: dict[str, list[str]] = {"destroy": [], "repair": []}
+        if isinstance(num_destroy, Selector):
+            repair_names = self._selector_of("repair").names
+            self._order["repair"] += name_as_before(kinds["repair"], repair_names, "odds")
         OperatorSelectionScheme.__init__(self, *self._follow(adding=False), op_coupling)
         self.reward: Callable[[Step], float] | None = None
         self.clock: Callable[[], float] | None = None
@@ -227,4 +230,5 @@ def _names(kind: str, operators: Any) -> Any:
         operators = getattr(operators, f"{kind}_operators")
     if isinstance(operators, list) and all(isinstance(pair, tuple) for pair in operators):
         operators = dict(operators)
-    return {name: tunable(name, **ranges_of(op)) for name, op in name_operators(operators).items()}
+    named = name_operators(operators)
+    return replace_operators(named, (tunable(name, **ranges_of(op)) for name, op in named.items()))

@@ -1,11 +1,14 @@
 """An operator with some arguments that the selector is to learn."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextvars import ContextVar
 from typing import Any
 
-from opselect.core.naming import derive_name
+import numpy as np
+
+from opselect.core.bound import refuse_overriding
+from opselect.core.naming import Derived, as_call, derive_name, long_name, unnumbered
 from opselect.parameters.ranges import Categorical, Integer, Range, Real
 from opselect.support.text import closest
 
@@ -71,11 +74,25 @@ class Tunable:
         return self.operator(*args, **self.fixed | kwargs)
 
 
+@long_name.register
+def _long_name(item: Tunable, in_full: bool, depth: int = 0) -> str:
+    ranges = {name: _bounds(given) for name, given in item.ranges.items()} if in_full else {}
+    return as_call(item.operator, (), item.fixed | ranges, in_full, depth)
+
+
+def _bounds(given: Range) -> str:
+    """Without its `start`, which a user may move to what an earlier run has found."""
+    if isinstance(given, Categorical):
+        return f"Categorical({long_name(given.labels, True, 1)})"
+    return f"{type(given).__name__}({given.low}, {given.high}{', log=True' * given.log})"
+
+
 def tunable(operator: Any, /, **arguments: Any) -> Any:
     """Like `functools.partial`, but any argument may be a range, whose value is then learned.
 
-    It keeps its operator's name. `Choice.operator` has all the arguments bound, and `Choice.params`
-    has the values that were drawn. An operator that is not callable comes back as it was given.
+    It keeps its operator's name, with its arguments added if another in the list has that name too.
+    `Choice.operator` has all the arguments bound, and `Choice.params` has the values that were
+    drawn. An operator that is not callable comes back as it was given.
 
     Raises:
         TypeError: The operator takes no argument of such a name.
@@ -91,18 +108,32 @@ def tunable(operator: Any, /, **arguments: Any) -> Any:
     return made if arguments else operator
 
 
-def refuse_overriding(name: str, drawn: Mapping[str, Any], given: Mapping[str, Any]) -> None:
-    """For a framework that passes keywords on: a value that is not used must get no credit."""
-    if both := sorted(drawn.keys() & given.keys()):
-        raise TypeError(
-            f"{name} learns {', '.join(both)}, but is also called with a value for that: "
-            "leave out either the value or the range"
-        )
-
-
 def ranges_of(operator: Any) -> dict[str, Range]:
     """Empty for a plain operator."""
     return operator.ranges if isinstance(operator, Tunable) else {}
+
+
+def refuse_numbered_values(named: dict[str, Any], earlier: Container[str]) -> None:
+    """What was learned of a category's values goes by their order only on the user's word."""
+    for name, item in named.origins.items() if isinstance(named, Derived) else ():
+        for argument, given in ranges_of(item).items():
+            if name in earlier and isinstance(given, Categorical) and (alike := _alike(given)):
+                raise ValueError(
+                    f"{name} has several values of {argument} that are called {alike!r}, so only "
+                    "their order could tell what was learned of each. If it is unchanged, say so "
+                    f"by passing the operators as a dict, such as {{{name!r}: ..., ...}}; "
+                    "for later runs, give each value a __name__ of its own"
+                )
+
+
+def _alike(given: Categorical) -> str | None:
+    """A label that different values share."""
+    values = dict(zip(given.labels, given.values, strict=True))
+    for label, value in values.items():
+        first = values.get(stem := unnumbered(label), value)
+        if not (first is value or isinstance(value, str) or np.array_equal(first, value)):
+            return stem
+    return None
 
 
 def _check_arguments(operator: Any, name: str, arguments: Mapping[str, Any]) -> None:

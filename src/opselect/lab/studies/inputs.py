@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from opselect import Auto, Policy, Selector
+from opselect import Auto, Policy
+from opselect.core.naming import name_operators
 from opselect.lab.simulation.table_scenario import TableScenario
 from opselect.prior import Experience
 from opselect.selector import Prior, read_prior
@@ -69,7 +70,7 @@ class Contender:
                 f"a contender must be a policy such as Auto(), a spec, or "
                 f"Contender(policy, search=..., operators=...), not {policy!r}"
             )
-        named = None if operators is None else Selector(operators).operators
+        named = None if operators is None else name_operators(operators)
         vars(self).update(policy=policy or Auto(), search=search, operators=named)
         vars(self).update(prior=None if prior is None else read_prior(prior))
 
@@ -85,19 +86,19 @@ def cases(search: Any, operators: Any, goal: str | None, instances: Any) -> dict
     else:
         raise ValueError("instances must be a dict with at least one entry, name → instance")
     _check_goal(goal)
-    shared = None if operators is None else Selector(operators).operators
+    shared = None if operators is None else name_operators(operators)
     filled = {}
     for name, given in named.items():
         case = given if isinstance(given, Case) else Case(given)
         own = search if case.search is None else case.search
         if own is None and isinstance(case.instance, TableScenario):
-            names = Selector(case.instance.operators).operators
+            names = name_operators(case.instance.operators)
             filled[name] = Case(
                 case.instance, names, _scenario_goal(case.goal), None, "total reward"
             )
             continue
         check_search(own, bool(name))
-        named_operators = shared if case.operators is None else Selector(case.operators).operators
+        named_operators = shared if case.operators is None else name_operators(case.operators)
         if named_operators is None:
             raise ValueError(f"operators is None: give them to the study, or to the Case {name!r}")
         filled[name] = replace(

@@ -18,6 +18,7 @@ from opselect.lab.studies.copies import unpacked
 from opselect.lab.studies.curve import BestSoFar
 from opselect.lab.studies.record import Key, Run
 from opselect.lab.studies.usage import Usage
+from opselect.selector import name_for_prior
 
 
 class SearchError(RuntimeError):
@@ -54,7 +55,7 @@ Outcome = tuple[Key, Run | SearchError]
 
 def selector_for(operators: Any, policy: Any, prior: Any, seed: int = 0) -> Selector:
     """It does not warn of a prior that goes unused: the study does, once."""
-    selector = Selector(operators, policy, seed=seed)
+    selector = Selector(name_for_prior(operators, prior), policy, seed=seed)
     if prior is not None:
         selector._start_from(prior)
     return selector

@@ -68,9 +68,10 @@ class Study:
             if contender.operators is not None:
                 plan.operators[label] = list(contender.operators)
             # A parameter may be invalid only for some operators: find that out now.
-            for names in {tuple(contender.operators or c.operators) for c in self._cases.values()}:
+            sets = (contender.operators or case.operators for case in self._cases.values())
+            for operators in {id(each): each for each in sets}.values():
                 try:
-                    selector = selector_for(dict.fromkeys(names), contender.policy, contender.prior)
+                    selector = selector_for(operators, contender.policy, contender.prior)
                 except ValueError as error:
                     raise ValueError(f"policy {label!r}: {error}") from None
             if contender.prior is not None and not selector.uses_context:
