@@ -6,6 +6,7 @@ import math
 import pickle
 import random
 import warnings
+from collections import namedtuple
 from decimal import Decimal
 
 import numpy as np
@@ -104,6 +105,35 @@ def test_a_bad_context_is_refused_and_changes_nothing(context, error, message, p
         with pytest.raises(error, match=message):
             call()
     assert selector.to_json() == before
+
+
+def test_the_limit_names_the_prior_if_its_features_are_in_the_way():
+    def features(word, count):
+        return {f"{word} {n}": 1 for n in range(count)}
+
+    earlier = Selector(2, seed=1)
+    earlier.update(earlier.select(context=features("old", 20)), 1)
+    selector = Selector(2, seed=1, prior=earlier)
+    selector.select(context=features("old", 2))
+    with pytest.raises(ValueError, match=r"prior takes 17 .* 'old 3': .* or leave prior= out"):
+        selector.select(context=features("new", 20) | features("old", 3))
+    with pytest.raises(ValueError, match="limit of 32: give the few that may matter"):
+        selector.select(context=features("new", 31))
+
+
+def test_a_namedtuple_is_one_context():
+    known = namedtuple("Known", "x y")(1.5, True)
+    selectors = Selector(2, seed=1), Selector(2, seed=1)
+    for selector, context in zip(selectors, (known, known._asdict()), strict=True):
+        selector.update_many(selector.select_many(2, context=context), [0, 1])
+        selector.update(selector.select(context=context), 1)
+    assert selectors[0].summary().features() == selectors[1].summary().features() != []
+
+
+def test_a_copy_ranks_a_quantity_as_the_original_whose_sample_has_turned_over():
+    selector = told(np.random.default_rng(1).geometric(0.02, size=3000))
+    assert len(selector._kernel.features.snapshot()[0]["sample"]) == 255
+    assert groups(copy.deepcopy(selector), "x") == groups(selector, "x")
 
 
 def test_a_batch_is_checked_as_a_whole():

@@ -1,5 +1,6 @@
 cimport cython
 
+from opselect.core.sample cimport Sample
 from opselect.core.table cimport Column
 
 
@@ -7,17 +8,19 @@ from opselect.core.table cimport Column
 cdef class Feature:
     cdef readonly str name
     cdef readonly Py_ssize_t groups
-    cdef Column uses, recent, sample, distinct
-    cdef dict codes
-    cdef list labels
+    cdef Column uses, recent, codes
+    cdef Sample sample
+    cdef dict places
+    cdef list labels, keys
+    cdef bytes key
     cdef double seen, idle, replaced
-    cdef Py_ssize_t different
 
-    cdef double find(self, object value) except -1.0
-    cdef double enter(self, object value) except -1.0
+    cdef double reading(self, object value, bint admits) except? -1.0
+    cdef double find(self, double reading) noexcept nogil
+    cdef double enter(self, double reading) noexcept nogil
     cdef double admit(self, str label) except -1.0
-    cdef void find_distinct(self, Py_ssize_t size) noexcept
-    cdef void draw_into_sample(self, double value) noexcept
+    cdef void assign(self, Py_ssize_t group, str label, double code)
+    cdef void draw_into_sample(self, double value) noexcept nogil
 
 
 @cython.final
@@ -26,5 +29,9 @@ cdef class Features:
     cdef dict places
 
     cpdef list read(self, object context, dict newcomers)
+    cdef bint recognise(self, object context, double* readings) except -1
+    cdef str cure_for_limit(self, object given)
     cdef void add(self, dict newcomers)
     cdef void encode(self, list pairs, double* codes, bint counted)
+    cdef void clear(self, double* readings) noexcept nogil
+    cdef void enter(self, double* readings, bint counted) noexcept nogil

@@ -6,6 +6,9 @@ makes its scale of no account. A choice's context is then a *code* for each feat
 ticket: 0 if the feature is missing, and otherwise 1 + its group. When labels outnumber the groups,
 a new one takes the group of a rare one, with a code that is `LABELS` higher. So the evidence on the
 old label, and a late answer for it, can be told from the new one's.
+
+Python and compiled code each look up names and labels in their own way. That gives a *reading* for
+each feature: a quantity, a label's code, or NaN if it is missing. `Features.enter` does the rest.
 """
 
 import numbers
@@ -16,20 +19,19 @@ from typing import Any, SupportsFloat, TypeAlias
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import INFINITY, floor
-from cython.cimports.libc.string import memmove
+from cython.cimports.libc.math import INFINITY, NAN, isnan
 from cython.cimports.opselect.core.groups import BINS, LABELS, MOST_FEATURES, group_of
-from cython.cimports.opselect.core.table import flushed
+from cython.cimports.opselect.core.sample import SAMPLE, insert, rank, remove, values_of
+from cython.cimports.opselect.core.table import flushed, item, length
 
 from opselect.core.table import Column
 
 Context: TypeAlias = Mapping[str, SupportsFloat | str | Enum]
 
 MAX_FEATURES = MOST_FEATURES
-# How many values of a quantity are kept, to rank others by.
-SAMPLE = cython.declare(cython.Py_ssize_t, 255)
-# A label is rare by its uses in about so many choices.
-RECENT = cython.declare(cython.double, 4096.0)
+NUMPY_NUMBERS = cython.declare(frozenset, frozenset({np.float64, np.int64}))
+# A label is rare by its uses in about so many choices: a power of 2.
+RECENT = cython.declare(cython.longlong, 4096)
 # The next run counts this part of the values so far, and drops a feature that so many runs lacked.
 CARRIED, MOST_IDLE_RUNS = 0.9, 5
 
@@ -39,9 +41,10 @@ class Feature:
 
     Attributes:
         uses: How often each group came in this run, and `recent` how often of late.
-        labels: The label of each group so far, with its `codes`. A quantity has None for both.
-        sample: A quantity's values in rising order: a fair sample of the `seen` so far.
-        distinct: The same without repeats. It has so many `different` ones.
+        labels: The label of each group so far; `places` is the reverse. A quantity has None.
+        codes: The code of each label.
+        key: The name as a string of C, and `keys` the labels.
+        sample: A fair sample of the values of a quantity that were `seen` so far.
         replaced: How many labels have had to give up their groups.
         idle: How many earlier runs in a row did not give this feature.
     """
@@ -50,56 +53,58 @@ class Feature:
     groups: int
     uses: Column
     recent: Column
-    sample: Column
+    sample: Any
     labels: Any
-    codes: Any
+    places: Any
+    codes: Column
+    key: bytes
+    keys: list[bytes]
     seen: float
     idle: float
     replaced: float
-    distinct: Column
-    different: int
 
     def __init__(self, name: str, labelled: bool) -> None:
         if self.groups:
             raise RuntimeError("a feature is set up once: make a new one")
         self.name, self.groups = name, LABELS if labelled else BINS
         self.uses, self.recent = Column(self.groups), Column(self.groups)
-        self.sample, self.distinct = Column(0 if labelled else SAMPLE), Column(SAMPLE)
-        self.labels, self.codes = ([], {}) if labelled else (None, None)
+        self.labels, self.places = ([], {}) if labelled else (None, None)
+        self.codes, self.key, self.keys = Column(self.groups), key_of(name), []
 
-    def find(self, value: Any) -> float:
-        """The code of a value; 0 for a label that has no group."""
-        if self.labels is not None:
-            return self.codes.get(value, 0.0)  # type: ignore[no-any-return]
-        size = cython.cast(cython.Py_ssize_t, min(self.seen, SAMPLE))
-        # Its rank among the distinct values counts too, or all rare ones would share a group.
-        place = rank(self.sample.data, size, value) + rank(
-            self.distinct.data, self.different, value
-        )
-        return 1.0 + floor(0.5 * place * BINS)
-
-    def enter(self, value: Any) -> float:
-        """Count a value, and return its code."""
-        code: float = self.find(value)
+    def reading(self, value: Any, admits: cython.bint) -> float:
+        """Of a float or a text. A new label gets a group if it `admits`, or else is missing."""
         if self.labels is None:
-            self.draw_into_sample(value)
-        elif not code:
-            code = self.admit(value)
-        self.seen += 1.0
-        self.uses.data[group_of(code)] += 1.0
-        self.recent.data[group_of(code)] += 1.0
-        if self.seen % RECENT == 0.0:
+            return value  # type: ignore[no-any-return]
+        group: cython.Py_ssize_t = self.places.get(value, -1)
+        if group >= 0:
+            return self.codes.data[group]
+        return self.admit(value) if admits else NAN
+
+    def find(self, reading: float) -> float:
+        """The code of a reading."""
+        if self.labels is not None:
+            return reading
+        return 1.0 + cython.cast(cython.int, rank(cython.address(self.sample), reading) * BINS)
+
+    def enter(self, reading: float) -> float:
+        """Count a reading, and return its code."""
+        code: float = self.find(reading)
+        if self.labels is None:
+            self.draw_into_sample(reading)
+        uses, recent = self.uses.data, self.recent.data
+        self.seen = self.seen + 1.0
+        uses[group_of(code)] += 1.0
+        recent[group_of(code)] += 1.0
+        if not cython.cast(cython.longlong, self.seen) & (RECENT - 1):
             for group in range(self.groups):
-                self.recent.data[group] = flushed(0.5 * self.recent.data[group])
+                recent[group] = flushed(0.5 * recent[group])
         return code
 
     def admit(self, label: str) -> float:
         """Give a new label a free group, or else that of a rare one."""
         group: cython.Py_ssize_t = len(self.labels)
         code: float = group + 1.0
-        if group < LABELS:
-            self.labels.append(label)
-        else:
+        if group == LABELS:
             # An eighth of the groups is looked at in turn, so that a newcomer has time to recur.
             first = group = cython.cast(cython.Py_ssize_t, self.replaced % 8.0) * (LABELS // 8)
             for other in range(first, first + LABELS // 8):
@@ -107,17 +112,19 @@ class Feature:
             for other in range(LABELS):  # The more new labels come, the sooner old ones give way.
                 self.recent.data[other] = flushed(self.recent.data[other] * (1.0 - 0.5 / LABELS))
             self.replaced += 1.0
-            code = self.codes.pop(self.labels[group]) + LABELS
-            self.labels[group] = label
+            code = self.codes.data[group] + LABELS
+            del self.places[self.labels[group]]
             self.uses.data[group] = self.recent.data[group] = 0.0
-        self.codes[label] = code
+        self.assign(group, label, code)
         return code
+
+    def assign(self, group: cython.Py_ssize_t, label: str, code: float) -> cython.void:
+        self.labels[group : group + 1], self.keys[group : group + 1] = [label], [key_of(label)]
+        self.places[label], self.codes.data[group] = group, code
 
     def draw_into_sample(self, value: float) -> cython.void:
         """Reservoir sampling. Its luck is a hash of the count, and leaves the choices' alone."""
-        sample, width = self.sample.data, cython.sizeof(cython.double)
-        size = cython.cast(cython.Py_ssize_t, min(self.seen, SAMPLE))
-        if size == SAMPLE:
+        if self.seen >= SAMPLE:
             count = cython.cast(cython.ulonglong, self.seen) + 1
             mixed: cython.ulonglong = count * 1327217885
             mixed = (mixed ^ (mixed >> 15)) * 2146121005
@@ -125,30 +132,19 @@ class Feature:
             leaving: cython.ulonglong = (mixed >> 11) % count
             if leaving >= cython.cast(cython.ulonglong, SAMPLE):
                 return
-            size -= 1
-            memmove(sample + leaving, sample + leaving + 1, (size - leaving) * width)
-        place = count_below(sample, size, value, True)
-        memmove(sample + place + 1, sample + place, (size - place) * width)
-        sample[place] = value
-        self.find_distinct(size + 1)
-
-    def find_distinct(self, size: cython.Py_ssize_t) -> cython.void:
-        self.different = 0
-        for place in range(size):
-            if not place or self.sample.data[place] != self.sample.data[place - 1]:
-                self.distinct.data[self.different] = self.sample.data[place]
-                self.different += 1
+            remove(cython.address(self.sample), leaving)
+        insert(cython.address(self.sample), value)
 
     def describe(self) -> list[dict[str, Any]]:
         """Each group that a value can have now: its code and uses, and its label or its range."""
         uses = [int(count) for count in self.uses.values]
         if self.labels is not None:
             return [
-                {"code": self.codes[label], "uses": count, "label": label}
-                for label, count in zip(self.labels, uses, strict=False)
+                {"code": self.codes.data[group], "uses": uses[group], "label": label}
+                for group, label in enumerate(self.labels)
             ]
         members: dict[float, list[float]] = {}
-        for value in self.sample.values[: int(self.seen)].tolist():
+        for value in values_of(cython.address(self.sample)):
             members.setdefault(self.find(value), []).append(value)
         # Uses of a group that no value has now belong to the nearest that one has.
         counts = dict.fromkeys(members, 0)
@@ -160,12 +156,13 @@ class Feature:
         ]
 
     def snapshot(self) -> dict[str, Any]:
+        labels = zip(self.labels or (), self.codes.values.tolist(), strict=False)
         return {
             "name": self.name,
-            "labels": self.labels and [[label, self.codes[label]] for label in self.labels],
+            "labels": None if self.labels is None else [list(pair) for pair in labels],
             "uses": self.uses.values.tolist(),
             "recent": self.recent.values.tolist(),
-            "sample": self.sample.values[: int(self.seen)].tolist(),
+            "sample": values_of(cython.address(self.sample)),
             "seen": self.seen,
             "idle": self.idle,
             "replaced": self.replaced,
@@ -192,13 +189,15 @@ class Features:
         `newcomers` gains the features that are not known yet, and whether each has labels.
         """
         if type(context) is not dict and not isinstance(context, Mapping):
-            raise TypeError(
-                "context must map the names of features to values, such as {'feasible': True}, "
-                f"not {reprlib.repr(context)}"
-            )
+            if not is_namedtuple(context):
+                raise TypeError(
+                    "context must map the names of features to values, such as {'feasible': True}, "
+                    f"not {reprlib.repr(context)}"
+                )
+            context = context._asdict()
         pairs = []
         for name, given in context.items():
-            value = given if type(given) is str else plain_value(name, given)
+            value = plain_value(name, given)
             labelled: cython.bint = type(value) is str
             place = self.places.get(name)
             if place is not None:
@@ -209,8 +208,8 @@ class Features:
                 was_labelled = newcomers.setdefault(name, labelled)
                 if len(self.members) + len(newcomers) > MOST_FEATURES:
                     raise ValueError(
-                        f"context: {name!r} is one feature more than the limit of {MOST_FEATURES}: "
-                        "give the few that may matter, and alternatives as labels of one feature"
+                        f"context: {name!r} is one feature more than the limit of {MOST_FEATURES}"
+                        + self.cure_for_limit({*context, *newcomers})
                     )
             if labelled != was_labelled:
                 kinds = ("a quantity", "a label")
@@ -222,6 +221,38 @@ class Features:
             pairs.append((name, value))
         return pairs
 
+    def recognise(self, context: Any, readings: cython.p_double) -> cython.bint:
+        """Fill in the readings, if all is plain and known. This runs no Python code."""
+        if type(context) is not dict:
+            return False
+        self.clear(readings)
+        for name, value in cython.cast(dict, context).items():
+            place: cython.Py_ssize_t = self.places.get(name, -1) if type(name) is str else -1
+            labelled: cython.bint = type(value) is str or type(value) is bool
+            if place < 0 or not (labelled or is_number(value)):
+                return False
+            feature: Feature = self.members[place]
+            if labelled != (feature.labels is not None):
+                return False
+            readings[place] = feature.reading(plain_value(name, value), False)
+            if readings[place] != readings[place]:
+                return False
+        return True
+
+    def cure_for_limit(self, given: Any) -> str:
+        """A feature that is neither `given` now nor was used in this run is the prior's alone."""
+        feature: Feature
+        inherited = []
+        for feature in self.members:
+            if feature.name not in given and not feature.uses.values.any():
+                inherited.append(feature.name)
+        if len(given.union(self.places)) - len(inherited) > MOST_FEATURES:
+            return ": give the few that may matter, and alternatives as labels of one feature"
+        return (
+            f", of which the prior takes {len(inherited)} that this run has not given, such as "
+            f"{inherited[0]!r}: use the prior's names for the same features, or leave prior= out"
+        )
+
     def add(self, newcomers: dict[str, Any]) -> cython.void:
         for name, labelled in newcomers.items():
             feature = Feature(str.__str__(name), labelled)
@@ -230,13 +261,27 @@ class Features:
 
     def encode(self, pairs: list[Any], codes: cython.p_double, counted: cython.bint) -> cython.void:
         """Fill in a code for each feature. Unless `counted`, nothing here changes."""
-        for missing in range(len(self.members)):
-            codes[missing] = 0.0
+        self.clear(codes)
         for name, value in pairs:
             place: cython.Py_ssize_t = self.places.get(name, -1)
             if place >= 0:
-                feature: Feature = self.members[place]
-                codes[place] = feature.enter(value) if counted else feature.find(value)
+                codes[place] = cython.cast(Feature, self.members[place]).reading(value, counted)
+        self.enter(codes, counted)
+
+    def clear(self, readings: cython.p_double) -> cython.void:
+        for place in range(length(self.members)):
+            readings[place] = NAN
+
+    def enter(self, readings: cython.p_double, counted: cython.bint) -> cython.void:
+        """Turn each feature's reading into its code."""
+        for place in range(length(self.members)):
+            feature, reading = item(self.members, place), readings[place]
+            if reading != reading:
+                readings[place] = 0.0
+            elif counted:
+                readings[place] = cython.cast(Feature, feature).enter(reading)
+            else:
+                readings[place] = cython.cast(Feature, feature).find(reading)
 
     def alone(self, place: int, code: float) -> Column:
         """The codes of a context that has one feature."""
@@ -246,6 +291,16 @@ class Features:
 
     def snapshot(self) -> list[dict[str, Any]]:
         return [feature.snapshot() for feature in self.members]
+
+
+def is_namedtuple(context: object) -> bool:
+    """Under Numba, that is the kind of context which can be handed from function to function."""
+    return isinstance(context, tuple) and hasattr(context, "_asdict")
+
+
+def key_of(text: str) -> bytes:
+    """UTF-8 with no byte of 0, at which C would stop."""
+    return text.encode("utf-8", "surrogatepass").replace(b"\0", b"\xc0\x80")
 
 
 def for_next_run(saved: list[dict[str, Any]]) -> dict[int, dict[str, Any]]:
@@ -268,34 +323,42 @@ def restored(saved: Any) -> Feature:
     feature.uses.values[:], feature.recent.values[:] = saved["uses"], saved["recent"]
     sound = 0.0 <= feature.seen < 2.0**53 and 0.0 <= feature.replaced < 2.0**53
     sound = sound and np.isfinite(feature.uses.values).all()
-    if sound:
-        feature.sample.values[: int(feature.seen)] = np.array(saved["sample"], float)
-        feature.find_distinct(min(int(feature.seen), feature.sample.length))
+    size = min(int(feature.seen), SAMPLE) if sound and feature.labels is None else 0
+    sample = np.array(saved["sample"], float)
+    sound = sound and sample.shape == (size,) and not np.isnan(sample).any()
+    for value in sample if sound else ():
+        insert(cython.address(feature.sample), value)
     for group, (label, code) in enumerate(saved["labels"] or ()):
         sound = sound and 1 <= code < 2**53 and group_of(code) == group
-        sound = sound and type(label) is str and label not in feature.codes
-        feature.labels.append(label)
-        feature.codes[label] = float(code)
+        sound = sound and type(label) is str and label not in feature.places
+        if sound:
+            feature.assign(group, label, code)
     if not sound:
         raise ValueError(f"the feature {saved['name']!r} of the context cannot be")
     return feature
 
 
 @cython.cfunc
+@cython.inline
+def is_number(value: object) -> cython.bint:
+    """Whether it has one of the usual types, which are quick to tell."""
+    return type(value) is float or type(value) is int or type(value) in NUMPY_NUMBERS
+
+
+@cython.cfunc
 def plain_value(name: object, value: Any) -> object:
     """The text of a label, or the float of a quantity."""
     number: float
-    if type(value) is float:
-        number = value
-    elif value is True or value is False:
+    if type(value) is str or (type(value) is float and not isnan(value)):
+        return value
+    if value is True or value is False:
         return "True" if value else "False"
-    elif type(value) is not int and (label := as_label(name, value)) is not None:
+    if not is_number(value) and (label := as_label(name, value)) is not None:
         return label
-    else:
-        try:
-            number = float(value)
-        except OverflowError:
-            number = INFINITY if value > 0 else -INFINITY
+    try:
+        number = float(value)
+    except OverflowError:
+        number = INFINITY if value > 0 else -INFINITY
     if number != number:
         raise ValueError(f"context: {name!r} is NaN: leave out a feature that has no value")
     return number
@@ -319,26 +382,3 @@ def as_label(name: object, value: Any) -> object:
         f"context: {name!r} must be one number, text, bool or enum, not {reprlib.repr(value)}: "
         + cure
     )
-
-
-@cython.cfunc
-@cython.exceptval(check=False)
-def rank(rising: cython.p_double, size: cython.Py_ssize_t, value: float) -> float:
-    """The share of these values that lie below, between 0 and 1. Equal ones count half."""
-    below = count_below(rising, size, value, False) + count_below(rising, size, value, True)
-    return (below + 1.0) / (2.0 * size + 2.0)
-
-
-@cython.cfunc
-@cython.exceptval(check=False)
-def count_below(
-    rising: cython.p_double, size: cython.Py_ssize_t, value: float, or_equal: cython.bint
-) -> cython.Py_ssize_t:
-    low: cython.Py_ssize_t = 0
-    while low < size:
-        middle = (low + size) // 2
-        if rising[middle] < value or (or_equal and rising[middle] == value):
-            low = middle + 1
-        else:
-            size = middle
-    return low

@@ -27,7 +27,8 @@ cdef class SelectorBase:
     cdef object _mask_without_lock(self, object allowed)
     cdef Choice _choice(self, long long id, Py_ssize_t index)
     cdef list _read(self, list contexts)
-    cdef Choice _issue(self, object mask, list context)
+    cdef Choice _issue_in(self, object mask, list context)
+    cdef Choice _issue(self, object mask, double* codes)
     cdef long long _id_of(self, object choice) except -2
     cdef object _ids_of(self, object choices)
     cdef int _settle(self, long long id, Answer* answer, bint alone) except -1 nogil

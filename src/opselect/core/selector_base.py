@@ -24,7 +24,7 @@ from cython.cimports.opselect.core.table import Column, text_of
 
 from opselect.core.arguments import Allowed, as_batch, as_costs, as_position, as_positions
 from opselect.core.choice import Choice, UnknownChoice, make_choice
-from opselect.core.context import Context
+from opselect.core.context import Context, is_namedtuple
 from opselect.core.kernel import Kernel
 from opselect.core.ledger import MAX_PENDING
 from opselect.core.parameter import Parameters
@@ -130,14 +130,18 @@ class SelectorBase:
             context: What you know of this step, by name, such as `{"feasible": True, "left": 0.4}`.
                 A number is a quantity, on any scale. Text, a bool or an enum is a label.
         """
-        if context is None and not (self._guard.depth or self._kernel.state.interpreted):
-            if allowed is None:
-                return self._issue(None, None)
-            if (mask := self._mask_without_lock(allowed)) is not None:
-                return self._issue(mask, None)
+        codes = cython.declare(cython.double[MOST_FEATURES])  # type: ignore[misc, valid-type]
+        if not (self._guard.depth or self._kernel.state.interpreted):
+            mask = None if allowed is None else self._mask_without_lock(allowed)
+            if allowed is None or mask is not None:
+                if context is None:
+                    return self._issue(mask, cython.NULL)
+                if self._kernel.features.recognise(context, codes) and context:
+                    self._kernel.features.enter(codes, True)
+                    return self._issue(mask, codes)
         with self._guard:
             mask = self._mask(allowed)
-            return self._issue(mask, None if context is None else self._read([context])[0])
+            return self._issue_in(mask, None if context is None else self._read([context])[0])
 
     def select_many(
         self,
@@ -154,7 +158,7 @@ class SelectorBase:
             raise TypeError(f"n must be a whole number, not {n!r}")
         if not 0 <= operator.index(n) <= MAX_PENDING:
             raise ValueError(f"n must be between 0 and {MAX_PENDING:,}, not {n}")
-        shared = context is None or isinstance(context, Mapping | str)
+        shared = context is None or isinstance(context, Mapping | str) or is_namedtuple(context)
         given = (
             [context][: operator.index(n)]
             if shared
@@ -165,7 +169,7 @@ class SelectorBase:
             contexts = self._read(given)
             try:
                 for each in contexts * operator.index(n) if shared else contexts:
-                    choices.append(self._issue(mask, each))
+                    choices.append(self._issue_in(mask, each))
                     PyErr_CheckSignals()
             except BaseException:  # The caller gets none of them, so none may stay pending.
                 for choice in choices:
@@ -311,7 +315,15 @@ class SelectorBase:
             kernel.meet(newcomers)
         return read
 
-    def _issue(self, mask: Any, context: list[Any] | None) -> Choice:
+    def _issue_in(self, mask: Any, context: list[Any] | None) -> Choice:
+        """`context` is one that `_read` has returned."""
+        if not context:
+            return self._issue(mask, cython.NULL)
+        codes = cython.declare(cython.double[MOST_FEATURES])  # type: ignore[misc, valid-type]
+        self._kernel.features.encode(context, codes, True)
+        return self._issue(mask, codes)
+
+    def _issue(self, mask: Any, codes: cython.p_double) -> Choice:
         kernel: Kernel = self._kernel
         allowed: cython.p_uchar = cython.NULL
         if mask is not None:
@@ -319,12 +331,7 @@ class SelectorBase:
                 raise RuntimeError("the operators changed during this call: call it again")
             allowed = cython.cast(cython.p_uchar, mask)
         warned: cython.bint = kernel.ledger.expired >= 0
-        codes = cython.declare(cython.double[MOST_FEATURES])  # type: ignore[misc, valid-type]
-        if context:
-            kernel.features.encode(context, codes, True)
-        ticket = kernel.issue(
-            allowed, cython.cast(cython.p_double, codes) if context else cython.NULL
-        )
+        ticket = kernel.issue(allowed, codes)
         choice = self._choice(ticket.id, ticket.index)
         if kernel.ledger.expired >= 0 and not warned:
             warn_of_expiry()
