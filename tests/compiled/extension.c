@@ -56,6 +56,35 @@ static PyObject *report(PyObject *module, PyObject *arguments) {
     return Py_BuildValue("is", status == OPSELECT_OTHER_GOAL, api->message(status));
 }
 
+/* informed(selector, steps): operator 2 is hidden at odd steps, and one operator gains in each
+ * state. The third feature comes late. Returns the last status. */
+static PyObject *informed(PyObject *module, PyObject *arguments) {
+    PyObject *object;
+    long steps;
+    int status = OPSELECT_OK;
+    if (!PyArg_ParseTuple(arguments, "Ol", &object, &steps)) return NULL;
+    opselect_selector *selector = api->open(object);
+    if (selector == NULL) return NULL;
+    Py_BEGIN_ALLOW_THREADS
+    for (long step = 0; step < steps && !status; step++) {
+        const unsigned char mask[] = {1, 1, 0};
+        char label[32];
+        snprintf(label, sizeof label, "n\xc2\xb0 %ld", step * step % 199);
+        opselect_feature context[] = {
+            {"feasible", step % 3 ? "True" : "False", 0},
+            {"level", NULL, (double)(step % 11)},
+            {"job", label, 0},
+        };
+        opselect_choice choice;
+        size_t count = step < 30 ? step % 3 : 3;
+        status = api->select_in_context(selector, step % 2 ? mask : NULL, context, count, &choice);
+        if (!status) status = api->update(selector, &choice, choice.index == (step % 3 > 0), 1);
+    }
+    Py_END_ALLOW_THREADS
+    api->close(selector);
+    return PyLong_FromLong(status);
+}
+
 static PyObject *as_list(const int *flags, size_t count) {
     PyObject *list = PyList_New(0);
     for (size_t n = 0; n < count; n++) PyList_Append(list, flags[n] ? Py_True : Py_False);
@@ -86,7 +115,33 @@ static PyObject *misuse(PyObject *module, PyObject *object) {
         api->discard(selector, &choice) == OPSELECT_UNKNOWN_CHOICE,
         strstr(api->message(OPSELECT_PYTHON_ERROR), "watcher") != NULL,
         strstr(api->message(OPSELECT_NULL_POINTER), "NULL") != NULL,
-        strstr(api->message(OPSELECT_OTHER_GOAL + 1), "no such") != NULL,
+        strstr(api->message(OPSELECT_OTHER_KIND + 1), "no such") != NULL,
+    };
+    api->close(selector);
+    return as_list(right, sizeof right / sizeof *right);
+}
+
+/* bad_contexts(selector): as misuse, for a selector that knows the quantity "x". */
+static PyObject *bad_contexts(PyObject *module, PyObject *object) {
+    opselect_feature nan[] = {{"new", "a", 0}, {"x", NULL, NAN}}, label = {"x", "a", 0};
+    opselect_feature latin = {"new", "\xe9", 0}, nameless = {NULL, NULL, 0}, many[32];
+    char names[32][2] = {{0}};
+    opselect_choice choice;
+    for (int n = 0; n < 32; n++) {
+        names[n][0] = 'A' + n;
+        many[n] = label;
+        many[n].name = names[n];
+    }
+    opselect_selector *selector = api->open(object);
+    if (selector == NULL) return NULL;
+    int right[] = {
+        api->select_in_context(selector, NULL, nan, 2, &choice) == OPSELECT_BAD_CONTEXT,
+        api->select_in_context(selector, NULL, nan + 1, 1, &choice) == OPSELECT_BAD_CONTEXT,
+        api->select_in_context(selector, NULL, many, 32, &choice) == OPSELECT_BAD_CONTEXT,
+        api->select_in_context(selector, NULL, &latin, 1, &choice) == OPSELECT_BAD_CONTEXT,
+        api->select_in_context(selector, NULL, &label, 1, &choice) == OPSELECT_OTHER_KIND,
+        api->select_in_context(selector, NULL, &nameless, 1, &choice) == OPSELECT_NULL_POINTER,
+        api->select_in_context(selector, NULL, NULL, 1, &choice) == OPSELECT_NULL_POINTER,
     };
     api->close(selector);
     return as_list(right, sizeof right / sizeof *right);
@@ -149,7 +204,8 @@ static PyObject *while_open(PyObject *module, PyObject *arguments) {
     return result;
 }
 
-/* with_lock_held(selector): another thread makes the steps while this one keeps the GIL. */
+/* with_lock_held(selector): another thread makes the steps while this one keeps the GIL.
+ * The selector must know the quantity "x", and the label "a" of "kind". */
 typedef struct { opselect_selector *selector; PyThread_type_lock done; long steps; int status; } job;
 
 static void work(void *given) {
@@ -157,7 +213,8 @@ static void work(void *given) {
     for (int step = 0; step < 3000; step++) {
         opselect_choice choice;
         double before = -step, after = before - step % 2;
-        api->select(own->selector, NULL, &choice);
+        opselect_feature context[] = {{"kind", "a", 0}, {"x", NULL, before}};
+        api->select_in_context(own->selector, NULL, context, step % 3, &choice);
         if (step % 7) api->report(own->selector, &choice, &before, &after, 1, 1 + step % 3, 0);
     }
     PyThread_release_lock(own->done);
@@ -203,6 +260,8 @@ static PyObject *close_in_mid_run(PyObject *module, PyObject *object) {
 static PyMethodDef methods[] = {
     {"descend", descend, METH_VARARGS, NULL},
     {"report", report, METH_VARARGS, NULL},
+    {"informed", informed, METH_VARARGS, NULL},
+    {"bad_contexts", bad_contexts, METH_O, NULL},
     {"misuse", misuse, METH_O, NULL},
     {"bad_pointers", bad_pointers, METH_O, NULL},
     {"close_in_mid_run", close_in_mid_run, METH_O, NULL},

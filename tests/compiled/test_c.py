@@ -97,6 +97,26 @@ def test_a_category_of_numbers_gives_its_value_and_another_an_error(extension):
         assert "reads only numbers" in extension.descend(unfit, 200)
 
 
+@pytest.mark.parametrize("policy", ["auto", "uniform"])
+def test_a_context_does_what_it_does_in_python(extension, policy):
+    in_c, in_python = pair(policy=policy)
+    assert extension.informed(in_c, 900) == 0
+    for step in range(900):
+        features = {"feasible": step % 3 > 0, "level": step % 11, "job": f"n° {step * step % 199}"}
+        context = dict(list(features.items())[: step % 3 if step < 30 else 3])
+        choice = in_python.select([0, 1] if step % 2 else None, context=context)
+        in_python.update(choice, choice.index == (step % 3 > 0))
+    assert in_c.to_json() == in_python.to_json()
+
+
+def test_a_bad_context_gets_a_status_and_changes_nothing(extension):
+    selector = Selector(2)
+    selector.select(context={"x": 1})
+    before = selector.to_json()
+    assert extension.bad_contexts(selector) == [True] * 7
+    assert selector.to_json() == before
+
+
 def test_masks_go_by_index_after_a_removal(extension):
     in_c, in_python = pair()
     for selector in (in_c, in_python):
@@ -177,12 +197,13 @@ def test_a_parent_is_not_changed_while_its_child_is_lent(extension):
     assert selector.to_json() == before
 
 
+@pytest.mark.filterwarnings("ignore:.*makes no use of a context")
 @pytest.mark.parametrize("policy", ["auto", "uniform", "ap", "ucb1"])
 def test_steps_go_on_while_another_thread_holds_the_interpreter(extension, policy):
     operators = [*OPERATORS, tunable("kinds", kind=Categorical([1, 2]))]
     selector = Selector(operators, policy, seed=1)
+    selector.update(selector.select(context={"x": 1, "kind": "a"}), 1)
     if policy == "auto":
-        selector.update(selector.select(context={"x": 1}), 1)
         selector = Selector(operators, seed=1, prior=selector)
     assert extension.with_lock_held(selector)
     assert selector.pending == 429

@@ -11,6 +11,7 @@ from cython.cimports.cpython.pycapsule import PyCapsule_New
 from cython.cimports.cpython.ref import Py_DECREF, Py_INCREF
 from cython.cimports.opselect.compiled import header
 from cython.cimports.opselect.compiled.api import opselect_selector, table
+from cython.cimports.opselect.compiled.features import Given, is_complete
 from cython.cimports.opselect.compiled.handles import enter, find, leave, note
 from cython.cimports.opselect.core.table import item, length, text_of
 from cython.cimports.opselect.rewards.outcome import UNKNOWN
@@ -38,10 +39,24 @@ def close_loan(handle: Any) -> cython.void:
 
 
 def choose(handle: Any, allowed: Any, choice: Any) -> cython.int:
+    return select_spelled(handle, allowed, cython.NULL, cython.NULL, 0, choice)
+
+
+def select_in_context(
+    handle: Any, allowed: Any, context: Any, count: cython.size_t, choice: Any
+) -> cython.int:
+    return select_spelled(handle, allowed, context, cython.NULL, count, choice)
+
+
+def select_spelled(
+    handle: Any, allowed: Any, context: Any, spellings: Any, count: cython.size_t, choice: Any
+) -> cython.int:
     loan = cython.declare(cython.p_void)
-    if status := begin(handle, choice != cython.NULL, cython.address(loan)):
+    given = cython.declare(Given)
+    given.features, given.spellings, given.count = context, spellings, count
+    if status := begin(handle, choice != cython.NULL and is_complete(given), cython.address(loan)):
         return status
-    return end(handle, cython.cast(Loan, loan).select(allowed, choice))
+    return end(handle, cython.cast(Loan, loan).select(allowed, given, choice))
 
 
 def update(handle: Any, choice: Any, reward: float, cost: float) -> cython.int:
@@ -135,8 +150,8 @@ table.api.version = header.OPSELECT_API_VERSION
 table.api.open, table.api.close, table.api.message = open_loan, close_loan, message
 table.api.select, table.api.update, table.api.report = choose, update, report
 table.api.discard, table.api.parameter = discard, parameter
-table.api.report_accepted = report_accepted
-table.report_exactly, table.note = report_exactly, note
+table.api.report_accepted, table.api.select_in_context = report_accepted, select_in_context
+table.report_exactly, table.select_spelled, table.note = report_exactly, select_spelled, note
 
 capsule = PyCapsule_New(cython.address(table.api), header.OPSELECT_CAPSULE, cython.NULL)
 # For Numba, which finds the functions by their places in the table.

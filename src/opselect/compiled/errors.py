@@ -16,8 +16,14 @@ C_ERRORS = (
     (RuntimeError, "the selector has gone back to Python: pass or open it anew for each call"),
     (MemoryError, "there is no memory for another choice: answer those that are pending"),
     (RuntimeError, "the selector's watcher was interrupted, or raised what is printed above"),
-    (ValueError, "a pointer is NULL, which only allowed may be: check what open returned"),
+    (ValueError, "a pointer is NULL, as only allowed or a label may be: check what open returned"),
     (ValueError, "the selector was made with the other goal: give the goal in one place"),
+    (
+        ValueError,
+        "context: leave out a feature that is NaN, write text in UTF-8, "
+        "and keep to 32 features, those of the prior included",
+    ),
+    (TypeError, "context: a feature had the other kind, here or in the prior: keep to one kind"),
 )
 # Numba finds three more faults before it calls C.
 ERRORS = (

@@ -13,6 +13,7 @@ cdef extern from "opselect.h":
         OPSELECT_NEEDS_FITNESS, OPSELECT_NONE_ALLOWED, OPSELECT_UNKNOWN_CHOICE
         OPSELECT_UNKNOWN_PARAMETER, OPSELECT_NOT_A_NUMBER, OPSELECT_BUSY, OPSELECT_CLOSED
         OPSELECT_NO_MEMORY, OPSELECT_PYTHON_ERROR, OPSELECT_NULL_POINTER, OPSELECT_OTHER_GOAL
+        OPSELECT_BAD_CONTEXT, OPSELECT_OTHER_KIND
 
     ctypedef struct opselect_selector:
         pass
@@ -20,6 +21,11 @@ cdef extern from "opselect.h":
     ctypedef struct opselect_choice:
         int64_t id, index
         uint64_t token
+
+    ctypedef struct opselect_feature:
+        const char* name
+        const char* label
+        double quantity
 
     ctypedef struct opselect_api:
         int version
@@ -37,6 +43,9 @@ cdef extern from "opselect.h":
         const char* (*message)(int) noexcept nogil
         int (*report_accepted)(
             opselect_selector*, const opselect_choice*, const double*, const double*, int, double, int
+        ) noexcept nogil
+        int (*select_in_context)(
+            opselect_selector*, const unsigned char*, const opselect_feature*, size_t, opselect_choice*
         ) noexcept nogil
 
     const opselect_api* opselect_import() except NULL

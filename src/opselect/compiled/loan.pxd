@@ -1,5 +1,6 @@
 cimport cython
 
+from opselect.compiled.features cimport Given
 from opselect.compiled.header cimport *
 from opselect.core.kernel cimport Kernel
 from opselect.core.parameter cimport Parameter, Parameters
@@ -13,6 +14,7 @@ cdef class Loan:
     cdef readonly object owner
     cdef readonly size_t handle
     cdef object failure
+    cdef dict refusals
     cdef Loan earlier
     cdef ReportingSelector selector
     cdef Course course
@@ -22,8 +24,11 @@ cdef class Loan:
     cdef double sign
 
     cpdef void close(self) noexcept
-    cpdef int finish(self) except -1
-    cdef int select(self, const unsigned char* allowed, opselect_choice* choice) noexcept nogil
+    cpdef int finish(self, object error=*) except -1
+    cdef int select(
+        self, const unsigned char* allowed, Given context, opselect_choice* choice
+    ) noexcept nogil
+    cdef int encode_in_python(self, Given context, double* codes) noexcept with gil
     cdef int check(self, const opselect_choice* choice) noexcept nogil
     cdef int update(self, const opselect_choice* choice, double reward, double cost) noexcept nogil
     cdef int report(

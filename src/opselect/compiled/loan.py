@@ -1,7 +1,7 @@
 # cython: infer_types=True
 """A selector that is lent to compiled code, which makes its steps without the interpreter's lock.
 
-Python is refused the selector until the loan is closed, so nothing that a step points to can move.
+Python is refused the selector until the loan is closed, so only a step can move its memory.
 Steps take turns through `handles.py`, also with those of selectors that were spawned from it.
 Each method of a step checks all its arguments first, and returns a status of opselect.h.
 """
@@ -17,8 +17,10 @@ from cython.cimports.cpython.exc import PyErr_Occurred, PyErr_SetInterrupt
 from cython.cimports.libc.math import INFINITY, NAN, fabs
 from cython.cimports.libc.string import strcmp
 from cython.cimports.opselect.compiled import header
+from cython.cimports.opselect.compiled.features import as_dict, recognise
 from cython.cimports.opselect.compiled.handles import claim, release
 from cython.cimports.opselect.core.arguments import as_float
+from cython.cimports.opselect.core.groups import MOST_FEATURES
 from cython.cimports.opselect.core.ledger import extras, has_room
 from cython.cimports.opselect.core.parameter import Parameter, Parameters
 from cython.cimports.opselect.core.state import plain_answer
@@ -43,6 +45,7 @@ class Loan:
         handle: What compiled code knows it by.
         earlier: The loan that was made before it for the same Numba call.
         failure: The exception that `close` had no way to raise, and `finish` will.
+        refusals: For the message of a status, what Python last raised at such a context.
         mask: Room for a byte for each row.
         had_expired: Choices had begun to expire before the loan, and so had been warned of.
         sign: That of the goal of the latest report.
@@ -53,13 +56,14 @@ class Loan:
     course: Any
     is_open: cython.bint
     failure: BaseException | None
+    refusals: dict[str, BaseException]
 
     def __init__(self, selector: Any, earlier: Any = None) -> None:
         if self.owner is not None:
             raise RuntimeError("a loan is set up once: make a new one")
         check_lendable(selector)
         lent: ReportingSelector = selector
-        self.earlier = earlier
+        self.earlier, self.refusals = earlier, {}
         with lent._guard.lock:
             self.kernel, self.mask = lent._kernel, Column(lent._kernel.state.size // 8 + 1)
             if not lent._guard.loans:
@@ -111,21 +115,29 @@ class Loan:
         if isinstance(error, BaseException):
             self.failure = error
 
-    def finish(self) -> cython.int:
-        """Close this loan and the earlier ones, and raise the failure of the first that has one."""
-        failure = None
+    def finish(self, error: Any = None) -> cython.int:
+        """Close this loan and the earlier ones, and raise the failure of the first that has one.
+
+        `error` is what the call is raising. Numba has a fixed text for each status, so for a
+        context that gives way to Python's own error, which names the feature.
+        """
+        failure, refusals = None, {}
         loan: Loan = self
         while loan is not None:
             loan.close()
             earlier: Loan = loan.earlier
             failure = loan.failure or failure
+            refusals.update(loan.refusals)
             loan.failure = loan.earlier = None
+            loan.refusals.clear()
             loan = earlier
+        if refusals:
+            failure = refusals.get(str(failure or error), failure)
         if failure is not None:
             raise failure
         return 0
 
-    def select(self, allowed: Any, choice: Any) -> cython.int:
+    def select(self, allowed: Any, context: Any, choice: Any) -> cython.int:
         mask = cython.cast(cython.p_uchar, self.mask.data if allowed else cython.NULL)
         if allowed:
             found: cython.bint = False
@@ -136,9 +148,32 @@ class Loan:
                 return header.OPSELECT_NONE_ALLOWED
         if not has_room(self.kernel.ledger):
             return header.OPSELECT_NO_MEMORY
-        ticket = self.kernel.issue(mask, cython.NULL)
+        room = cython.declare(cython.double[MOST_FEATURES])  # type: ignore[misc, valid-type]
+        codes = cython.cast(cython.p_double, room) if context.count else cython.NULL
+        if context.count:
+            if recognise(self.kernel.features, context, codes):
+                self.kernel.features.enter(codes, True)
+            elif status := self.encode_in_python(context, codes):
+                return status
+        ticket = self.kernel.issue(mask, codes)
         choice.id, choice.index, choice.token = ticket.id, ticket.index, self.selector._token
         return header.OPSELECT_OK if self.selector._watcher is None else self.tell_choice(choice)
+
+    def encode_in_python(self, context: Any, codes: cython.p_double) -> cython.int:
+        """For a context in which something is new or wrong. It takes the interpreter's lock."""
+        try:
+            (pairs,) = self.selector._read([as_dict(context)])
+            self.kernel.features.encode(pairs, codes, True)
+        except (TypeError, ValueError, Warning) as error:  # A filter may have raised a warning.
+            other: cython.bint = isinstance(error, TypeError)
+            status: cython.int = (
+                header.OPSELECT_OTHER_KIND if other else header.OPSELECT_BAD_CONTEXT
+            )
+            self.refusals[ERRORS[status - 1][1]] = error
+            return status
+        except BaseException as error:
+            return passed_on(error)
+        return header.OPSELECT_OK
 
     def check(self, choice: Any) -> cython.int:
         """As in Python, an answer to a choice that has expired is taken, and ignored."""
@@ -230,13 +265,18 @@ class Loan:
 def told(method: Any, arguments: tuple[Any, ...]) -> cython.int:
     try:
         method(*arguments)
-    except KeyboardInterrupt:
-        PyErr_SetInterrupt()  # Python raises it again once the compiled code has returned.
-        return header.OPSELECT_PYTHON_ERROR
-    except BaseException:
-        traceback.print_exc()
-        return header.OPSELECT_PYTHON_ERROR
+    except BaseException as error:
+        return passed_on(error)
     return header.OPSELECT_OK
+
+
+@cython.cfunc
+def passed_on(error: Any) -> cython.int:
+    if isinstance(error, KeyboardInterrupt):
+        PyErr_SetInterrupt()  # Python raises it again once the compiled code has returned.
+    else:
+        traceback.print_exception(error)
+    return header.OPSELECT_PYTHON_ERROR
 
 
 @cython.cfunc

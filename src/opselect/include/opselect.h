@@ -33,8 +33,10 @@ enum opselect_status {
     OPSELECT_CLOSED,            /* The selector has gone back to Python. */
     OPSELECT_NO_MEMORY,
     OPSELECT_PYTHON_ERROR,      /* A watcher raised an exception, or was interrupted. */
-    OPSELECT_NULL_POINTER,      /* The selector is NULL, or another pointer but `allowed`. */
-    OPSELECT_OTHER_GOAL         /* `maximise` contradicts the goal that the selector was made with. */
+    OPSELECT_NULL_POINTER,      /* The selector is NULL, or a pointer but `allowed` or a label. */
+    OPSELECT_OTHER_GOAL,        /* `maximise` contradicts the goal that the selector was made with. */
+    OPSELECT_BAD_CONTEXT,       /* It has a NaN, text that is not UTF-8, or a 33rd feature. */
+    OPSELECT_OTHER_KIND         /* A feature that was a quantity has a label, or the reverse. */
 };
 
 /* A handle, which points to nothing. One that is used after `close` gives OPSELECT_CLOSED. */
@@ -45,6 +47,13 @@ typedef struct opselect_choice {
     int64_t index;  /* The operator's. */
     uint64_t token; /* Tells whose choice it is. */
 } opselect_choice;
+
+/* One entry of a context. Text is in UTF-8, and is needed only during the call. */
+typedef struct opselect_feature {
+    const char *name;
+    const char *label; /* NULL for a quantity. Python's bools are the labels "True" and "False". */
+    double quantity;
+} opselect_feature;
 
 typedef struct opselect_api {
     int version;
@@ -73,6 +82,10 @@ typedef struct opselect_api {
     int (*report_accepted)(opselect_selector *selector, const opselect_choice *choice,
                            const double *before, const double *after, int levels, double cost,
                            int accepted);
+    /* As `select`, with what is known of this step: `count` features, in any order. It takes the GIL
+     * for a moment at a name or a label that is new to the selector. */
+    int (*select_in_context)(opselect_selector *selector, const unsigned char *allowed,
+                             const opselect_feature *context, size_t count, opselect_choice *choice);
 } opselect_api;
 
 /* The table, or NULL with an exception set. It needs the GIL, and the result is good for ever. */

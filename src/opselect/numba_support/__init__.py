@@ -5,11 +5,20 @@ is a struct that holds the loan's handle and the table of opselect.h. No address
 function, so `cache=True` works.
 """
 
-from opselect.numba_support import lending, methods
+from opselect.numba_support import lending, literals, methods
 from opselect.numba_support.structs import SELECTOR, ChoiceType, ParamsType, SelectorType
 
 # The index of a user's cache names the types here, even if an earlier release wrote it.
-__all__ = ["SELECTOR", "ChoiceType", "ParamsType", "SelectorType", "lending", "methods", "register"]
+__all__ = [
+    "SELECTOR",
+    "ChoiceType",
+    "ParamsType",
+    "SelectorType",
+    "lending",
+    "literals",
+    "methods",
+    "register",
+]
 
 
 def register() -> None:

@@ -10,13 +10,14 @@ from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.extending import intrinsic
 
+from opselect.numba_support.features import feature_types, read_features
 from opselect.numba_support.numbers import DOUBLE, number_type, objective_types, read_objectives
 from opselect.numba_support.structs import CHOICE, PARAMS, struct
 
 # The entries of `Table` in api.pxd, each of which takes the room of a pointer.
 TABLE = (
     *("version", "open", "close", "select", "update", "report", "discard", "parameter", "message"),
-    *("report_accepted", "report_exactly", "note"),
+    *("report_accepted", "select_in_context", "report_exactly", "select_spelled", "note"),
 )
 POINTER, INT = cgutils.voidptr_t, cgutils.int32_t
 
@@ -47,7 +48,7 @@ def _check_choice(choice: Any, name: str) -> None:
 
 
 @intrinsic
-def select(typing: Any, selector: Any, mask: Any) -> Any:
+def select(typing: Any, selector: Any, mask: Any, features: Any) -> Any:
     """The status and the choice. `mask` is None, or a contiguous array of the right length."""
     result = types.Tuple([types.int32, CHOICE])
 
@@ -60,10 +61,17 @@ def select(typing: Any, selector: Any, mask: Any) -> Any:
             array = context.make_array(mask)(context, builder, arguments[1])
             allowed = builder.bitcast(array.data, POINTER)
         room = builder.bitcast(choice._getpointer(), POINTER)
-        status = _call(builder, link, "select", [allowed, room])
+        if count:
+            structs = read_features(context, builder, features, arguments[2])
+            arrays = [_address(builder, cgutils.pack_array(builder, each)) for each in structs]
+            passed = [allowed, *arrays, cgutils.intp_t(count), room]
+            status = _call(builder, link, "select_spelled", passed)
+        else:
+            status = _call(builder, link, "select", [allowed, room])
         return context.make_tuple(builder, result, [status, choice._getvalue()])
 
-    return result(selector, mask), generate
+    count = len(feature_types(features))
+    return result(selector, mask, features), generate
 
 
 @intrinsic

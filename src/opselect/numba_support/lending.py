@@ -103,9 +103,13 @@ def _latest_loan(builder: Any, python: Any) -> Any:
 
 def _finish(builder: Any, python: Any, latest: Any) -> None:
     loan = builder.load(latest)
-    with builder.if_then(cgutils.is_not_null(builder, loan)), python.err_push(keep_new=True):
-        python.decref(python.call_method(loan, "finish"))
-        python.decref(loan)
+    with builder.if_then(cgutils.is_not_null(builder, loan)):
+        pending = _fetch_error(python)
+        error = _or_none(python, pending[1])
+        python.err_restore(*map(builder.load, pending))
+        with python.err_push(keep_new=True):
+            python.decref(python.call_method(loan, "finish", [error]))
+            python.decref(loan)
         builder.store(python.get_null_object(), latest)
 
 

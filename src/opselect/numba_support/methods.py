@@ -18,6 +18,7 @@ from numba.extending import overload, overload_attribute, overload_method, regis
 from opselect.compiled.errors import BAD_GOAL, BAD_MASK, BAD_VERDICT, ERRORS
 from opselect.core.choice import UnknownChoice
 from opselect.numba_support import calls
+from opselect.numba_support.features import feature_types
 from opselect.numba_support.structs import ChoiceType, ParamsType, SelectorType
 
 MESSAGES = tuple(message for _, message in ERRORS)
@@ -49,21 +50,22 @@ def _fail(link: Any, status: int) -> None:
 
 
 @overload_method(SelectorType, "select", inline="always")
-def select(selector: Any, allowed: Any = None) -> Any:
-    def among_all(selector: Any, allowed: Any = None) -> Any:
-        status, choice = calls.select(selector, None)
+def select(selector: Any, allowed: Any = None, context: Any = None) -> Any:
+    def among_all(selector: Any, allowed: Any = None, context: Any = None) -> Any:
+        status, choice = calls.select(selector, None, context)
         if status:
             _fail(selector, status)
         return choice
 
-    def among_allowed(selector: Any, allowed: Any = None) -> Any:
+    def among_allowed(selector: Any, allowed: Any = None, context: Any = None) -> Any:
         if len(allowed) != selector._mask_length:
             _fail(selector, BAD_MASK)
-        status, choice = calls.select(selector, np.ascontiguousarray(allowed))
+        status, choice = calls.select(selector, np.ascontiguousarray(allowed), context)
         if status:
             _fail(selector, status)
         return choice
 
+    feature_types(context)
     if allowed is None or isinstance(allowed, types.NoneType | types.Omitted):
         return among_all
     if isinstance(allowed, types.Array) and (allowed.dtype, allowed.ndim) == (types.boolean, 1):

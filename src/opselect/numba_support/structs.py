@@ -10,7 +10,7 @@ from numba.extending import make_attribute_wrapper, models, register_model
 
 # Numba finds a cached function by the names of its types. Raise this after any change to the code
 # that this package generates, to the table or to the statuses, so that users' caches are renewed.
-REVISION = 3
+REVISION = 4
 # What it takes to call C. It counts no references: a handle that outlives its loan is refused.
 LINK = [("handle", types.uintp), ("table", types.voidptr)]
 
