@@ -19,10 +19,10 @@ from opselect.core.constants import Constants
 
 # The suite has no context and no earlier run, and the others are limits or settings of speed.
 NOT_FITTED = (
-    *("group_memory", "head_start"),
+    *("group_hazard", "surest", "head_start", "stretches"),
     *("level_size", "outlier", "cost_outlier", "cost_memory", "warm_calls", "block"),
 )
-SHARES = ("least_worth", "untold", "survives")
+SHARES = ("least_worth", "untold", "survives", "start_share", "refuted")
 WIDTH, PAIRS = 0.45, 12  # The standard deviation of a change of a log, and how many are tried.
 USUAL_SPREAD = 0.15  # That of a mean lead from one run of each search.
 
@@ -39,7 +39,7 @@ def measure(options):
 
     def named(logs):
         values = dict(zip(start, np.exp(logs).tolist(), strict=True))
-        return values | {name: min(values[name], 1.0) for name in SHARES}
+        return values | {name: min(values[name], 0.99) for name in SHARES}
 
     for number in range(rounds):
         changes = generator.normal(size=(pairs, len(logs)))

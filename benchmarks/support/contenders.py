@@ -5,6 +5,7 @@ It need not be one of ours. The searches call `select`, `select_many`, `report`,
 """
 
 import math
+import random
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,3 +63,40 @@ class Withholding:
 def own_odds(operators, seed, odds):
     """The odds that the search came with, for the whole run."""
     return Selector(operators, Fixed(odds), seed=seed)
+
+
+class Experienced:
+    """The default, with its last run as its prior. Its first run has none, or the search's odds."""
+
+    last = None
+
+    def __call__(self, operators, seed, odds):
+        self.last = Selector(operators, seed=seed, prior=self.last or odds)
+        return self.last
+
+
+def distracted(operators, seed, odds):
+    """The default, with a context that means nothing."""
+    return Distracting(Selector(operators, seed=seed, prior=odds), random.Random(-seed))
+
+
+class Distracting:
+    """Passes on every call to a selector, and gives each choice a random label and quantity."""
+
+    def __init__(self, selector, generator):
+        self.selector, self.generator = selector, generator
+
+    def __getattr__(self, name):
+        return getattr(self.selector, name)
+
+    def context(self):
+        return {"label": self.generator.choice("abcd"), "quantity": self.generator.random()}
+
+    def select(self, *allowed):
+        return self.selector.select(*allowed, context=self.context())
+
+    def select_many(self, count):
+        return self.selector.select_many(count, context=[self.context() for _ in range(count)])
+
+    def spawn(self, operators, name):
+        return Distracting(self.selector.spawn(operators, name), self.generator)

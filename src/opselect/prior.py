@@ -91,7 +91,7 @@ def check_names(prior: Experience, names: Sequence[str]) -> None:
             f"prior: none of its operators, {reprlib.repr(known)}, has a name among these, "
             f"{reprlib.repr(list(names))}: give them the names that they had, or leave prior= out"
         )
-    if "odds" not in operators:
+    if "gains" in operators:
         return
     if unknown := [name for name in known if name not in names]:
         raise ValueError(

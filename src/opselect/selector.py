@@ -79,7 +79,7 @@ def name_for_prior(operators: Operators, prior: priors.Experience | None) -> dic
     if prior is None:
         return named
     known = prior.content["operators"]
-    named = name_as_before(named, known["names"], "odds" if "odds" in known else "prior")
+    named = name_as_before(named, known["names"], "prior" if "gains" in known else "odds")
     refuse_numbered_values(named, prior.content["parameters"])
     return named
 
@@ -149,9 +149,8 @@ class Selector(ReportingSelector):
     def _start_from(self, experience: priors.Experience) -> None:
         priors.check_names(experience, self.names)
         self._prior = experience.content
-        if self.uses_context:
-            with json_text.damage_as_value_error():
-                self._kernel.reset(self._prior)
+        with json_text.damage_as_value_error():
+            self._kernel.reset(self._prior)
 
     def _set_up(
         self, kernel: Kernel, operators: list[Any], seed: int, goal: Any, reports: Any = None
@@ -217,7 +216,7 @@ class Selector(ReportingSelector):
         others = (self._operators[index] for index in {*self._kernel.live(), *places.values()})
         name = name_among(item, others)
         known = self._prior["operators"] if self._prior else {"names": ()}
-        by_order = "odds" not in known and name in numbered_stems(known["names"])
+        by_order = "gains" in known and name in numbered_stems(known["names"])
         if by_order and not isinstance(item, str):
             raise told_only_by_order(name, known["names"], "prior")
         return name

@@ -2,7 +2,7 @@
 
 None has a unit of reward or of cost. The equations are those of docs/auto-model.md, K is the number
 of operators, and time is counted in expected successes. `python -m benchmarks constants` fits them.
-The C struct in constants.pxd has the same fields.
+The C struct in constants.pxd has the fields that a step needs.
 """
 
 from dataclasses import dataclass
@@ -21,6 +21,7 @@ class Constants:
     boldness: float = 1.3  # (3) The power of the size of an operator's moves, under full caution.
     few_ties: float = 0.125  # (4) An operator helps in full if this share of its calls are ties,
     few_gains: float = 0.33  # (4) and not at all with this part of the search's gains for each tie.
+    drying: float = 0.2  # (4) Help is needed in full once the rate of gains has fallen by this part.
 
     # What kind of search it is
     search_memory: float = 300.0  # (5 to 7) It is judged by about so many changes, or outcomes.
@@ -51,21 +52,24 @@ class Constants:
     wary_optimism: float = 0.35
     sharpness: float = 50.0  # (13) The power of the value.
     wary_sharpness: float = 1.8
+    refuted: float = 0.3  # (13) Given odds are trusted while they earn this part of the best value.
     floor: float = 0.01  # (14) The part of its starting share that each operator always keeps.
     block: float = 0.2  # The odds are worked out again after so many successes, times √K.
 
     # Parameters
     stretches: float = 9.0  # A number's range is cut into so many.
-    width: float = 0.25  # (15) As a part of a stretch.
-    centre_memory: float = 3.0  # (16) A centre is the mean of about so many successes.
+    width: float = 0.33  # (15) The widest, as a part of a stretch.
+    widest_share: float = 0.2  # (15) So many draws have that width, and the rest the narrowed one.
+    width_memory: float = 10.0  # (16) That is measured on about so many successes,
+    widening: float = 1.1  # (16) and is so many times their distance from the centre.
+    centre_memory: float = 4.0  # (16) A centre is the mean of about so many successes.
     near_optimism: float = 0.5  # For stretches, in the place of `optimism`,
-    near_prior: float = 1.5  # and of `prior_successes`: draws that stray test the next ones.
+    near_prior: float = 1.0  # and of `prior_successes`: draws that stray test the next ones.
     start_share: float = 0.8  # The starting odds of a draw in which every value is its `start`.
-    k1: float = 0.0
-    k2: float = 0.0
-    k3: float = 0.0
-    k4: float = 0.0
 
     # Context and earlier runs
-    group_memory: float = 50.0  # A group's evidence fades by e in so many successes, times K.
+    unit_memory: float = 4.0  # (9) A group measures its dispersion over so many successes.
+    group_hazard: float = 0.005  # (11) For the alarm of a group, in the place of `hazard`.
+    least_evidence: float = 0.01  # (17) A feature matters if each success brings more than this.
+    surest: float = 12.0  # (17) The log of a feature's odds stays this near 0, and so can return.
     head_start: float = 10.0  # Earlier runs have lost half their weight after this time.

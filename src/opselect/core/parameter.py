@@ -113,7 +113,7 @@ class Parameter:
     def outlook(self, context: cython.p_double) -> Any:
         """Of the next draw: some positions, the chance of each, and how far it strays from them."""
         count = len(self.labels) or 99
-        return (np.arange(count) + 0.5) / count, np.full(count, 1 / count), 0.0
+        return (np.arange(count) + 0.5) / count, np.full(count, 1.0 / count), 0.0
 
     def snapshot(self) -> Any:
         """What was learned, as plain data."""

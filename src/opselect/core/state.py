@@ -85,8 +85,8 @@ class State(Table):
         """For summaries: each operator's recent reward per cost, and its standard error."""
         return None
 
-    def tallies(self) -> list[tuple[Any, Any]]:
-        """For summaries, if it uses a context: each feature's gains and costs, by row and group."""
+    def tallies(self) -> list[tuple[float, Any, Any]]:
+        """For summaries, if it uses a context: each feature's relevance, gains and costs."""
         return []
 
     @property

@@ -22,7 +22,7 @@ def gather(member: Saved, earlier: Saved | None, features: Sequence[int]) -> Sav
     if earlier and not is_comparable(earlier["range"], described):
         earlier = None
     groups = of_operators.features_of(state["rule"], features)
-    experience = of_operators.gather(names, stretches[:, 2:].T, earlier, groups)
+    experience = of_operators.gather(names, stretches[:, 3:].T, earlier, groups)
     return experience | {"range": described, "position": member["position"]}
 
 

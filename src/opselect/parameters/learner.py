@@ -5,8 +5,8 @@ Each is paid the operators' credit, and an `Auto` of the parameter's own chooses
 `start`, a context and an earlier run are to it what given odds, a context and an earlier run are to
 the operators. Within a stretch, a number is drawn near a centre that follows the successes:
 
-    position = centre + width × a normal number                               (15)
-    centre   = the mean of its successes' positions, by their fading credit   (16)
+    position = centre + width × a normal number                                  (15)
+    centre = the recent successes' mean,   width ∝ their distance from it        (16)
 """
 
 from dataclasses import replace
@@ -14,7 +14,8 @@ from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import NAN, isnan
+from cython.cimports.libc.math import NAN, isnan, sqrt
+from cython.cimports.opselect.core.constants import Numbers
 from cython.cimports.opselect.core.parameter import Parameter
 from cython.cimports.opselect.core.state import Answer, State
 from cython.cimports.opselect.core.table import Column
@@ -29,6 +30,7 @@ from opselect.policies.auto.policy import AutoState
 
 Stretch = cython.struct(
     centre=cython.double,
+    narrowing=cython.double,  # The square of its width, as a part of the widest one's.
     weight=cython.double,  # The fading credit of the successes whose mean the centre is.
     successes=cython.double,  # These three are totals, for the next run.
     reward=cython.double,
@@ -50,14 +52,13 @@ class Learner(Parameter):
     """
 
     policy: object
-    constants: object
+    own_constants: object
+    constants: Numbers
     state: State
     credit: Credit
     stretches: Column
     count: cython.Py_ssize_t
     width: float
-    fading: float
-    floor: float
     given: float
     given_row: cython.Py_ssize_t
     given_share: float
@@ -67,21 +68,21 @@ class Learner(Parameter):
     def __init__(self, name: str, range: Any, policy: Policy, parameters: int) -> None:
         """Its operator has so many `parameters`."""
         Parameter.__init__(self, name, range)
-        self.policy, self.constants = policy, (constants := policy._constants)
+        self.policy, constants = policy, policy._constants
         values = int(self.high - self.low) + 1 if self.whole else 2**53
         self.count = values
         if not self.labels and (self.logarithmic or values > constants.stretches):
             self.count = round(constants.stretches)
             self.width = constants.width / self.count
-            self.constants = replace(
+            constants = replace(
                 constants, optimism=constants.near_optimism, prior_successes=constants.near_prior
             )
-        self.fading, self.floor = 1.0 - 1.0 / constants.centre_memory, constants.floor
+        self.own_constants, self.constants = constants, vars(constants)
         self.given, self.given_row = NAN, -1
         if (start := describe(range).get("start")) is not None:
             self.given = self.position(start, None)
             self.given_row = self.row_of(self.given)
-        self.given_share = constants.start_share ** (1 / parameters)
+        self.given_share = constants.start_share ** (1.0 / parameters)
 
     @cython.cfunc
     def clear(self) -> cython.void:
@@ -90,17 +91,18 @@ class Learner(Parameter):
             odds[self.given_row] = (
                 max(self.count - 1, 1) * self.given_share / (1 - self.given_share)
             )
-        state: State = AutoState(self.policy, self.constants)
+        state: State = AutoState(self.policy, self.own_constants)
         names = self.labels or list(map(str, range(self.count)))
         state.open(self.random, names, np.arange(self.count))
         # It is not told what is pending, so it would go on offering a value that is never answered.
         state.opening = False
         state._restart()
-        state._recall({"names": names, "odds": odds, "wary": False})
-        self.state, self.credit, self.kept, self.keep = state, Credit(), NAN, self.floor
+        state._recall({"names": names, "odds": odds})
+        self.state, self.credit, self.kept, self.keep = state, Credit(), NAN, self.constants.floor
         self.credit.make_room(self.count - 1)
-        self.stretches = Column((self.count, 5))
+        self.stretches = Column((self.count, 6))
         self.stretches.values[:, 0] = (np.arange(self.count) + 0.5) / self.count
+        self.stretches.values[:, 1] = 1.0
 
     @cython.cfunc
     def meet(self, features: list[Any]) -> cython.void:
@@ -138,8 +140,12 @@ class Learner(Parameter):
         row = self.state.choose(cython.NULL)
         if row == self.given_row:
             return self.given
-        centre: float = (cython.cast(cython.pointer[Stretch], self.stretches.data) + row).centre
-        return centre + self.width * self.random.normal() if self.width else centre  # (15)
+        stretch = cython.cast(cython.pointer[Stretch], self.stretches.data) + row
+        if not self.width:
+            return stretch.centre
+        widest: cython.bint = self.random.uniform() < self.constants.widest_share
+        width: float = self.width if widest else self.width * sqrt(stretch.narrowing)
+        return stretch.centre + width * self.random.normal()  # (15)
 
     @cython.cfunc
     @cython.nogil
@@ -149,19 +155,37 @@ class Learner(Parameter):
         if own.course:
             outcome = cython.cast(cython.pointer[Outcome], own.outcome)
             self.credit.pay(row, outcome, cython.cast(Course, own.course), cython.address(own))
-        if self.given_row < 0:  # Its odds are even, and no one's judgement.
-            own.advice.hold = 0.0
+        if self.width:
+            # `draw` sees to what is kept, since a stretch's own draws are not even. And a number
+            # that only ties is one too small to change anything.
+            self.keep = max(own.advice.keep, self.constants.floor)
+            own.advice.keep = own.advice.helps = 0.0
         self.state.take_outcome(row, cython.address(own), 1.0)
-        self.keep = max(own.advice.keep, self.floor)
         stretch = cython.cast(cython.pointer[Stretch], self.stretches.data) + row
         stretch.cost += own.cost
         if own.reward:
             reward: float = min(own.reward, 1e290)
             stretch.successes += 1.0
             stretch.reward += reward
-            stretch.weight = self.fading * (stretch.weight or reward) + reward
-            if self.width:  # (16)
-                stretch.centre += (position - stretch.centre) * (reward / stretch.weight)
+            if self.width:
+                self.follow(stretch, min(max(position, 0.0), 1.0), reward)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def follow(
+        self, stretch: cython.pointer[Stretch], position: float, reward: float
+    ) -> cython.void:
+        """(16) Move a stretch's centre and width toward a success."""
+        constants, gap = cython.address(self.constants), position - stretch.centre
+        earlier: float = (1.0 - 1.0 / constants.centre_memory) * (stretch.weight or reward)
+        stretch.weight = earlier + reward
+        stretch.centre += gap * (reward / stretch.weight)
+        wanted: float = constants.widening * gap / self.width
+        narrowing = (
+            stretch.narrowing + (wanted * wanted - stretch.narrowing) / constants.width_memory
+        )
+        stretch.narrowing = min(narrowing, 1.0)
 
     @cython.cfunc
     @cython.nogil

@@ -59,7 +59,7 @@ def _difference(argument: str, before: Range | None, now: Range | None) -> str:
 def present_positions(kernel: Kernel, index: int, context: Any = None) -> list[dict[str, Any]]:
     """For each of an operator's parameters, where its present value is.
 
-    A category has the `odds` of each value. Two of three draws of a number fall from `low` to `high`.
+    A category also has the `odds` of each value. Most draws of a number fall from `low` to `high`.
     """
     found = []
     for member, (centres, odds, width) in zip(

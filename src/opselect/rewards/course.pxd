@@ -29,6 +29,7 @@ cdef class Course(Table):
     cdef int verdict_on(self, double step) noexcept nogil
     cdef double size_of(self, Outcome* outcome) noexcept nogil
     cdef double wandering(self) noexcept nogil
+    cdef double lasting(self) noexcept nogil
     cdef double churning(self) noexcept nogil
     cdef Advice advice(self) noexcept nogil
     cdef bint looks_reversed(self) noexcept nogil

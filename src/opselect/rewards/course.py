@@ -171,6 +171,11 @@ class Course(Table):
         few: float = self.constants.few_losses
         return min((1.0 + few) * self.losses / (self.losses + few * self.gains), 1.0)
 
+    def lasting(self) -> float:
+        """(4, 6) The recent rate of gains as a part of the whole run's, and at most 1."""
+        recent: float = self.recent_gains * self.outcomes
+        return recent / self.all_gains if recent < self.all_gains else 1.0
+
     def churning(self) -> float:
         """(6) From 0 to 1: how far gains and losses come often, and neither shrink nor dry up.
 
@@ -178,12 +183,12 @@ class Course(Table):
         """
         constants = cython.address(self.constants)
         often: float = min(self.recent_gains, 1.0 - self.blind - self.recent_gains)
-        if not (often > 0.0 and self.shrinkage < constants.shrinking and self.all_gains):
+        if not (often > 0.0 and self.shrinkage < constants.shrinking):
             return 0.0
         return (
             min(often / constants.frequent, 1.0)
             * min(1.0 - self.shrinkage / constants.shrinking, 1.0)
-            * min(self.recent_gains * self.outcomes / self.all_gains, 1.0)
+            * self.lasting()
         )
 
     def advice(self) -> Any:

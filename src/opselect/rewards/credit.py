@@ -102,7 +102,11 @@ class Credit:
         enough: float = constants.few_gains * course.recent_gains * own.ties
         if not had < enough:
             return 0.0
-        return min(own.ties / (constants.few_ties * own.calls), 1.0) * (1.0 - had / enough)
+        often: float = min(own.ties / (constants.few_ties * own.calls), 1.0)
+        # Gains that go on and on need no help, but it takes a while to know that they do.
+        early: float = constants.search_memory / course.outcomes
+        needed: float = min((1.0 - course.lasting()) / constants.drying + early * early, 1.0)
+        return often * (1.0 - had / enough) * needed
 
     def accept(self, index: cython.Py_ssize_t, change: float, course: Course) -> cython.void:
         """The search has accepted an operator's gain or loss."""

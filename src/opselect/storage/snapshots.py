@@ -58,7 +58,7 @@ def restore(selector: Any, saved: Any, version: int, operators: list[Any], polic
 
 
 def _members(kernel: Kernel, index: int) -> list[dict[str, Any]]:
-    """The `position` of each one's present value is for a later run that takes this as its prior."""
+    """The `position` of each one's present value is for a later run that has this as its prior."""
     return [
         {
             "name": member.name,

@@ -19,8 +19,8 @@ SHOWN_LABELS = 12
 def feature_rows(kernel: Kernel, names: Sequence[str], operators: Sequence[Any]) -> Rows:
     """A row for each group of each feature, if the policy makes use of them."""
     rows, live = [], kernel.live()
-    for place, (gains, costs) in enumerate(kernel.state.tallies()):
-        feature, relevance = kernel.features.members[place], _relevance(gains, costs)
+    for place, (relevance, gains, costs) in enumerate(kernel.state.tallies()):
+        feature = kernel.features.members[place]
         for group in feature.describe():
             code = group.pop("code")
             context, column = kernel.features.alone(place, code), int(code - 1) % gains.shape[1]
@@ -42,20 +42,6 @@ def _cautious(gains: Any, costs: Any) -> list[float]:
     due = gains.sum() * costs / (costs.sum() or 1.0)
     values = (gains + 1) / (due + 1) * np.exp(-1 / np.sqrt(gains + 1))
     return list((values / values.max()).tolist())
-
-
-def _relevance(gains: Any, costs: Any) -> float:
-    """The probability that the operators compare differently in different groups, by the AIC.
-
-    The rival is that each value is a factor of its operator times a factor of its group.
-    """
-    fitted = costs.copy()
-    for axis in (0, 1) * 20:  # Iterative proportional fitting.
-        fitted *= gains.sum(axis, keepdims=True) / (fitted.sum(axis, keepdims=True) + 1e-300)
-    seen = (gains > 0) & (fitted > 0)
-    evidence = gains[seen] @ np.log(gains[seen] / fitted[seen])
-    freedom = max(int(np.count_nonzero(gains.sum(0))) - 1, 0) * (len(gains) - 1)
-    return float(0.5 + 0.5 * np.tanh(0.5 * (evidence - freedom - 1))) if freedom else 0.0
 
 
 def feature_cells(rows: Sequence[dict[str, Any]]) -> list[list[str]]:

@@ -1,4 +1,4 @@
-from libc.math cimport log, sqrt
+from libc.math cimport exp, log, sqrt
 
 from opselect.core.constants cimport Numbers
 from opselect.core.table cimport Column, Table
@@ -31,3 +31,8 @@ cdef inline double score_of(double value, double successes, double optimism) noe
 cdef inline double log_ratio(double gain, double one, double other) noexcept nogil:
     """The log of how much likelier a gain is if `one` is expected than if `other` is."""
     return (gain * log(one / other) if gain else 0.0) - one + other
+
+
+cdef inline double likelihood(double log_ratio, Numbers* constants) noexcept nogil:
+    """(11) What the odds of a change are multiplied by. It is finite."""
+    return exp(min(max(constants.alarm_weight * log_ratio, -50.0), 50.0))

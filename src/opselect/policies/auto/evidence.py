@@ -14,7 +14,7 @@ from typing import Any
 import cython
 from cython.cimports.libc.math import exp, pow
 from cython.cimports.opselect.core.table import add_at, flushed
-from cython.cimports.opselect.policies.auto.evidence import log_ratio, value_of
+from cython.cimports.opselect.policies.auto.evidence import likelihood, log_ratio, value_of
 
 from opselect.core.table import Column, Table
 
@@ -111,7 +111,7 @@ class Evidence(Table):
         )
         # (11) Shiryaev's recursion for the odds of a change.
         self.odds += self.time * constants.hazard * frequency * wariness
-        self.odds *= exp(min(max(constants.alarm_weight * self.surprise, -50.0), 50.0))
+        self.odds *= likelihood(self.surprise, constants)
         keep: float = 1.0
         if self.odds > 1.0:
             keep, self.odds, self.changes = constants.survives, 0.0, self.changes + 1.0

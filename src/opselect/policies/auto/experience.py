@@ -1,6 +1,6 @@
 """What `Auto` takes from a prior, and what a run hands on to the next, as plain data.
 
-A prior has the operators' `names`, and either their `odds` or an *experience*:
+A prior has the operators' `names`, and their `odds`, an *experience*, or both:
 
     gains      what each operator earned in earlier runs, in successes of the usual size
     due        what it would have earned at its cost, had it been as good as all together
@@ -41,7 +41,8 @@ def gather(
     if earlier and "gains" in earlier:
         old = np.hstack([by_name(earlier, earlier[key], names) for key in ("gains", "due")]).T
         run += old * (RUN_MEMORY if gains.any() else 1.0)
-    return {
+    odds = {"odds": odds_of(earlier, names).tolist()} if earlier and "odds" in earlier else {}
+    return odds | {
         "names": list(names),
         "gains": run[0].tolist(),
         "due": run[1].tolist(),
@@ -85,8 +86,9 @@ def by_name(prior: Saved, values: Any, names: Sequence[str]) -> Floats:
 
 def _carried(groups: Saved) -> Saved:
     """One feature's table for the next run, whose rewards may have another unit."""
-    codes_alone = np.reshape(np.array(groups["groups"], float), (-1, 3)) * [1, 0, 0]
-    return groups | {"groups": codes_alone.ravel().tolist()}
+    kept = np.reshape(np.array(groups["groups"], float), (-1, 6))
+    kept[:, 1:3] = 0.0  # The `unit` and `recent` of the struct `Group`.
+    return groups | {"groups": kept.ravel().tolist()}
 
 
 def _ratio(above: Any, below: Any) -> Floats:

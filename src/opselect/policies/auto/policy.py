@@ -45,24 +45,26 @@ class AutoState(State):
     Attributes:
         given: The user's odds, with the mean 1, if it `has_odds`.
         least: The least that an operator's lean can be, as a part of the best one's.
-        wary: They are the user's own.
+        uneven: They tell operators apart. It is `wary` of leaving them, until they are refuted.
         has_prior: It started from earlier runs.
-        advised_keep: What `report` last advised, as is `advised_caution`.
+        advised_keep: What `report` last advised, as are `advised_caution` and `advised_least`.
         score: Each operator's in this block, as are `keep`, `caution` and the odds in `weight`.
         news: How much has happened in this block, in successes.
     """
 
-    columns = ("given", "least", "score", "weight")
+    columns = ("given", "advised_least", "least", "score", "weight")
     scalars = (
-        *("has_odds", "wary", "has_prior"),
+        *("has_odds", "uneven", "wary", "has_prior"),
         *("advised_caution", "advised_keep", "caution", "keep", "news"),
     )
     parts = ("costs", "evidence")
     given = cython.declare(Column, visibility="public")
+    advised_least = cython.declare(Column, visibility="public")
     least = cython.declare(Column, visibility="public")
     score = cython.declare(Column, visibility="public")
     weight = cython.declare(Column, visibility="public")
     has_odds = cython.declare(cython.double, visibility="public")
+    uneven = cython.declare(cython.double, visibility="public")
     wary = cython.declare(cython.double, visibility="public")
     has_prior = cython.declare(cython.double, visibility="public")
     advised_keep = cython.declare(cython.double, visibility="public")
@@ -93,7 +95,7 @@ class AutoState(State):
         if self.context:
             self.learn_context(row, reward, cost)
         self.advised_keep, self.advised_caution = self.advice.keep, self.advice.caution
-        self.least.data[row] = max(self.advice.helps, self.has_odds * self.advice.hold)
+        self.advised_least.data[row] = max(self.advice.helps, self.uneven * self.advice.hold)
         self.news += self.evidence.add(row, reward, cost)
         if self.costs.add(row, self.cost, not self.unmeasured):
             self.news += self.block / sqrt(self.size)
@@ -103,11 +105,10 @@ class AutoState(State):
     @cython.exceptval(check=False)
     def learn_context(self, row: cython.Py_ssize_t, reward: float, cost: float) -> cython.void:
         calls: float = min(self.cost / cost, self.constants.cost_outlier)
-        expected: float = self.evidence.value.data[row] * calls * cost * self.evidence.unit
         for place in range(length(self.features)):
             if self.context[place]:
                 cython.cast(Groups, item(self.features, place)).add(
-                    self.context[place], row, reward, calls, self.costs.expected.data, expected
+                    self.context[place], row, reward, calls, self.costs.expected.data
                 )
 
     @cython.cfunc
@@ -149,6 +150,7 @@ class AutoState(State):
         constants = cython.address(self.constants)
         self.costs.estimate()
         self.evidence.estimate(self.costs.expected.data)
+        self.wary = self.uneven and not self.odds_are_refuted()
         optimism = self.by_caution(constants.optimism, constants.wary_optimism)
         keep: float = self.advised_keep
         if not self.has_prior:  # Until successes come, failures tell little apart.
@@ -158,9 +160,24 @@ class AutoState(State):
             successes: float = self.evidence.gain.data[row] + constants.prior_successes
             # Choices that are pending or discarded count as tries, so it cannot stay a promise.
             successes *= 1.0 + self.waiting[row] / (self.evidence.calls.data[row] + 1.0)
+            self.least.data[row] = self.advised_least.data[row]
             self.score.data[row] = score_of(self.evidence.value.data[row], successes, optimism)
         self.weigh(self.score.data, self.weight.data)
         self.drawings.forget(False)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def odds_are_refuted(self) -> cython.bint:
+        """Whether the given odds earn only a small part of what the best operator does."""
+        best: float = 0.0
+        earned: float = 0.0
+        spent: float = 0.0
+        for row in range(self.size):
+            cost: float = self.given.data[row] * self.costs.expected.data[row]
+            best = max(best, self.evidence.value.data[row])
+            earned, spent = earned + cost * self.evidence.value.data[row], spent + cost
+        return earned < self.constants.refuted * best * spent
 
     @cython.cfunc
     @cython.nogil
@@ -264,7 +281,7 @@ class AutoState(State):
         names = [self.name_list[index] for index in self.indices.tolist()]
         if "odds" in prior:
             self.given.values[:], self.has_odds = experience.odds_of(prior, names), 1.0
-            self.wary = prior.get("wary", True)
+            self.uneven = np.ptp(self.given.values) > 0.0
         if "gains" in prior:
             self.evidence.expected.values[:] = experience.values_of(prior, names)
             for place, saved in enumerate(experience.groups_of(prior, names)):
@@ -276,7 +293,7 @@ class AutoState(State):
 
     # For summaries
 
-    def tallies(self) -> list[tuple[Any, Any]]:
+    def tallies(self) -> list[tuple[float, Any, Any]]:
         costs = self.costs.expected.values if self.size else None
         return [groups.tallies(costs) for groups in self.features or ()]
 

@@ -36,7 +36,7 @@ def from_state_5(saved: Saved) -> Saved:
         table |= {
             "given": _with_floor(guidance["odds"]["odds"]),
             "has_odds": 1,
-            "has_prior": 1,
+            "uneven": 1,
         }
     if "prior" in guidance:
         # Each operator's row begins with its rate and the log of its size in the first phase.
@@ -52,34 +52,45 @@ def from_state_5(saved: Saved) -> Saved:
     return table
 
 
-def from_prior_5(prior: Saved) -> Saved:
-    """A prior had a tally of calls, successes and sizes for each phase of a run."""
-
-    def experience(old: Saved) -> Saved:
-        if "odds" in old:
-            return old | {"odds": _with_floor(old["odds"])}
-        if "tallies" not in old:  # That of a number.
-            return old
-        count, effects = len(old["names"]), old["effects"]
-        calls, successes, sizes = _in_cells(old["tallies"], count, 3).T
-        gains = sizes * (successes.sum(1) / np.maximum(sizes.sum(1), 1e-300))[:, None]
-        spent = calls * np.where(_floats(old["costs"]) > 0, old["costs"], 1.0)
-        due = spent * (gains.sum(1) / np.maximum(spent.sum(1), 1e-300))[:, None]
-        pairs = zip(effects[::2], effects[1::2], strict=True)
-        return {
-            "names": old["names"],
-            "gains": gains.sum(0).tolist(),
-            "due": due.sum(0).tolist(),
-            "features": [_groups(moving, fixed, count) for moving, fixed in pairs],
-        }
-
-    parameters = {
-        operator: {name: experience(each) for name, each in own.items()}
-        for operator, own in prior["parameters"].items()
+def experience_5(old: Saved) -> Saved:
+    """A prior had odds, or a tally of calls, successes and sizes for each phase of a run."""
+    if "odds" in old:
+        return old | {"odds": _with_floor(old["odds"])}
+    count, effects = len(old["names"]), old["effects"]
+    calls, successes, sizes = _in_cells(old["tallies"], count, 3).T
+    gains = sizes * (successes.sum(1) / np.maximum(sizes.sum(1), 1e-300))[:, None]
+    spent = calls * np.where(_floats(old["costs"]) > 0, old["costs"], 1.0)
+    due = spent * (gains.sum(1) / np.maximum(spent.sum(1), 1e-300))[:, None]
+    pairs = zip(effects[::2], effects[1::2], strict=True)
+    return {
+        "names": old["names"],
+        "gains": gains.sum(0).tolist(),
+        "due": due.sum(0).tolist(),
+        "features": [_groups(moving, fixed, count) for moving, fixed in pairs],
     }
-    children = {name: from_prior_5(child) for name, child in prior["children"].items()}
-    changed = {"operators": experience(prior["operators"]), "children": children}
-    return prior | changed | {"parameters": parameters}
+
+
+def expecting(multiples: Any) -> Saved:
+    """A table that has seen no outcome, and expects these multiples of the usual value."""
+    zeros = np.zeros(len(multiples))
+    table = _table({"tries": zeros}, zeros, zeros, zeros, 0.0, zeros, zeros)
+    table["evidence"]["expected"] = multiples
+    return table | {"has_prior": np.ptp(multiples) > 0}
+
+
+def as_groups(gains: Any, calls: Any, codes: Any, log_odds: float) -> Saved:
+    """A feature's table. `gains` and `calls` have a row for each operator, and a column a group."""
+    cells = np.stack([gains, calls], axis=2)
+    groups = np.zeros((len(codes), 6))
+    groups[:, 0], used = codes, gains.shape[1]
+    groups[:used, 3] = np.mean((gains + 0.5) / (calls + 1), 0) * calls.any(0)
+    groups[:used, 5] = gains.sum(0)
+    with_sums = np.concatenate([cells.sum(1, keepdims=True), cells], axis=1)
+    return {
+        "cells": with_sums.ravel().tolist(),
+        "groups": groups.ravel().tolist(),
+        "log_odds": log_odds,
+    }
 
 
 def _table(
@@ -103,8 +114,9 @@ def _table(
         "evidence": evidence,
         "costs": {"calls": np.ceil(priced), "mean": costs, "largest": costs, "expected": costs},
         "given": zeros + 1,
-        **dict.fromkeys(("least", "score", "weight"), zeros),
-        **dict.fromkeys(("has_odds", "has_prior", "advised_caution", "advised_keep"), 0),
+        **dict.fromkeys(("advised_least", "least", "score", "weight"), zeros),
+        **dict.fromkeys(("has_odds", "uneven", "wary", "has_prior"), 0),
+        **dict.fromkeys(("advised_caution", "advised_keep"), 0),
         **dict.fromkeys(("caution", "keep", "news"), 0),
     }
 
@@ -117,13 +129,9 @@ def _groups(moving: Saved, fixed: Saved, count: int) -> Saved:
     # had kept its rate for as long as ten successes take in its group.
     due = calls * gains.sum(0) / np.maximum(calls.sum(0), 1e-9)
     longer = np.where((calls > 0) & (gains.sum(0) > 1), np.maximum(10 / (due + 1e-9), 1), 1)
-    gains, calls = gains * longer, calls * longer
     heeded = np.clip(moving["heeded"] + fixed["heeded"], 0.01, 0.99)
-    return {
-        "cells": np.stack([gains, calls], axis=2).ravel().tolist(),
-        "groups": np.outer(_floats(fixed["codes"]), [1, 0, 0]).ravel().tolist(),
-        "log_odds": float(np.log(heeded / (1 - heeded))),
-    }
+    log_odds = float(np.log(heeded / (1 - heeded)))
+    return as_groups(gains * longer, calls * longer, fixed["codes"], log_odds)
 
 
 def _with_floor(odds: Any) -> list[float]:

@@ -2,7 +2,7 @@
 
 Two things have a version. The *format* is all that a snapshot holds around the policy's table, and
 the *state* is that table: see `Policy.state_version`. To change either, raise its version, and give
-each released version a step to the new one. A `Categorical` parameter holds a table of `Auto`'s,
+each released version a step to the new one. A parameter holds a table of `Auto`'s,
 which a step of the format migrates, as it does the `prior`, which holds a part of that table.
 Steps work on plain data, so none depends on code that a later release may change.
 """
@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from opselect.core.policy import Policy
-from opselect.storage.migrations import auto, versions
+from opselect.storage.migrations import auto, parameters, versions
 
 Saved = dict[str, Any]
 
@@ -28,21 +28,16 @@ def _from_format_5(saved: Saved) -> Saved:
     """Version 5 had no goal, and guessed what was accepted. Its guesses are dropped."""
     totals = saved["totals"]
     unknown = dict.fromkeys(("judged", "accepted", "net"), [0.0] * len(saved["names"]))
-
-    def member(old: Saved) -> Saved:
-        if "rule" not in (old["state"] or ()):
-            return old
-        table = auto.from_state_5(old | {"features": saved["features"]})
-        return old | {"state": old["state"] | {"rule": table}}
-
     return saved | {
         "goal": None,
         "reports": None,
         "totals": totals | unknown | {"reward": totals["gain"]},
         "parameters": [
-            own | {"members": list(map(member, own["members"]))} for own in saved["parameters"]
+            own
+            | {"members": [parameters.member_5(old, saved["features"]) for old in own["members"]]}
+            for own in saved["parameters"]
         ],
-        "prior": saved["prior"] and auto.from_prior_5(saved["prior"]),
+        "prior": saved["prior"] and parameters.prior_5(saved["prior"]),
     }
 
 
