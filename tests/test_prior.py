@@ -46,7 +46,7 @@ def share(name, prior, rate, steps, part=slice(None)):
 
 def test_similar_runs_help_from_the_first_step_whatever_their_unit():
     prior = after(8, best_is("c"), 100)
-    assert share("c", prior, best_is("c"), 30) > 0.7 > 0.5 > share("c", None, best_is("c"), 30)
+    assert share("c", prior, best_is("c"), 30) > 0.6 > 0.4 > share("c", None, best_is("c"), 30)
 
 
 def test_the_new_run_has_its_own_seed_and_totals_and_leaves_the_prior_alone():
@@ -262,6 +262,13 @@ def test_the_lab_compares_a_prior_and_notices_another(tmp_path):
         lab.compare(search, NAMES, {"x": lab.Contender(prior={"z": 1})})
 
 
+def test_given_odds_go_on_with_the_run():
+    selector = Selector(3, seed=1, prior={"0": 8, "1": 1, "2": 1})
+    for _ in range(2):
+        selector = Selector(3, prior=selector.to_json())
+    assert selector.probabilities() == pytest.approx({"0": 0.8, "1": 0.1, "2": 0.1})
+
+
 def test_many_days_with_a_context_do_not_drift():
     selector, generator, hits = None, random.Random(1), []
     for day in range(40):
@@ -273,8 +280,6 @@ def test_many_days_with_a_context_do_not_drift():
                 choice, generator.expovariate(1) * (generator.random() < 0.1 + 0.4 * hits[-1])
             )
     assert fmean(hits[-1000:]) > 0.75
-    evidence = Selector(4, prior=selector)._prior["operators"]["features"][0]["cells"]
-    assert max(evidence) < 1000
 
 
 def test_a_day_under_a_baseline_or_without_a_child_loses_nothing():

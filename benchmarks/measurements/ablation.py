@@ -30,6 +30,13 @@ WITHOUT = {
     "optimism (13)": {"optimism": 1 / NEVER, "wary_optimism": 1 / NEVER},
     "wary optimism (13)": {"wary_optimism": USUAL.optimism},
     "wary sharpness (13)": {"wary_sharpness": USUAL.sharpness},
+    "refuting given odds (13)": {"refuted": 0},
+    "moving centres (16)": {"centre_memory": NEVER},
+    "narrowing (16)": {"widest_share": 1},
+    "a stretch's own optimism": {
+        "near_optimism": USUAL.optimism,
+        "near_prior": USUAL.prior_successes,
+    },
     "limit on one reward": {"outlier": NEVER},
     "limit on one cost": {"cost_outlier": NEVER},
 }

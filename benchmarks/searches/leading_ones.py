@@ -19,15 +19,16 @@ def leading_ones(bits):
     return (~bits & (bits + 1)).bit_length() - 1
 
 
-def evaluations(selector, seed, with_context=True):
-    """Each operator is a number of bits to flip, or has the parameter `flips`."""
+def evaluations(selector, seed, with_context=True, takes_ties=True):
+    """Each operator is a number of bits to flip. Taking ties or not changes no chance."""
     generator, count = random.Random(seed), 0
     bits = generator.getrandbits(SIZE)
     while (fitness := leading_ones(bits)) < SIZE:
         choice = selector.select(context={"fitness": fitness} if with_context else None)
-        places = generator.sample(range(SIZE), choice.params.get("flips", choice.operator))
+        places = generator.sample(range(SIZE), choice.operator)
         child = bits ^ sum(1 << place for place in places)
         after, count = leading_ones(child), count + 1
-        selector.report(choice, fitness, after, accepted=after >= fitness, goal="max")
-        bits = child if after >= fitness else bits
+        accepted = after >= fitness if takes_ties else after > fitness
+        selector.report(choice, fitness, after, accepted=accepted, goal="max")
+        bits = child if accepted else bits
     return count

@@ -48,6 +48,14 @@ DIFFERENTIAL = {
 ANY_F_AND_CR = {"rand": tunable(difference("rand"), F=Real(0.1, 1), CR=Real(0, 1))}
 
 
+def towards_best(x, a, b, c, best, rng, F, CR):
+    """DE/current-to-best/1/bin."""
+    return some_variables(x, x + F * (best - x) + F * (b - c), CR, rng)
+
+
+TOWARDS_BEST = {"current-to-best": tunable(towards_best, F=Real(0.1, 1), CR=Real(0, 1))}
+
+
 def evolution(operators, function, dimension, size, generations):
     """A `Search` that runs an `Evolution`: a (μ + λ) one with `GENETIC`, or else differential."""
     one_to_one = operators is not GENETIC

@@ -41,9 +41,9 @@ def run(alns, select, steps=200, accept=None):
 def test_learns_both_decisions_under_their_names(total):
     alns = solver()
     select = AdaptiveSelection(alns.destroy_operators, alns.repair_operators)
-    result = run(alns, select, 600)
-    assert total(select, "uses", name="down") > 360
-    assert total(select, "uses", "repair", "keep") > 400
+    result = run(alns, select, 2000)
+    assert total(select, "uses", name="down") > 1200
+    assert total(select, "uses", "repair", "keep") > 1333
     assert total(select, "uses", name="up") == sum(result.statistics.destroy_operator_counts["up"])
 
 

@@ -29,7 +29,7 @@ def test_every_search_has_the_scores_of_its_rivals(split):
     assert stored.keys() == suite.searches(split).keys()
     for key, search in suite.searches(split).items():
         lengths = {name: len(scores) for name, scores in stored[key].items()}
-        assert lengths == dict.fromkeys(suite.RIVALS[: 3 + bool(search.odds)], 60)
+        assert lengths == dict.fromkeys(suite.RIVALS[: 3 + (search.baseline == "own")], 60)
         assert stored[key]["Uniform"].std() > 0
 
 

@@ -200,7 +200,7 @@ def test_answers_for_a_dropped_label_do_not_teach_the_label_that_took_its_place(
         selector.discard(selector.select(context={"x": f"new {number}"}))
     selector.update(selector.select(context={"x": groups(selector, "x")[-1]["label"]}), 0)
     selector.update_many(late, [choice.index for choice in late])
-    ((gains, _),) = selector._kernel.state.tallies()
+    ((_, gains, _),) = selector._kernel.state.tallies()
     assert selector.summary().rows()[1]["successes"] > 10
     assert not gains[:, 63].any()
 

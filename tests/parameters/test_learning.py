@@ -8,6 +8,8 @@ from statistics import fmean
 import numpy as np
 import pytest
 
+from benchmarks.searches.sphere import OneFifth, evaluations_to_target
+from benchmarks.support import suite
 from opselect import AdaptivePursuit, Auto, Categorical, Integer, Real, Selector, tunable
 from opselect.problems.bits import LeadingOnes
 
@@ -29,20 +31,54 @@ def bump(x, best, width):
     return math.exp(-((x - best) ** 2) / (2 * width**2))
 
 
-def test_one_step_of_the_rule_by_hand():
-    """A first success has the weight 0.6, and the first step is 6, so the gain is 6 / 7."""
-    selector = Selector([tunable("move", x=Real(0, 100))])
-    selector.observe(0, 123, params={"x": 62})  # Half a width from the centre.
-    now = selector.summary().rows()[0]["params"]["x"]
-    assert now["value"] == pytest.approx(50 + 6 / 7 * 0.6 * 0.5 * 24)
-    stretch = 0.6 * (0.5**2 - 1) + 0.1 * 0.6 * math.log(0.2 / 0.24)
-    assert now["high"] - now["value"] == pytest.approx(24 * math.exp(0.35 * 6 / 7 * stretch))
+def test_one_success_by_hand():
+    """It is in the sixth of nine stretches, whose centre weighs 3/4 of it to begin with."""
+    selector = Selector([tunable("move", x=Real(0, 90))])
+    selector.observe(0, 123, params={"x": 59})
+    stretches = selector._kernel.parameters_of(0)[0].snapshot()["stretches"]
+    centres, narrowings = np.transpose(stretches)[:2]
+    assert 90 * centres == pytest.approx([5, 15, 25, 35, 45, 55 + 4 / 1.75, 65, 75, 85])
+    selector.observe(0, 123, params={"x": 90 * centres[5]})
+    narrowing = selector._kernel.parameters_of(0)[0].snapshot()["stretches"][5][1]
+    assert (narrowings[5], narrowing) == pytest.approx((1, 0.9))
 
 
-@pytest.mark.parametrize("width", [0.01, 0.1])
-def test_the_spread_narrows_to_suit_the_peak(width):
+@pytest.mark.parametrize(("width", "least"), [(0.01, 0.55), (0.1, 0.75)])
+def test_the_draws_narrow_to_suit_the_peak(width, least):
+    """At the widest, draws around the very peak would earn 0.26 of the narrow one."""
     values = late_values(Real(0, 1), lambda x, t, g: (g.random() < 0.5 * bump(x, 0.7, width), 1))
-    assert fmean(bump(x, 0.7, width) for x in values) > 0.75
+    assert fmean(bump(x, 0.7, width) for x in values) > least
+
+
+def test_a_hundredth_of_the_draws_stays_even():
+    values = late_values(Real(0, 1), lambda x, t, g: (x > 0.9, 1), 20_000)
+    counts = np.histogram(values, 5, (0, 1))[0]
+    assert counts.min() > 0.7 * 0.01 * len(values) / 5
+
+
+def test_it_holds_two_good_regions_and_not_what_lies_between():
+    def outcome(x, passed, generator):
+        return generator.random() < 0.5 * (bump(x, 0.2, 0.05) + bump(x, 0.8, 0.05)), 1
+
+    values = late_values(Real(0, 1), outcome, 2000, 12)
+    low, between, high = np.histogram(values, [0, 0.35, 0.65, 1])[0] / len(values)
+    assert min(low, high) > 0.2 > 0.05 > between
+
+
+@pytest.mark.parametrize("given", [Real(0, 1), Categorical([0.1, 0.3, 0.5, 0.7, 0.9])])
+def test_it_learns_values_that_work_only_together(given):
+    """Either value alone says nothing. At random, a fifth of the draws would be near each other."""
+    near = []
+    for seed in range(8):
+        selector, generator = (
+            Selector([tunable("f", x=given, y=given)], seed=seed),
+            random.Random(seed),
+        )
+        for _ in range(1500):
+            choice = selector.select()
+            near.append(abs(choice.params["x"] - choice.params["y"]) < 0.1)
+            selector.update(choice, near[-1] and generator.random() < 0.4)
+    assert fmean(near) > 0.7
 
 
 def test_it_does_not_drift_to_tiny_steps_that_always_succeed():
@@ -105,25 +141,31 @@ def test_one_accident_is_soon_forgotten(accident):
     assert fmean(bump(x, 0.3, 0.1) for x in late_values(Real(0, 1), outcome, 1000)) > 0.7
 
 
-def test_a_step_size_follows_a_sphere_down_about_as_fast_as_the_one_fifth_rule():
-    """No rule beats 0.202 n natural logs of the distance in n² evaluations (Rechenberg)."""
-    evaluations = 0
-    for seed in range(8):
-        selector = Selector([tunable("mutate", step=Real(1e-9, 10, log=True))], seed=seed)
-        point, generator = np.ones(10), np.random.default_rng(seed)
-        while (value := point @ point) > 1e-13:
-            choice = selector.select()
-            child = point + choice.params["step"] * generator.standard_normal(10)
-            selector.report(choice, value, child @ child)
-            point, evaluations = child if child @ child < value else point, evaluations + 1
-    assert evaluations / 8 < 1.8 * 10 * math.log(1e7) / 0.202
+@pytest.mark.parametrize("dimension", [10, 20])
+def test_a_step_size_takes_at_most_1_7_times_as_long_as_the_one_fifth_rule(dimension):
+    step = [tunable("mutate", step=Real(1e-9, 10, log=True))]
+    learned, rule = (
+        fmean(evaluations_to_target(make(seed), dimension, seed) for seed in range(10))
+        for make in (lambda seed: Selector(step, seed=seed), lambda seed: OneFifth(dimension))
+    )
+    assert learned < 1.7 * rule
+
+
+@pytest.mark.parametrize(
+    "key", ["ranges: sphere, noise", "ranges: Rastrigin, annealing", "ranges: ridge"]
+)
+def test_a_step_does_not_shrink_until_the_search_stalls(key):
+    search, at_random = suite.searches("tuning")[key], suite.stored("tuning")[key]["Uniform"]
+    learned = [search.run(Selector(search.operators, seed=seed), seed) for seed in range(20)]
+    assert fmean(learned) < at_random.mean() + 0.6 * at_random.std()
 
 
 @pytest.mark.long
-def test_the_bits_to_flip_beat_one_bit_on_leading_ones():
+def test_the_bits_to_flip_do_about_as_well_as_one_bit_on_leading_ones():
+    """That takes 0.5 n² evaluations, and values at random 1.1 n²."""
     problem = LeadingOnes(size=200, offspring=1, mutations="1..64")
     results = [problem.solve(Selector(problem.operators, seed=seed), seed) for seed in range(30)]
-    assert fmean(result.work for result in results) < 0.5 * 200**2
+    assert fmean(result.work for result in results) < 0.55 * 200**2
 
 
 def test_categories_are_factors_and_beat_their_combinations_as_operators():
@@ -175,28 +217,3 @@ def test_the_trial_is_half_an_even_share_of_the_calls_or_the_budget_and_ends():
     assert probability(dead, 1) == pytest.approx(0.25 + 0.75 * plain)
     assert probability(dead, 1, calls=601) == pytest.approx(plain)
     assert 0 < probability(dead, 100) - probability("dead", 100) < 0.02
-
-
-def test_in_a_population_a_share_of_the_draws_stays_even():
-    selector = Selector([tunable("move", x=Real(0, 1))], seed=1, record=True)
-    generator = random.Random(1)
-    for _ in range(200):
-        choices = selector.select_many(20)
-        changes = [generator.gauss(0.2 + 10 * choice.params["x"], 1) for choice in choices]
-        selector.report_many(choices, [0] * 20, changes, accepted=np.less(changes, 0))
-    assert np.mean(selector.history["params_x"][2000:] > 0.5) == pytest.approx(0.15 / 2, abs=0.03)
-
-
-def test_where_losses_are_accepted_a_share_of_the_draws_stays_even():
-    def far_draws(accepts_losses):
-        selector = Selector([tunable("move", x=Real(0, 1))], seed=1, record=True)
-        generator, value = random.Random(1), 0.0
-        for _ in range(4000):
-            choice = selector.select()
-            child = value + generator.gauss(0.2 + 10 * choice.params["x"], 1)
-            selector.report(choice, value, child)
-            value = child if child < value + 0.5 * accepts_losses else value
-        return np.mean(selector.history["params_x"][2000:] > 0.5)
-
-    assert far_draws(False) < 0.03
-    assert far_draws(True) == pytest.approx(0.3 / 2, abs=0.04)

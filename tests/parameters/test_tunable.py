@@ -77,7 +77,7 @@ def test_every_policy_but_the_baselines_learns_a_value(name):
     selector = Selector([tunable("move", x=Real(0, 1)), "idle"], policy, seed=1, record=True)
     for _ in range(600):
         choice = selector.select()
-        selector.report(choice, 1, 1 - (choice.params.get("x", 0) > 0.8))
+        selector.report(choice, 1, 1 - (choice.params.get("x", 0) > 0.8), accepted=True)
     late = np.nanmean(selector.history["params_x"][300:])
     assert 0.4 < late < 0.6 if name in ("Uniform", "EqualBudget") else late > 0.8
 
@@ -141,7 +141,7 @@ def test_categories_of_plain_data_are_known_by_their_content(wrap):
 
 def test_the_summary_has_the_digits_that_a_narrow_range_needs():
     table = Selector([tunable("move", x=Real(1000, 1001))]).summary().parameter_table()
-    assert table.split()[-4:] == ["1000.5", "1000.3", "to", "1000.7"]
+    assert table.split()[-4:] == ["1000.5", "1000.1", "to", "1000.9"]
 
 
 def test_a_spawned_selector_gets_its_values_back_after_loading():
@@ -207,7 +207,7 @@ def test_the_summary_shows_each_value_and_its_spread_as_text():
     kinds = Categorical(["<b>\x1b", "y" * 99])
     summary = Selector([tunable("move", x=Real(0, 100), kind=kinds)]).summary()
     assert [line.split() for line in summary.parameter_table().splitlines()[1:]] == [
-        ["move", "x", "50", "26", "to", "74"],
+        ["move", "x", "50", "13", "to", "87"],
         ["move", "kind", r"<b>\x1b", r"<b>\x1b", "50%,", "y" * 12 + "…" + "y" * 12, "50%"],
     ]
     assert summary.parameter_table() in repr(summary)

@@ -21,7 +21,7 @@ class Constants:
     boldness: float = 1.3  # (3) The power of the size of an operator's moves, under full caution.
     few_ties: float = 0.125  # (4) An operator helps in full if this share of its calls are ties,
     few_gains: float = 0.33  # (4) and not at all with this part of the search's gains for each tie.
-    drying: float = 0.2  # (4) Help is needed in full once the rate of gains has fallen by this part.
+    drying: float = 0.2  # (4) Help is needed in full once gains are rarer by this part.
 
     # What kind of search it is
     search_memory: float = 300.0  # (5 to 7) It is judged by about so many changes, or outcomes.
@@ -35,7 +35,7 @@ class Constants:
     # Evidence
     prior_successes: float = 4.0  # (8) What the usual value counts for, in each operator's.
     noise_memory: float = 7.0  # (9) The dispersion is measured over this time.
-    outlier: float = 1000.0  # A reward counts as at most so many times what a success would bring.
+    outlier: float = 500.0  # A reward counts as at most so many times what a success would bring.
     cost_outlier: float = 20.0  # A cost counts as at most so many times its operator's largest.
     cost_memory: float = 30.0  # An operator's cost is the mean of about so many.
     warm_calls: float = 10.0  # Within so many, a far lower cost shows that it was warming up.
@@ -65,7 +65,7 @@ class Constants:
     centre_memory: float = 4.0  # (16) A centre is the mean of about so many successes.
     near_optimism: float = 0.5  # For stretches, in the place of `optimism`,
     near_prior: float = 1.0  # and of `prior_successes`: draws that stray test the next ones.
-    start_share: float = 0.8  # The starting odds of a draw in which every value is its `start`.
+    start_share: float = 0.95  # The starting odds of a draw in which every value is its `start`.
 
     # Context and earlier runs
     unit_memory: float = 4.0  # (9) A group measures its dispersion over so many successes.

@@ -10,7 +10,7 @@ from typing import Any
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import exp, floor, log
+from cython.cimports.libc.math import NAN, exp, floor, log
 from cython.cimports.opselect.core.table import item, length
 
 from opselect.core.stream import Stream
@@ -26,6 +26,7 @@ class Parameter:
     Attributes:
         start: The number at position 0, or its log; and `end` that at position 1.
         labels: Those of a `Categorical`, whose number is an index into them.
+        given: The position of the range's own `start`, or NaN. It stands for just `given_number`.
     """
 
     name: str
@@ -35,6 +36,8 @@ class Parameter:
     high: float
     start: float
     end: float
+    given: float
+    given_number: float
     logarithmic: cython.bint
     whole: cython.bint
     key: bytes
@@ -51,6 +54,10 @@ class Parameter:
         self.start, self.end = self.low - 0.5 * self.whole, self.high + 0.5 * self.whole
         if self.logarithmic:
             self.start, self.end = log(self.start), log(self.end)
+        self.given = NAN
+        if range.start is not (... if self.labels else None):
+            self.given = self.position(range.start, None)
+            self.given_number = range.index(range.start, "start") if self.labels else range.start
 
     def open(self, random: Stream) -> cython.void:
         """The kernel calls this before any other method."""
@@ -75,6 +82,8 @@ class Parameter:
         """A generation has ended, in which `learn` was called."""
 
     def number(self, position: float) -> float:
+        if position == self.given:
+            return self.given_number
         if not position > 0.0:
             return self.low
         if position >= 1.0:

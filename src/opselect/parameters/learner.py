@@ -45,8 +45,7 @@ class Learner(Parameter):
 
     Attributes:
         width: Of the draws around a centre. It is 0 if each stretch is one value.
-        given: The position of the range's `start`, in the row `given_row`; or NaN and -1.
-        given_share: The starting odds of that row.
+        given_row: That of the range's `start`, or -1. Its starting odds are `given_share`.
         kept: A position that an earlier run has fixed, or NaN.
         keep: The share of draws that are made as if nothing had been learned.
     """
@@ -59,7 +58,6 @@ class Learner(Parameter):
     stretches: Column
     count: cython.Py_ssize_t
     width: float
-    given: float
     given_row: cython.Py_ssize_t
     given_share: float
     kept: float
@@ -78,10 +76,7 @@ class Learner(Parameter):
                 constants, optimism=constants.near_optimism, prior_successes=constants.near_prior
             )
         self.own_constants, self.constants = constants, vars(constants)
-        self.given, self.given_row = NAN, -1
-        if (start := describe(range).get("start")) is not None:
-            self.given = self.position(start, None)
-            self.given_row = self.row_of(self.given)
+        self.given_row = -1 if isnan(self.given) else self.row_of(self.given)
         self.given_share = constants.start_share ** (1.0 / parameters)
 
     @cython.cfunc

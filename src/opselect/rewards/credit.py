@@ -105,7 +105,8 @@ class Credit:
         often: float = min(own.ties / (constants.few_ties * own.calls), 1.0)
         # Gains that go on and on need no help, but it takes a while to know that they do.
         early: float = constants.search_memory / course.outcomes
-        needed: float = min((1.0 - course.lasting()) / constants.drying + early * early, 1.0)
+        dried: float = (1.0 - course.lasting()) / constants.drying
+        needed: float = min(dried * dried + early * early, 1.0)
         return often * (1.0 - had / enough) * needed
 
     def accept(self, index: cython.Py_ssize_t, change: float, course: Course) -> cython.void:

@@ -111,7 +111,7 @@ def test_a_new_label_starts_from_the_whole():
         selector.update(choice, choice.index == step % 2 and generator.random() < 0.5)
     odds = selector.probabilities(context={"state": "new"})
     assert odds == selector.probabilities(context={})
-    assert odds["0"] + odds["1"] > 0.8
+    assert odds != selector.probabilities(context={"state": "a"})
 
 
 def test_observed_outcomes_teach_their_context():

@@ -22,7 +22,7 @@ def test_it_comes_within_three_percent_of_the_best_published_total(cell, best):
 def test_onemax_takes_at_most_a_tenth_longer_than_under_the_first_release():
     """That release took 5,163 generations, and the best schedule takes 4,985."""
     problem = OneMax(selection="plus", choice="generation")
-    results = [problem.solve(Selector(problem.operators, seed=seed), seed) for seed in range(40)]
+    results = [problem.solve(Selector(problem.operators, seed=seed), seed) for seed in range(100)]
     assert all(result.reached for result in results)
     generations = [result.work / problem.offspring for result in results]
     error = np.std(generations, ddof=1) / math.sqrt(len(generations))

@@ -1,5 +1,6 @@
 """The equations of docs/auto-model.md, worked by hand, and the guarantee."""
 
+import itertools
 import math
 import random
 from statistics import fmean
@@ -181,12 +182,20 @@ def test_it_stays_near_its_start_where_the_objective_is_blind_to_most_steps():
     assert shares_under_report(with_slack)[0] < 0.4
 
 
-@pytest.mark.parametrize(("accepted", "least", "most"), [(True, 0.3, 0.5), (False, 0, 0.1)])
-def test_an_operator_that_only_ties_keeps_its_share_if_the_search_accepts_it(accepted, least, most):
+@pytest.mark.parametrize(
+    ("accepted", "drying", "least", "most"),
+    [(True, True, 0.3, 0.5), (False, True, 0, 0.2), (True, False, 0, 0.2)],
+)
+def test_an_operator_that_only_ties_keeps_its_share_while_gains_dry_up(
+    accepted, drying, least, most
+):
+    steps = itertools.count()
+
     def last_ties(generator, index):
+        rate = 0.3 / (1 + drying * next(steps) / 500)
         if index == 2:
             return (0, accepted) if generator.random() < 0.2 else (1, False)
-        return rare_gains(generator, index)
+        return (-1, True) if generator.random() < rate / (1 + 3 * index) else (5, False)
 
     assert least < shares_under_report(last_ties)[2] < most
 
@@ -202,6 +211,13 @@ def test_where_losses_are_taken_it_keeps_given_odds():
     descent, wandering = (shares_under_report(s, prior=odds)[0] for s in (rare_gains, with_losses))
     assert descent > 0.45
     assert wandering == pytest.approx(0.2, abs=0.03)
+
+
+def test_odds_that_earn_next_to_nothing_in_a_descent_are_left_far_behind():
+    def last_gains(generator, index):
+        return (-1, True) if generator.random() < (0.005, 0.005, 0.04)[index] else (5, False)
+
+    assert shares_under_report(last_gains, prior={"0": 50, "1": 49, "2": 1})[2] > 0.5
 
 
 def test_a_perturbation_keeps_much_of_its_given_odds():

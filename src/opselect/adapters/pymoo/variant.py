@@ -8,7 +8,7 @@ import numpy as np
 from pymoo.algorithms.soo.nonconvex.de import DE, Variant
 from pymoo.operators.control import NoParameterControl
 
-from opselect import Policy, Real, Selector, Tunable, tunable
+from opselect import Auto, Policy, Real, Selector, Tunable, tunable
 from opselect.adapters.adapter import ContextOf
 from opselect.adapters.building import extremes
 from opselect.adapters.outcomes import PopulationReward, standings
@@ -48,10 +48,12 @@ class Strategy:
         return f"{self.variant} F={self.F:g} CR={self.CR:g}"
 
 
-# Greedy and exploring bases. The range of F suits short runs: a higher one converges more slowly.
+# The default starts from pymoo's own strategy and values, and leaves them only on strong evidence:
+# what gains most in a step makes a small population collapse.
+ODDS = {"DE/rand/1/bin": 1.0, "DE/best/1/bin": 98.0, "DE/target-to-best/2/bin": 1.0}
 STRATEGIES = tuple(
-    tunable(f"DE/{base}/bin", F=Real(0.2, 0.7), CR=Real(0, 1))
-    for base in ("rand/1", "best/1", "target-to-best/2")
+    tunable(name, F=Real(0.4, 0.9, start=Strategy.F), CR=Real(0, 1, start=Strategy.CR))
+    for name in ODDS
 )
 
 
@@ -61,7 +63,8 @@ class AdaptiveVariant(OffspringAdapter):
     Args:
         strategies: Each a `Strategy` or a string such as "DE/rand/1/bin"; as a list, by name, or
             as a `Selector`. Either may be `tunable` in F and CR. The default is rand/1, best/1
-            and target-to-best/2 with binomial crossover, each of which learns both.
+            and target-to-best/2 with binomial crossover, each of which learns both. `Auto` then
+            starts from pymoo's own choice among these.
         policy: How to choose. The default is `Auto()`.
         seed: By default it is drawn from the algorithm's `random_state`.
         reward: A function of the trials and the population that bred them, both `Solutions`.
@@ -84,6 +87,8 @@ class AdaptiveVariant(OffspringAdapter):
         prior: "Prior | None" = None,
         context: ContextOf | None = None,
     ) -> None:
+        if strategies is STRATEGIES and prior is None and policy in (None, Auto()):
+            prior = ODDS
         super().__init__(reward, {"strategy": strategies}, policy, seed, prior, context)
         self._jitter, self._prob_mut = jitter, prob_mut
         for operator in self._root.operators.values():
