@@ -30,6 +30,14 @@ SINGLE = {
 SEVERAL = {"ZDT1": get_problem("zdt1"), "ZDT3": get_problem("zdt3")}
 
 
+SMALL = {
+    "sphere": get_problem("sphere", n_var=20),
+    "Ackley": get_problem("ackley", n_var=12),
+    "Griewank": get_problem("griewank", n_var=15),
+    "Zakharov": get_problem("zakharov", n_var=6),
+}
+
+
 def solve(algorithm, seed, problem):
     """The gap to the optimum or, with several objectives, IGD+ to the true front."""
     # Uncopied, so that the study sees the selector that it handed out.
@@ -40,14 +48,16 @@ def solve(algorithm, seed, problem):
     return result.F.min() - front.min() if problem.n_obj == 1 else IGDPlus(front)(result.F)
 
 
-def adaptive(kind, selector, seed, problem):
-    if kind is DE:
-        return solve(DE(pop_size=SIZE, variant=AdaptiveVariant(selector)), seed, problem)
-    return solve(kind(pop_size=SIZE, mating=AdaptiveMating(selector, MUTATIONS)), seed, problem)
+def adaptive(kind, size, selector, seed, problem):
+    if kind is DE:  # With its defaults, which a selector that is handed to it would replace.
+        return solve(
+            DE(pop_size=size, variant=AdaptiveVariant(policy=selector.policy)), seed, problem
+        )
+    return solve(kind(pop_size=size, mating=AdaptiveMating(selector, MUTATIONS)), seed, problem)
 
 
-def default(kind, selector, seed, problem):
-    return solve(kind(pop_size=SIZE), seed, problem)
+def default(kind, size, selector, seed, problem):
+    return solve(kind(pop_size=size), seed, problem)
 
 
 add_options = adapters.add_options
@@ -55,12 +65,16 @@ add_options = adapters.add_options
 
 def measure(options):
     tables = []
-    for kind, operators, problems, score in [
-        (GA, CROSSOVERS, SINGLE, "gap to the optimum"),
-        (DE, STRATEGIES, SINGLE, "gap to the optimum"),
-        (NSGA2, CROSSOVERS, SEVERAL, "IGD+"),
+    for kind, size, operators, problems, score in [
+        (GA, SIZE, CROSSOVERS, SINGLE, "gap to the optimum"),
+        (DE, SIZE, STRATEGIES, SINGLE, "gap to the optimum"),
+        (DE, 16, STRATEGIES, SMALL, "gap to the optimum"),
+        (NSGA2, SIZE, CROSSOVERS, SEVERAL, "IGD+"),
     ]:
-        title = f"{kind.__name__}: {score} after {EVALUATIONS:,} evaluations"
-        search, rivals = partial(adaptive, kind), {"pymoo's default": partial(default, kind)}
+        title = f"{kind.__name__} of {size}: {score} after {EVALUATIONS:,} evaluations"
+        search, rivals = (
+            partial(adaptive, kind, size),
+            {"pymoo's default": partial(default, kind, size)},
+        )
         tables.append(adapters.compared(title, search, operators, rivals, problems, options))
     return Result(tables, adapters.SEEDS)

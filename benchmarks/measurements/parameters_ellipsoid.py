@@ -1,6 +1,6 @@
 """Learned F and CR on a rotated ellipsoid in 10-D, of condition 1e4, in 200 generations of 50.
 
-Under current-to-best/1 the median run should reach 1e-4. Under rand/1 no fixed pair does.
+Under current-to-best/1 the median run should reach 1e-4.
 """
 
 from itertools import product

@@ -14,7 +14,7 @@ class Constants:
 
     # Credit
     size_memory: float = 10.0  # (1) The usual size is that of about so many gains.
-    largest_size: float = 12.0  # (1) A change counts as at most so many usual sizes.
+    largest_size: float = 20.0  # (1) A change counts as at most so many usual sizes.
     level_size: float = 4.0  # (1) A change from infinity, or earlier in a tuple, counts as so many.
     move_memory: float = 40.0  # (2, 3) An operator is judged by about so many of its moves.
     least_worth: float = 0.005  # (2) What a gain is worth if its operator makes no headway.
