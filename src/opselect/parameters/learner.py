@@ -19,6 +19,7 @@ from cython.cimports.opselect.core.constants import Numbers
 from cython.cimports.opselect.core.parameter import Parameter
 from cython.cimports.opselect.core.state import Answer, State
 from cython.cimports.opselect.core.table import Column
+from cython.cimports.opselect.parameters.stretch import Stretch
 from cython.cimports.opselect.rewards.course import Course
 from cython.cimports.opselect.rewards.credit import Credit
 from cython.cimports.opselect.rewards.outcome import Outcome
@@ -27,15 +28,6 @@ from opselect.core.policy import Policy
 from opselect.parameters.experience import is_comparable
 from opselect.parameters.ranges import describe
 from opselect.policies.auto.policy import AutoState
-
-Stretch = cython.struct(
-    centre=cython.double,
-    narrowing=cython.double,  # The square of its width, as a part of the widest one's.
-    weight=cython.double,  # The fading credit of the successes whose mean the centre is.
-    successes=cython.double,  # These three are totals, for the next run.
-    reward=cython.double,
-    cost=cython.double,
-)
 
 
 @cython.final
@@ -50,7 +42,7 @@ class Learner(Parameter):
         keep: The share of draws that are made as if nothing had been learned.
     """
 
-    policy: object
+    policy: Any
     own_constants: object
     constants: Numbers
     state: State
@@ -136,11 +128,12 @@ class Learner(Parameter):
         if row == self.given_row:
             return self.given
         stretch = cython.cast(cython.pointer[Stretch], self.stretches.data) + row
+        centre: float = stretch.centre
         if not self.width:
-            return stretch.centre
+            return centre
         widest: cython.bint = self.random.uniform() < self.constants.widest_share
         width: float = self.width if widest else self.width * sqrt(stretch.narrowing)
-        return stretch.centre + width * self.random.normal()  # (15)
+        return centre + width * self.random.normal()  # (15)
 
     @cython.cfunc
     @cython.nogil

@@ -177,7 +177,8 @@ class AutoState(State):
             cost: float = self.given.data[row] * self.costs.expected.data[row]
             best = max(best, self.evidence.value.data[row])
             earned, spent = earned + cost * self.evidence.value.data[row], spent + cost
-        return earned < self.constants.refuted * best * spent
+        enough: float = self.constants.refuted * best * spent
+        return earned < enough
 
     @cython.cfunc
     @cython.nogil

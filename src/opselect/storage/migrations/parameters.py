@@ -15,8 +15,10 @@ Saved = dict[str, Any]
 STRETCHES = 9
 # A centre counts as so many successes, of so many calls at each stretch.
 SUCCESSES, CALLS = 10.0, 30.0
-SCALARS = ("unit", "mean_cost", "outcomes", "count", "total", "peak")
-SCALARS += ("old_count", "old_total", "old_peak")
+SCALARS = (  # of the table of scales
+    *("unit", "mean_cost", "outcomes"),
+    *("count", "total", "peak", "old_count", "old_total", "old_peak"),
+)
 
 
 def member_5(old: Saved, features: list[Saved]) -> Saved:
