@@ -84,7 +84,8 @@ def name_for_prior(operators: Operators, prior: priors.Experience | None) -> dic
     return named
 
 
-def _read_policy(policy: Policy | str | None) -> Policy | None:
+def read_policy(policy: Policy | str | None) -> Policy | None:
+    """The policy that an argument is, or is the spec of."""
     if isinstance(policy, str):
         return parse_policy(policy)
     if not (policy is None or isinstance(policy, Policy)):
@@ -131,7 +132,7 @@ class Selector(ReportingSelector):
         record: bool = False,
         prior: "Prior | None" = None,
     ) -> None:
-        policy = _read_policy(policy)
+        policy = read_policy(policy)
         experience = None if prior is None else read_prior(prior)
         named = name_for_prior(operators, experience)
         seed = secrets.randbits(64) if seed is None else seed
@@ -203,6 +204,8 @@ class Selector(ReportingSelector):
             except BaseException:
                 self._numbering.clear()  # The number was not used after all.
                 raise
+            if self._prior and index is None:
+                self._kernel.recall(self._positions[wanted], self._prior)
             if self._watcher is not None:
                 self._watcher.added(self, wanted)
             return wanted
@@ -351,7 +354,7 @@ class Selector(ReportingSelector):
                 Those that were numbered, as "<lambda>#2" is, need a dict with the saved names.
             policy: The saved selector's policy or its spec. It is needed if its class is your own.
         """
-        tree, policy, version = json_text.read(text, _read_policy(policy))
+        tree, policy, version = json_text.read(text, read_policy(policy))
         with json_text.damage_as_value_error():
             selector = cls._from_tree(tree, policy, version)
         selector._attach(operators)

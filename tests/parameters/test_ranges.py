@@ -76,7 +76,7 @@ def test_values_never_leave_their_range_and_whole_ones_are_int(made, log, outcom
             assert low <= choice.params["x"] <= high
             assert type(choice.params["x"]) is (float if kind is Real else int)
         selector.update_many(choices, [reward, reward], [cost, 1])
-    assert np.isfinite(np.hstack(selector._kernel.outlooks(0)[0])).all()
+    assert np.isfinite(list(selector._kernel.outlooks(0)[0].values())).all()
 
 
 def test_numpy_bounds_become_plain_numbers():

@@ -1,5 +1,6 @@
 """A range's `start`, and values that `Fixed` keeps from an earlier run."""
 
+import copy
 import math
 import pickle
 import random
@@ -100,3 +101,49 @@ def test_fixed_keeps_the_value_that_an_earlier_run_learned(given):
         Selector(operators, Fixed([1]), prior=selector),
     ):
         assert later.select().params["x"] == learned
+
+
+@pytest.mark.parametrize(
+    ("given", "best"), [(Integer(1, 100, start=2), 8), (Real(0, 100, start=50), 55.5)], ids=repr
+)
+def test_a_better_value_beside_the_start_is_found(given, best):
+    drawn = values(Selector([tunable("move", x=given)], seed=1), best, 20_000)
+    assert fmean(abs(drawn[15_000:] - best) < 2.5) > 0.6
+
+
+def test_no_trial_overrules_given_odds():
+    operators = [tunable(name, x=Real(0, 1)) for name in "abc"]
+    odds = Selector(operators, prior={"a": 99, "b": 1, "c": 0}).probabilities()
+    assert odds == pytest.approx({"a": 0.99, "b": 0.01, "c": 0})
+
+
+def test_the_learned_value_is_one_that_has_succeeded_and_never_one_between():
+    for seed in range(30):
+        selector = Selector([tunable("move", x=Real(0, 1))], seed=seed)
+        for _ in range(500):
+            choice = selector.select()
+            selector.update(choice, abs(choice.params["x"] - 0.5) > 0.35)
+        assert abs(selector.summary().rows()[0]["params"]["x"]["value"] - 0.5) > 0.35
+
+
+def test_the_learned_number_itself_goes_on_to_wider_ranges_idle_runs_and_added_operators():
+    operator = tunable("move", x=Real(0, 90))
+    values(earlier := Selector([operator], seed=1), 31.5, 3000)
+    learned = earlier.summary().rows()[0]["params"]["x"]["value"]
+    assert learned == pytest.approx(31.5, abs=1.5)
+    idle = Selector([operator], prior=earlier)
+    assert idle.summary().rows()[0]["params"]["x"]["value"] == pytest.approx(learned)
+    later = Selector([tunable("move", x=Real(0, 99))], Fixed([1]), prior=idle)
+    assert later.select().params["x"] == learned
+
+    both = Selector(["other"], prior=Selector(["other", operator], prior=earlier))
+    both.add(operator)
+    assert both.summary().rows()[1]["params"]["x"]["value"] == pytest.approx(learned)
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [[("a", None), ("b", [1, 2])], [("a", 1), ("a", "1")], [{"w": np.ones(2) * n} for n in (1, 2)]],
+)
+def test_a_start_is_found_among_values_of_any_kind(choices):
+    assert Categorical(choices).index(copy.deepcopy(choices[1]), "start") == 1

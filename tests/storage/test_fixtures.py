@@ -16,7 +16,7 @@ from selector_fixtures import (
     play_with_values,
 )
 
-from opselect import Selector, lab
+from opselect import Categorical, Selector, lab, tunable
 
 FORMS = pytest.mark.parametrize("form", ["json", "pickle"])
 # The choices that each rule went on to make. Only the default's may change between releases.
@@ -150,3 +150,9 @@ def test_a_version_3_study_folder_opens():
     courses = result.parameters("auto")
     assert courses["size"]["remove"] == pytest.approx([5] * 40, rel=1e-3)
     assert courses["remove: share of order"]["near"].tolist() == [1] * 40
+
+
+def test_a_category_opens_whose_policy_had_ignored_a_context():
+    text = (FIXTURES / "parameters-v5" / "ignored-context.json").read_text()
+    selector = Selector.from_json(text, [tunable("move", x=Categorical([1, 2]))])
+    assert selector.summary().rows()[0]["params"]["x"]["value"] == 2

@@ -271,7 +271,7 @@ class Kernel:
         if parameters is not None:
             self.ledger.widen(len(parameters.members), 0)
             self.holds_trials = self.policy.adapts and self.policy.learns_parameters
-            parameters.trial = 1.0
+            parameters.trial = any([member.is_unknown() for member in parameters.members])  # noqa: C419
             for member in parameters.members:
                 member.open(self.stream)
                 member.clear()
@@ -298,7 +298,6 @@ class Kernel:
 
         Pending tickets stop counting, and will teach nothing.
         """
-        member: Parameter
         features = self.features
         if self.state.pools:
             features = Features(prior["features"] if prior else ())
@@ -309,14 +308,23 @@ class Kernel:
         self.ledger.restarted = self.ledger.next_id
         if prior and self.state.pools:
             self.state._recall(prior["operators"])
-        if prior and (self.state.pools or not self.policy.adapts):
-            for index, name in enumerate(self.names):
-                known = prior["parameters"].get(name, {})
-                for member in self.parameters_of(index):
-                    if member.name in known:
-                        member.recall(known[member.name])
-                if known and self.parameters[index] is not None:
-                    self.parameters[index].trial = prior["trials"][name]
+        if prior:
+            for index in range(len(self.names)):
+                self.recall(index, prior)
+
+    def recall(self, index: int, prior: Any) -> None:
+        """Start an operator's new parameters from a prior. No trial overrules given odds."""
+        member: Parameter
+        name = self.names[index]
+        if self.parameters[index] is None or (self.policy.adapts and not self.state.pools):
+            return
+        known = prior["parameters"].get(name, {})
+        for member in self.parameters_of(index):
+            if member.name in known:
+                member.recall(known[member.name])
+        given = "odds" in prior["operators"] and name in prior["operators"]["names"]
+        trial = 0.0 if given else prior["trials"].get(name, 1.0)
+        self.parameters[index].trial = min(self.parameters[index].trial, trial)
 
     def rerun(self, seed: object) -> cython.void:
         """Start afresh with another random stream, for the simulator. No ticket is pending."""
@@ -407,7 +415,8 @@ class Kernel:
         if not members:
             return []
         codes = self.codes(context)
-        return [cython.cast(Parameter, member).outlook(codes.data) for member in members]
+        within = cython.NULL if context is None else codes.data
+        return [cython.cast(Parameter, member).outlook(within) for member in members]
 
     def probabilities(self, context: Any = None) -> Any:
         """Of the next choice, by row."""

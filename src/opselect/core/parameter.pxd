@@ -9,7 +9,7 @@ cdef class Parameter:
     cdef readonly str name
     cdef readonly object range
     cdef Stream random
-    cdef double low, high, start, end, given, given_number
+    cdef double low, high, bottom, top, given, given_number, kept, kept_number
     cdef bint logarithmic, whole
     cdef tuple labels
     cdef bytes key  # The name, for compiled callers.

@@ -9,8 +9,7 @@ numbers and categories each own an equal stretch.
 from typing import Any
 
 import cython
-import numpy as np
-from cython.cimports.libc.math import NAN, exp, floor, log
+from cython.cimports.libc.math import NAN, exp, floor, isnan, log
 from cython.cimports.opselect.core.table import item, length
 
 from opselect.core.stream import Stream
@@ -24,9 +23,10 @@ class Parameter:
     """Draws evenly from a `Real`, an `Integer` or a `Categorical`. A subclass learns.
 
     Attributes:
-        start: The number at position 0, or its log; and `end` that at position 1.
+        bottom: The number at position 0, or its log; and `top` that at position 1.
         labels: Those of a `Categorical`, whose number is an index into them.
         given: The position of the range's own `start`, or NaN. It stands for just `given_number`.
+        kept: Likewise that of a value which a prior says to keep, and its `kept_number`.
     """
 
     name: str
@@ -34,10 +34,12 @@ class Parameter:
     labels: tuple[str, ...]
     low: float
     high: float
-    start: float
-    end: float
+    bottom: float
+    top: float
     given: float
     given_number: float
+    kept: float
+    kept_number: float
     logarithmic: cython.bint
     whole: cython.bint
     key: bytes
@@ -51,10 +53,10 @@ class Parameter:
         low, high = (0, len(self.labels) - 1) if self.labels else (range.low, range.high)
         self.low, self.high, self.whole = low, high, isinstance(low, int)
         self.logarithmic = not self.labels and range.log
-        self.start, self.end = self.low - 0.5 * self.whole, self.high + 0.5 * self.whole
+        self.bottom, self.top = self.low - 0.5 * self.whole, self.high + 0.5 * self.whole
         if self.logarithmic:
-            self.start, self.end = log(self.start), log(self.end)
-        self.given = NAN
+            self.bottom, self.top = log(self.bottom), log(self.top)
+        self.given = self.kept = NAN
         if range.start is not (... if self.labels else None):
             self.given = self.position(range.start, None)
             self.given_number = range.index(range.start, "start") if self.labels else range.start
@@ -65,6 +67,10 @@ class Parameter:
 
     def clear(self) -> cython.void:
         """Forget what was learned."""
+
+    def is_unknown(self) -> bool:
+        """Whether nobody has said where to start."""
+        return bool(isnan(self.given))
 
     def meet(self, features: list[Any]) -> cython.void:
         """Make room for those of these `Feature`s of the context that are new to it."""
@@ -82,13 +88,15 @@ class Parameter:
         """A generation has ended, in which `learn` was called."""
 
     def number(self, position: float) -> float:
+        if position == self.kept:
+            return self.kept_number
         if position == self.given:
             return self.given_number
         if not position > 0.0:
             return self.low
         if position >= 1.0:
             return self.high
-        number: float = (1.0 - position) * self.start + position * self.end
+        number: float = (1.0 - position) * self.bottom + position * self.top
         number = exp(number) if self.logarithmic else number
         number = floor(number + 0.5) if self.whole else number
         return min(max(number, self.low), self.high)
@@ -117,12 +125,16 @@ class Parameter:
                 raise ValueError(f"params: {self.name} must be in {self.range}, not {value!r}")
             number = log(value) if self.logarithmic else value
         # Halved, since the length of the widest range is beyond a float.
-        return (0.5 * number - 0.5 * self.start) / (0.5 * self.end - 0.5 * self.start)
+        return (0.5 * number - 0.5 * self.bottom) / (0.5 * self.top - 0.5 * self.bottom)
 
     def outlook(self, context: cython.p_double) -> Any:
-        """Of the next draw: some positions, the chance of each, and how far it strays from them."""
-        count = len(self.labels) or 99
-        return (np.arange(count) + 0.5) / count, np.full(count, 1.0 / count), 0.0
+        """Of the next draw: the position of its `value`, and of `low` and `high`, between which
+        most draws of a number fall; or in their place, the `odds` of each category.
+        """
+        if not self.labels:
+            return {"value": 0.5, "low": 1.0 / 6.0, "high": 5.0 / 6.0}
+        count = len(self.labels)
+        return {"value": 0.5 / count, "odds": [1.0 / count] * count}
 
     def snapshot(self) -> Any:
         """What was learned, as plain data."""

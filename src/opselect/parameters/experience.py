@@ -1,7 +1,10 @@
 """What a parameter hands on to the next run, as plain data. It is made from its saved state.
 
-That is the experience of `policies/auto/experience.py` for its stretches, with its `range` and the
-`position` of its learned value.
+That is the experience of `policies/auto/experience.py` for its stretches, and with it:
+
+    range    its description
+    shapes   each stretch's centre and narrowing
+    value    the number or the label that it had learned
 """
 
 from collections.abc import Sequence
@@ -17,17 +20,19 @@ Saved = dict[str, Any]
 def gather(member: Saved, earlier: Saved | None, features: Sequence[int]) -> Saved:
     """The experience of a saved parameter, in a run whose prior had the `earlier` one."""
     state, described = member["state"], member["range"]
-    stretches = np.array(state["stretches"], float)
-    names = described.get("values") or list(map(str, range(len(stretches))))
+    centres, narrowings, _, *totals = np.array(state["stretches"], float).T  # See stretch.pxd.
+    # A run in which it never succeeded has learned no better value.
+    value = earlier["value"] if earlier and not totals[0].any() else member["value"]
     if earlier and not is_comparable(earlier["range"], described):
         earlier = None
     groups = of_operators.features_of(state["rule"], features)
-    experience = of_operators.gather(names, stretches[:, 3:].T, earlier, groups)
-    return experience | {"range": described, "position": member["position"]}
+    experience = of_operators.gather(state["names"], np.array(totals), earlier, groups)
+    shapes = np.transpose([centres, narrowings]).tolist()
+    return experience | {"range": described, "shapes": shapes, "value": value}
 
 
 def is_comparable(one: Saved, other: Saved) -> bool:
     """Of two described ranges. Categories go by their labels, and stretches by their places."""
     if "values" in one:
         return not set(one["values"]).isdisjoint(other.get("values", ()))
-    return one | {"start": None} == other | {"start": None}
+    return all(one[key] == other.get(key) for key in ("kind", "low", "high", "log"))

@@ -9,6 +9,7 @@ the operators. Within a stretch, a number is drawn near a centre that follows th
     centre = the recent successes' mean,   width ∝ their distance from it        (16)
 """
 
+import contextlib
 from dataclasses import replace
 from typing import Any
 
@@ -33,13 +34,14 @@ from opselect.policies.auto.policy import AutoState
 @cython.final
 @cython.cclass
 class Learner(Parameter):
-    """Each of its `count` stretches is a row of `state`, of `credit` and of `stretches`.
+    """Each stretch is a row of `state`, of `credit` and of `stretches`.
 
     Attributes:
+        count: Of the equal parts of its range. A number's `start` has one more row, of its own.
         width: Of the draws around a centre. It is 0 if each stretch is one value.
         given_row: That of the range's `start`, or -1. Its starting odds are `given_share`.
-        kept: A position that an earlier run has fixed, or NaN.
-        keep: The share of draws that are made as if nothing had been learned.
+        keep: The share of a number's draws that are at its start, or else even over its range.
+        kept_share: The share of draws that are at `kept`.
     """
 
     policy: Any
@@ -52,7 +54,7 @@ class Learner(Parameter):
     width: float
     given_row: cython.Py_ssize_t
     given_share: float
-    kept: float
+    kept_share: float
     keep: float
 
     def __init__(self, name: str, range: Any, policy: Policy, parameters: int) -> None:
@@ -68,28 +70,31 @@ class Learner(Parameter):
                 constants, optimism=constants.near_optimism, prior_successes=constants.near_prior
             )
         self.own_constants, self.constants = constants, vars(constants)
-        self.given_row = -1 if isnan(self.given) else self.row_of(self.given)
+        self.given_row = -1
+        if not isnan(self.given):
+            self.given_row = self.count if self.width else self.row_of(self.given)
         self.given_share = constants.start_share ** (1.0 / parameters)
 
     @cython.cfunc
     def clear(self) -> cython.void:
-        odds = np.ones(self.count)
+        names = list(self.labels or map(str, range(self.count)))
+        names += [f"start {self.given_number}"] * (self.given_row == self.count)
+        odds, rows = np.ones(len(names)), len(names)
+        self.stretches = Column((rows, cython.sizeof(Stretch) // cython.sizeof(cython.double)))
+        for row in range(rows):
+            self.stretch(row).centre, self.stretch(row).narrowing = (row + 0.5) / self.count, 1.0
         if self.given_row >= 0:
-            odds[self.given_row] = (
-                max(self.count - 1, 1) * self.given_share / (1 - self.given_share)
-            )
+            odds[self.given_row] = max(rows - 1, 1) * self.given_share / (1 - self.given_share)
+            self.stretch(self.given_row).centre = self.given
         state: State = AutoState(self.policy, self.own_constants)
-        names = self.labels or list(map(str, range(self.count)))
-        state.open(self.random, names, np.arange(self.count))
+        state.open(self.random, names, np.arange(rows))
         # It is not told what is pending, so it would go on offering a value that is never answered.
         state.opening = False
         state._restart()
         state._recall({"names": names, "odds": odds})
-        self.state, self.credit, self.kept, self.keep = state, Credit(), NAN, self.constants.floor
-        self.credit.make_room(self.count - 1)
-        self.stretches = Column((self.count, 6))
-        self.stretches.values[:, 0] = (np.arange(self.count) + 0.5) / self.count
-        self.stretches.values[:, 1] = 1.0
+        self.state, self.credit, self.keep = state, Credit(), self.constants.floor
+        self.kept, self.kept_share = NAN, 0.0
+        self.credit.make_room(rows - 1)
 
     @cython.cfunc
     def meet(self, features: list[Any]) -> cython.void:
@@ -97,20 +102,34 @@ class Learner(Parameter):
 
     @cython.cfunc
     def recall(self, experience: Any) -> cython.void:
-        if not is_comparable(experience["range"], describe(self.range)):
-            return
-        if self.policy.adapts:
+        if not self.policy.adapts:
+            self.hold(experience["value"], 1.0)
+        elif is_comparable(experience["range"], describe(self.range)):
             self.state._recall(experience)
-        elif not self.labels:
-            self.kept = experience["position"]
-        else:
-            label = experience["names"][int(experience["position"] * len(experience["names"]))]
-            self.kept = self.position(label, None) if label in self.labels else NAN
+            for row, (centre, narrowing) in enumerate(experience["shapes"] if self.width else ()):
+                if row < self.count:
+                    self.stretch(row).centre, self.stretch(row).narrowing = centre, narrowing
+
+    @cython.cfunc
+    def hold(self, value: Any, share: float) -> cython.void:
+        """Give this share of the draws to a number or a label, if the range has it."""
+        with contextlib.suppress(TypeError, ValueError):
+            self.kept, self.kept_share = self.position(value, None), share
+            self.kept_number = self.labels.index(value) if self.labels else value
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def stretch(self, row: cython.Py_ssize_t) -> cython.pointer[Stretch]:
+        return cython.cast(cython.pointer[Stretch], self.stretches.data) + row
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def row_of(self, position: float) -> cython.Py_ssize_t:
+        if position == self.given and self.given_row >= 0:
+            return self.given_row
         if not position > 0.0:
             return 0
         return min(cython.cast(cython.Py_ssize_t, min(position, 1.0) * self.count), self.count - 1)
@@ -119,17 +138,15 @@ class Learner(Parameter):
     @cython.nogil
     @cython.exceptval(check=False)
     def draw(self, context: cython.p_double) -> float:
-        if not isnan(self.kept):
+        if self.kept_share and self.random.uniform() < self.kept_share:
             return self.kept
         if self.width and self.random.uniform() < self.keep:
             return self.given if self.given_row >= 0 else self.random.uniform()
         self.state.context = context
         row = self.state.choose(cython.NULL)
-        if row == self.given_row:
-            return self.given
-        stretch = cython.cast(cython.pointer[Stretch], self.stretches.data) + row
+        stretch = self.stretch(row)
         centre: float = stretch.centre
-        if not self.width:
+        if row == self.given_row or not self.width:
             return centre
         widest: cython.bint = self.random.uniform() < self.constants.widest_share
         width: float = self.width if widest else self.width * sqrt(stretch.narrowing)
@@ -149,13 +166,13 @@ class Learner(Parameter):
             self.keep = max(own.advice.keep, self.constants.floor)
             own.advice.keep = own.advice.helps = 0.0
         self.state.take_outcome(row, cython.address(own), 1.0)
-        stretch = cython.cast(cython.pointer[Stretch], self.stretches.data) + row
+        stretch = self.stretch(row)
         stretch.cost += own.cost
         if own.reward:
             reward: float = min(own.reward, 1e290)
             stretch.successes += 1.0
             stretch.reward += reward
-            if self.width:
+            if self.width and row != self.given_row:
                 self.follow(stretch, min(max(position, 0.0), 1.0), reward)
 
     @cython.cfunc
@@ -183,24 +200,47 @@ class Learner(Parameter):
 
     @cython.cfunc
     def outlook(self, context: cython.p_double) -> Any:
-        odds, centres = self.state.probabilities(context), self.stretches.values[:, 0].copy()
-        if self.given_row >= 0:
-            centres[self.given_row] = self.given
-        if not isnan(self.kept):
-            odds, centres[:] = 1.0 * (np.arange(self.count) == self.row_of(self.kept)), self.kept
-        return centres, odds, self.width if isnan(self.kept) else 0.0
+        """Its value is that of the stretch with the most recent gain, or else the likeliest one."""
+        odds, rows = self.state.probabilities(context), np.arange(self.state.size)
+        centres, narrowings = self.stretches.values[:, :2].T
+        if self.width:
+            home = rows == self.given_row if self.given_row >= 0 else 1.0 / self.count
+            odds = (1.0 - self.keep) * odds + self.keep * home
+        gains = cython.cast(object, self.state).evidence.gain.array
+        merits = odds if context or not gains.any() else gains
+        best = np.flatnonzero(merits >= 0.999 * merits.max())
+        value = (
+            self.kept
+            if self.kept_share > 0.5
+            else centres[best[len(best) // 2 if self.width else 0]]
+        )
+        if self.labels:
+            held = self.kept_share * (rows == self.row_of(self.kept))
+            return {"value": float(value), "odds": ((1.0 - self.kept_share) * odds + held).tolist()}
+        order = centres.argsort()
+        low, high = order[odds[order].cumsum().searchsorted([1.0 / 6.0, 5.0 / 6.0])]
+        widths = self.width * np.sqrt(narrowings) * (rows != self.given_row)
+        ends = (
+            [value]
+            if self.kept_share > 0.5
+            else [value, centres[low] - widths[low], centres[high] + widths[high]]
+        )
+        return {"value": float(value), "low": float(min(ends)), "high": float(max(ends))}
 
     def snapshot(self) -> Any:
+        kept = [self.value(self.kept, None), self.kept_share] if self.kept_share else None
         return self.state.snapshot() | {
+            "names": list(self.state.names),
             "credit": self.credit.snapshot(),
             "stretches": self.stretches.values.tolist(),
-            "kept": None if isnan(self.kept) else self.kept,
+            "kept": kept,
             "keep": self.keep,
         }
 
     def restore(self, saved: Any) -> None:
         self.state._restore(saved)
         self.credit, self.keep = Credit(saved["credit"]), saved["keep"]
-        self.credit.make_room(self.count - 1)
+        self.credit.make_room(self.state.size - 1)
         self.stretches.values[:] = saved["stretches"]
-        self.kept = NAN if saved["kept"] is None else saved["kept"]
+        if saved["kept"]:
+            self.hold(saved["kept"][0], saved["kept"][1])

@@ -44,7 +44,7 @@ def check_same(name: str, operator: Any, members: Sequence[Parameter]) -> None:
     if differences:
         raise ValueError(
             f"operator {name!r} has other ranges than before: {'; '.join(differences)}. "
-            "Give it the old ranges, or add() it under a new name"
+            "Give it the old ranges, add() it under a new name, or pass the old selector as prior="
         )
 
 
@@ -56,30 +56,13 @@ def _difference(argument: str, before: Range | None, now: Range | None) -> str:
     return f"{argument} was {before or 'no range'}, and is now {now or 'no range'}"
 
 
-def present_positions(kernel: Kernel, index: int, context: Any = None) -> list[dict[str, Any]]:
-    """For each of an operator's parameters, where its present value is.
-
-    A category also has the `odds` of each value. Most draws of a number fall from `low` to `high`.
-    """
-    found = []
-    for member, (centres, odds, width) in zip(
-        kernel.parameters_of(index), kernel.outlooks(index, context), strict=True
-    ):
-        if isinstance(member.range, Categorical):
-            found.append({"value": float(centres[odds.argmax()]), "odds": odds.tolist()})
-        else:
-            low, value, high = centres[odds.cumsum().searchsorted([1 / 6, 1 / 2, 5 / 6])].tolist()
-            found.append({"value": value, "low": low - width, "high": high + width})
-    return found
-
-
 def outlook(
     kernel: Kernel, index: int, operator: Any, context: Any = None
 ) -> dict[str, dict[str, Any]]:
     """What a summary says of each of an operator's parameters."""
     found = {}
     for member, own in zip(
-        kernel.parameters_of(index), present_positions(kernel, index, context), strict=True
+        kernel.parameters_of(index), kernel.outlooks(index, context), strict=True
     ):
         odds = own.pop("odds", None)
         found[member.name] = {key: member.value(at, operator) for key, at in own.items()}

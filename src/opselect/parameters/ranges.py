@@ -88,7 +88,7 @@ class Categorical:
 
     def index(self, value: Any, name: str) -> int:
         """The place of a value among its values. An error calls it `name`."""
-        for same in (operator.is_, np.array_equal):
+        for same in (operator.is_, _is_equal):
             for place, each in enumerate(self.values):
                 if same(each, value):
                     return place
@@ -101,6 +101,15 @@ class Categorical:
 
 
 Range: TypeAlias = Real | Integer | Categorical
+
+
+def _is_equal(one: Any, other: Any) -> bool:
+    if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
+        return np.array_equal(one, other)
+    try:
+        return bool(one == other)
+    except ValueError:  # They hold arrays.
+        return _label(one) == _label(other)
 
 
 def _as_typed(given: Range) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from opselect.core.kernel import Kernel
 from opselect.core.naming import name_operators
 from opselect.core.policy import Policy
-from opselect.parameters.operators import present_positions, with_ranges
+from opselect.parameters.operators import with_ranges
 from opselect.parameters.ranges import describe, rebuild
 from opselect.storage.migrations.formats import migrate
 
@@ -58,17 +58,15 @@ def restore(selector: Any, saved: Any, version: int, operators: list[Any], polic
 
 
 def _members(kernel: Kernel, index: int) -> list[dict[str, Any]]:
-    """The `position` of each one's present value is for a later run that has this as its prior."""
+    """Each one's present `value` is for a later run that has this as its prior."""
     return [
         {
             "name": member.name,
             "range": describe(member.range),
             "state": member.snapshot(),
-            "position": present["value"],
+            "value": member.value(present["value"], None),
         }
-        for member, present in zip(
-            kernel.parameters_of(index), present_positions(kernel, index), strict=True
-        )
+        for member, present in zip(kernel.parameters_of(index), kernel.outlooks(index), strict=True)
     ]
 
 

@@ -14,7 +14,7 @@ from opselect.adapters.building import extremes
 from opselect.adapters.outcomes import PopulationReward, standings
 from opselect.adapters.pymoo.generations import OffspringAdapter, solutions
 from opselect.core.naming import Operators
-from opselect.selector import Prior
+from opselect.selector import Prior, read_policy
 
 _FORM = re.compile(r"DE/(rand|best|target-to-best)/([1-9])/(bin|exp|line|hypercube)")
 
@@ -87,7 +87,7 @@ class AdaptiveVariant(OffspringAdapter):
         prior: "Prior | None" = None,
         context: ContextOf | None = None,
     ) -> None:
-        if strategies is STRATEGIES and prior is None and policy in (None, Auto()):
+        if strategies is STRATEGIES and prior is None and read_policy(policy) in (None, Auto()):
             prior = ODDS
         super().__init__(reward, {"strategy": strategies}, policy, seed, prior, context)
         self._jitter, self._prob_mut = jitter, prob_mut

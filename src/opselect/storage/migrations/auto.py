@@ -46,7 +46,8 @@ def from_state_5(saved: Saved) -> Saved:
         if (known := values > 0).any():  # An operator that was added in mid-run has none.
             table["evidence"]["expected"] = np.where(known, values / values[known].mean(), 1.0)
             table["has_prior"] = 1
-    for place in range(len(saved["features"])):
+    # A category under a policy that ignores contexts has no tables of them.
+    for place in range(sum(key.isdecimal() for key in guidance.get("effects", ())) // 2):
         moving, fixed = (guidance["effects"][str(2 * place + kind)] for kind in (0, 1))
         table[str(place)] = _groups(moving, fixed, len(calls))
     return table

@@ -12,7 +12,7 @@ from opselect.storage.migrations import auto
 
 Saved = dict[str, Any]
 
-STRETCHES = 9
+STRETCHES, WIDEST = 9, 0.33 / 9
 # A centre counts as so many successes, of so many calls at each stretch.
 SUCCESSES, CALLS = 10.0, 30.0
 SCALARS = (  # of the table of scales
@@ -27,7 +27,7 @@ def member_5(old: Saved, features: list[Saved]) -> Saved:
     stretches = np.zeros((count, 6))  # Rows of the struct `Stretch`.
     stretches[:, 0], stretches[:, 1] = (np.arange(count) + 0.5) / count, 1.0
     if state is None:
-        return old | {"position": 0.5}
+        return old | {"value": _value(old["range"], 0.5)}
     if "rule" in state:
         rule, scale = auto.from_state_5(old | {"features": features}), state["scale"]
         gains, calls = rule["evidence"]["gain"], rule["evidence"]["calls"]
@@ -40,11 +40,16 @@ def member_5(old: Saved, features: list[Saved]) -> Saved:
             rule[str(place)] = groups
         scale = dict.fromkeys(SCALARS, 0.0) | dict.fromkeys(("costs", "priced"), [0.0] * count)
         if count < _values(old["range"]):
-            stretches[_at([position], count).argmax(), 0] = position
+            narrowing = min(state["width"] / WIDEST, 1.0) ** 2
+            stretches[_at([position], count).argmax(), :2] = position, narrowing
     stretches[:, 3:] = np.transpose([gains, gains, calls])
     learner = {"credit": None, "stretches": stretches, "kept": None, "keep": 0.01}
-    state = learner | {"rule": rule | {"has_odds": 1}, "scale": scale}
-    return old | {"state": state, "position": float(position)}
+    state = learner | {
+        "names": _names(old["range"]),
+        "rule": rule | {"has_odds": 1},
+        "scale": scale,
+    }
+    return old | {"state": state, "value": _value(old["range"], position)}
 
 
 def prior_5(prior: Saved) -> Saved:
@@ -63,16 +68,17 @@ def _experience(old: Saved, features: list[Saved]) -> Saved:
         new = auto.experience_5(old)
         best = np.argmax(np.divide(new["gains"], np.add(new["due"], 1)))
         described = {"kind": "Categorical", "values": old["names"]}
-        return new | {"range": described, "position": float(best + 0.5) / len(old["names"])}
+        return new | {"range": described, "shapes": [], "value": old["names"][best]}
     centres, count = [mark[0] for mark in old["marks"]], _count(old["range"])
     gains, position = _at(centres, count), centres[-1] if centres else 0.5
     return {
-        "names": list(map(str, range(count))),
+        "names": _names(old["range"]),
         "gains": gains.tolist(),
         "due": [float(gains.mean())] * count,
         "features": _shifted(old["shifts"], position, features, count),
         "range": old["range"],
-        "position": position,
+        "shapes": [[_at_or_near(position, row, count), 1.0] for row in range(count)],
+        "value": _value(old["range"], position),
     }
 
 
@@ -99,6 +105,26 @@ def _shifted(shifts: Saved, centre: float, features: list[Saved], count: int) ->
 def _at(positions: list[float], count: int) -> Any:
     """The successes of each stretch, if there was a centre at each of these positions."""
     return SUCCESSES * np.histogram(np.clip(positions, 0, 1), count, (0, 1))[0]
+
+
+def _at_or_near(position: float, row: int, count: int) -> float:
+    """The centre of a stretch: the position if it lies there, or else its middle."""
+    return position if row <= position * count <= row + 1 else (row + 0.5) / count
+
+
+def _names(described: Saved) -> list[str]:
+    return list(described.get("values") or map(str, range(_count(described))))
+
+
+def _value(described: Saved, position: float) -> Any:
+    """The number or the label at a position."""
+    if "values" in described:
+        return described["values"][int(position * len(described["values"]))]
+    low, high, whole = described["low"], described["high"], described["kind"] == "Integer"
+    ends = np.array([low - 0.5 * whole, high + 0.5 * whole])
+    weights = np.array([1 - position, position])
+    number = float(np.exp(np.log(ends) @ weights) if described["log"] else ends @ weights)
+    return min(max(round(number) if whole else number, low), high)
 
 
 def _values(described: Saved) -> float:
