@@ -206,7 +206,8 @@ class Learner(Parameter):
         if self.width:
             home = rows == self.given_row if self.given_row >= 0 else 1.0 / self.count
             odds = (1.0 - self.keep) * odds + self.keep * home
-        gains = cython.cast(object, self.state).evidence.gain.array
+        auto: Any = self.state
+        gains = auto.evidence.gain.array
         merits = odds if context or not gains.any() else gains
         best = np.flatnonzero(merits >= 0.999 * merits.max())
         value = (
