@@ -13,6 +13,7 @@ from typing import Any, Self, SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from opselect import plans
 from opselect import prior as priors
 from opselect.compiled.api import ADDRESS
 from opselect.compiled.loan import Loan
@@ -47,7 +48,7 @@ from opselect.summary import Summary
 from opselect.summary.features import feature_rows
 from opselect.summary.operators import operator_rows
 
-Prior: TypeAlias = "Selector | str | bytes | Mapping[str, float] | priors.Experience"
+Prior: TypeAlias = "Selector | str | bytes | Mapping[str, Any] | priors.Experience"
 
 
 def read_prior(prior: Prior) -> priors.Experience:
@@ -56,11 +57,13 @@ def read_prior(prior: Prior) -> priors.Experience:
         return prior
     if isinstance(prior, Selector):
         return priors.from_run(prior._tree())
+    if plan := plans.as_plan(prior):
+        return plans.read(plan)
     if isinstance(prior, Mapping):
         return priors.from_odds(prior)
     if not isinstance(prior, str | bytes):
         raise TypeError(
-            "prior must be an earlier Selector, the text of its to_json(), or odds by name, "
+            "prior must be an earlier Selector, the text of its to_json(), a plan, or odds by name, "
             f"not {prior!r}: read a file first, and of an adapter pass its .selector"
         )
     if isinstance(prior, str) and "{" not in prior:
@@ -106,7 +109,8 @@ class Selector(ReportingSelector):
             take the same one.
         record: Keep every outcome in `history`, at 32 bytes each and 8 for each parameter.
         prior: What to start from: a selector from a similar run, or the text of its `to_json()`;
-            or your own odds of the operators, by name, which are the centre for the whole run.
+            a plan from `lab.fit`, or its JSON; or your own odds of the operators, by name. Odds and
+            plans are the centre for the whole run.
 
     Examples:
         >>> selector = Selector(["swap", "insert"], seed=1)
@@ -149,6 +153,8 @@ class Selector(ReportingSelector):
 
     def _start_from(self, experience: priors.Experience) -> None:
         priors.check_names(experience, self.names)
+        members = map(self._kernel.parameters_of, range(len(self.names)))
+        plans.check_values(experience, dict(zip(self.names, members, strict=True)))
         self._prior = experience.content
         with json_text.damage_as_value_error():
             self._kernel.reset(self._prior)

@@ -10,6 +10,7 @@ from opselect.core.choice import AbsentOperator
 from opselect.core.context import Context
 from opselect.core.naming import Operators, name_as_before, name_operators
 from opselect.core.selector_base import warn_of_unused
+from opselect.plans import as_plan
 from opselect.selector import Prior, name_for_prior, read_prior
 from opselect.storage.migrations.adapters import VERSION, upgrade
 from opselect.support.text import closest
@@ -45,7 +46,7 @@ class Adapter:
         odds: dict[str, dict[str, float]] = {}
         if not isinstance(operators, Selector):
             operators = name_operators(operators)
-            if isinstance(prior, Mapping) and (rest := dict(prior)):
+            if isinstance(prior, Mapping) and not as_plan(prior) and (rest := dict(prior)):
                 operators = name_as_before(operators, list(map(str, rest)), "odds")
                 for kind, own in spawned.items():
                     keys = [str(key).removeprefix(f"{kind}/") for key in rest]

@@ -12,6 +12,7 @@ COMMANDS = [
     "run",
     "compare",
     "tune",
+    "fit",
     "report",
     "reproduce",
 ]

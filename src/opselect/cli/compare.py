@@ -23,7 +23,7 @@ from opselect.storage.specs import parse_policy
 @click.option(
     "--leave-one-out", is_flag=True, help="Run the first policy without each operator, too."
 )
-@study_options
+@study_options()
 def compare(
     specs: tuple[str, ...], baseline: str | None, leave_one_out: bool, **options: Any
 ) -> None:

@@ -32,6 +32,6 @@ def report(
     result = lab.load(folder)
     if baseline is not None:
         if not isinstance(result, lab.Comparison):
-            raise ValueError(f"--baseline is for comparisons, and {folder} holds a tuning study")
+            raise ValueError(f"--baseline is for comparisons, and {folder} holds another study")
         result = result.against(baseline)
     show(result, folder, html, latex, as_json)

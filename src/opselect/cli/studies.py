@@ -1,4 +1,4 @@
-"""The options and the output that `compare`, `tune` and `report` share."""
+"""The options and the output that `compare`, `tune`, `fit` and `report` share."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from opselect.support.files import write_file
 from opselect.support.text import printable
 
 if TYPE_CHECKING:
-    from opselect.lab import Comparison, Tuning
+    from opselect.lab import Comparison, Fit, Tuning
 
 Command = Callable[..., None]
 
@@ -33,14 +33,6 @@ _OUTPUT = [
 ]
 _STUDY = [
     click.argument("targets", metavar="TARGET...", nargs=-1, required=True),
-    click.option(
-        "--runs",
-        type=click.IntRange(1),
-        metavar="N",
-        default=30,
-        show_default=True,
-        help="For each policy and target.",
-    ),
     click.option("--seed", type=int, default=0, show_default=True, help="One seed, one result."),
     click.option(
         "--workers", type=click.IntRange(1), metavar="N", help="Processes.  [default: one a core]"
@@ -97,14 +89,15 @@ def output_options(command: Command) -> Command:
     return functools.reduce(lambda inner, option: option(inner), reversed(_OUTPUT), command)
 
 
-def study_options(command: Command) -> Command:
+def study_options(runs: int = 30, of: str = "For each policy and target.") -> Callable[[Command], Command]:
     """Add the options that `conduct` takes."""
-    inner = output_options(command)
-    return functools.reduce(lambda inner, option: option(inner), reversed(_STUDY), inner)
+    count = click.option("--runs", type=click.IntRange(1), metavar="N", default=runs, show_default=True, help=of)
+    options = [count, *_STUDY, *_OUTPUT]
+    return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
-def conduct(study: Callable[..., Comparison | Tuning], options: dict[str, Any]) -> None:
-    """Call `lab.compare` or `lab.tune` on the targets, and show the result."""
+def conduct(study: Callable[..., Comparison | Tuning | Fit], options: dict[str, Any], *written: Path | None) -> None:
+    """Call a study on the targets, and show the result. The study itself writes the other files."""
     from opselect.cli.targets import read_targets
     from opselect.lab import SearchError
 
@@ -112,7 +105,7 @@ def conduct(study: Callable[..., Comparison | Tuning], options: dict[str, Any]) 
     if len(amounts) > 1:
         raise click.UsageError("give only one of --steps, --work and --time")
     budget = next((problems.Budget(amount, unit) for unit, amount in amounts.items()), None)
-    out, files = options["out"], [options["html"], options["latex"]]
+    out, files = options["out"], [options["html"], options["latex"], *written]
     sources = [problems.source_file(re.sub(r"(?<=\.py):\w+$", "", t)) for t in options["targets"]]
     protect(files, out, sources)
     try:
@@ -150,7 +143,7 @@ def protect(files: list[Path | None], folder: Path | None, sources: list[Path | 
 
 
 def show(
-    result: Comparison | Tuning,
+    result: Comparison | Tuning | Fit,
     folder: Path | None,
     html: Path | None,
     latex: Path | None,
@@ -168,9 +161,12 @@ def show(
 
 def _summary(result: Any) -> dict[str, Any]:
     names = ["verdict", "reused", "scores", "differences"]
+    if result.record.plan.kind == "fit":
+        own = ["ahead", "plan", "odds", "values", "droppable"]
+        return {name: getattr(result, name) for name in names + own}
     if result.record.plan.kind == "tune":
-        own = {"best": result.best, "setting": result.analysis.setting, "score": result.score}
-        return {name: getattr(result, name) for name in names} | own
+        best = {"best": result.best, "setting": result.analysis.setting, "score": result.score}
+        return {name: getattr(result, name) for name in names} | best
     names += ["runs", "figures", "baseline", "verdicts", "ranks", "leave_one_out"]
     by_instance = {
         name: {"scores": own.scores, "verdicts": own.verdicts, "differences": own.differences}

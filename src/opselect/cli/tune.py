@@ -29,7 +29,7 @@ _NUMBER = r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)\s*"
     required=True,
     help="alpha=0.1,0.5,0.9 or alpha=0.1:1:0.1 (first:last:step); repeat for each parameter.",
 )
-@study_options
+@study_options()
 def tune(spec: str, axes: tuple[str, ...], **options: Any) -> None:
     """Run every setting of a grid, say which parameters matter, and test the best on fresh seeds.
 

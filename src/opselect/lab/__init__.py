@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from opselect.support.extras import require
 
 require(
-    "lab", "cloudpickle", "filelock", "jinja2", "joblib", "matplotlib", "psutil", "rich", "scipy"
+    "lab", "cloudpickle", "cmaes", "filelock", "jinja2", "joblib", "matplotlib", "psutil", "rich", "scipy"
 )
 
 from opselect.lab.simulation.random_worlds import RandomWorld
@@ -22,6 +22,7 @@ from opselect.lab.studies.runs import SearchError
 if TYPE_CHECKING:
     from opselect.lab.comparison import Comparison, compare
     from opselect.lab.findings.convergence import Convergence
+    from opselect.lab.fitting.fit import Fit, fit
     from opselect.lab.loading import load
     from opselect.lab.statistics.differences import Difference
     from opselect.lab.tuning import Tuning, tune
@@ -33,6 +34,7 @@ __all__ = [
     "Contender",
     "Convergence",
     "Difference",
+    "Fit",
     "RandomWorld",
     "Scenario",
     "SearchError",
@@ -40,6 +42,7 @@ __all__ = [
     "TableScenario",
     "Tuning",
     "compare",
+    "fit",
     "load",
     "shapes",
     "simulate",
@@ -51,8 +54,10 @@ _ON_DEMAND = {
     "Comparison": "comparison:Comparison",
     "Convergence": "findings.convergence:Convergence",
     "Difference": "statistics.differences:Difference",
+    "Fit": "fitting.fit:Fit",
     "Tuning": "tuning:Tuning",
     "compare": "comparison:compare",
+    "fit": "fitting.fit:fit",
     "load": "loading:load",
     "plots": "plots",
     "tune": "tuning:tune",

@@ -5,19 +5,29 @@ from dataclasses import replace
 from pathlib import Path
 
 from opselect.lab.comparison import Comparison
+from opselect.lab.fitting.fit import Fit
 from opselect.lab.reports.parts import counted, listed
 from opselect.lab.studies import formats
 from opselect.lab.studies.record import Record
 from opselect.lab.tuning import Tuning
 
+_GO_ON = 'To go on, repeat the call under the same version, or with resume="reuse"'
 
-def load(folder: str | os.PathLike[str]) -> Comparison | Tuning:
-    """The result of the last `compare` or `tune` with `out=folder`. Nothing is run or imported.
+
+def load(folder: str | os.PathLike[str]) -> Comparison | Tuning | Fit:
+    """The result of the last `compare`, `tune` or `fit` with `out=folder`. Nothing is run or imported.
 
     Of an unfinished study it gives the complete rounds, and its verdict says so first.
     """
     path = Path(folder).expanduser()
-    record = complete_rounds(formats.read(path.parent if path.name in formats.FILES else path))
+    record = formats.read(path.parent if path.name in formats.FILES else path)
+    if record.plan.kind == "fit":
+        tests, names = record.plan.tests, record.plan.tested
+        done = (len(record.series(label, n, "", "fresh")) >= tests[label] for label in tests for n in names)
+        if not (tests and all(done)):
+            raise ValueError(f"the fit is unfinished, after {counted(len(record.runs), 'run')}. {_GO_ON}")
+        return Fit(record)
+    record = complete_rounds(record)
     return Tuning(record) if record.plan.kind == "tune" else Comparison(record)
 
 
@@ -39,7 +49,7 @@ def complete_rounds(record: Record) -> Record:
     if not rounds or plan.baseline not in plan.policies:
         raise ValueError(
             f"the study is unfinished, and its {counted(len(record.runs), 'run')} make no complete "
-            'round yet. To go on, repeat the call under the same version, or with resume="reuse"'
+            f"round yet. {_GO_ON}"
         )
     if rounds < plan.runs:
         notes.append(f"The study is unfinished: {rounds:,} of {plan.runs:,} rounds are complete.")

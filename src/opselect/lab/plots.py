@@ -108,6 +108,20 @@ def effects(
     return ax
 
 
+def bars(
+    series: Mapping[str, ArrayLike], labels: Sequence[str], *, xlabel: str, ax: Axes | None = None
+) -> Axes:
+    """A row for each of the `labels`, with a bar for each series."""
+    ax, height = _rows(ax, list(labels), xlabel), 0.8 / len(series)
+    handles = []
+    for place, values in enumerate(series.values()):
+        rows = np.arange(len(labels)) + (place + 0.5) * height - 0.4
+        style: dict[str, Any] = {"color": _COLOURS[place], "hatch": _HATCHES[place]}
+        handles.append(ax.barh(rows, values, height, edgecolor="white", **style)[0])
+    _legend(ax, handles, list(series))
+    return ax
+
+
 def surface(
     x: Sequence[Any],
     y: Sequence[Any],

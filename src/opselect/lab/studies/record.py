@@ -17,7 +17,7 @@ class Key(NamedTuple):
         policy: Its contender's label.
         instance: Its instance's name; empty in a study without `instances`.
         without: The operator that was left out, if any.
-        stage: "main", or "fresh" for the runs that measure a tuned winner.
+        stage: "main", or "fresh" for the runs that measure a tuned winner or a fitted plan.
         run: Its number, from 0.
     """
 
@@ -63,13 +63,16 @@ class ParameterUse(TypedDict):
     """One parameter's course in one run, in the `periods` of its operator, whose path is given.
 
     Each of the `means` is that of the values drawn in a period, or of their logs; NaN if there were
-    none. A `Categorical` has an entry for each `label`, with the share of the draws that it had.
+    none. A `Categorical` has an entry for each `label`, with the share of the draws that it had,
+    and no `bounds`.
     """
 
     operator: str
     name: str
     label: str
     log: bool
+    whole: bool
+    bounds: list[float]
     means: list[float]
 
 
@@ -139,9 +142,9 @@ class Plan:
     """The question that a study asks.
 
     Attributes:
-        kind: "compare" or "tune".
+        kind: "compare", "tune" or "fit".
         seed: The study's seed.
-        runs: For each policy and instance.
+        runs: For each policy and instance; of a fit, in all.
         policies: Label → the policy's `repr`.
         instances: Name → its description.
         software: Name → the versions that made the runs.
@@ -151,6 +154,8 @@ class Plan:
         searches: Label → the search that this contender brings.
         operators: Label → the names of the operators that it brings.
         code_version: The user's word for the state of their code and data.
+        plans: In a fit, label → the JSON of the plan that this contender starts from.
+        tests: Label → how many fresh runs it has on each of the instances that are `tested`.
     """
 
     kind: str
@@ -165,6 +170,9 @@ class Plan:
     searches: dict[str, str] = field(default_factory=dict)
     operators: dict[str, list[str]] = field(default_factory=dict)
     code_version: str | None = None
+    plans: dict[str, str] = field(default_factory=dict)
+    tests: dict[str, int] = field(default_factory=dict)
+    tested: list[str] = field(default_factory=list)
 
     @property
     def settings(self) -> list[str]:

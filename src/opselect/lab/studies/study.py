@@ -140,6 +140,11 @@ class Study:
             say(f"Reused {reused:,} of {len(keys):,} runs from {self._store.folder}.")
         self._make(keys, FOLLOWED_RUNS if follow else REPLAYABLE_RUNS, "Runs")
 
+    def finish(self, keys: list[Key], title: str, *, follow: bool = False) -> None:
+        """Finish just these runs."""
+        self.record.reused += len(self._found.intersection(keys))
+        self._make(keys, FOLLOWED_RUNS if follow else 0, title)
+
     def begin(self, cells: dict[str, Sequence[Cell]]) -> None:
         """Make only the first run of each cell, to see what the search is like."""
         self._make(list(_interleaved(cells, "main", 1)), FOLLOWED_RUNS, "First runs")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from opselect import Categorical, Choice, Selector, Watcher
+from opselect import Categorical, Choice, Integer, Selector, Watcher
 from opselect.lab.studies.curve import BestSoFar
 from opselect.lab.studies.record import OperatorUse, ParameterUse
 from opselect.parameters.ranges import Range
@@ -16,6 +16,7 @@ from opselect.parameters.tunable import ranges_of
 PERIODS = 40
 _MARKS = 256
 MOST_LABELS = 12  # of a `Categorical`; its later values are counted together
+OTHERS = "others"
 
 Series = tuple[int, str, str]  # an operator's index, a parameter's name, and any label
 
@@ -66,7 +67,7 @@ class Usage(Watcher):
             value = choice.params[name]
             if isinstance(given, Categorical):
                 shown = zip(given.labels[:MOST_LABELS], given.values, strict=False)
-                label = next((label for label, each in shown if each is value), "others")
+                label = next((label for label, each in shown if each is value), OTHERS)
                 self._drawn[choice.index, name, label] += 1
             else:
                 self._drawn[choice.index, name, ""] += math.log(value) if given.log else value
@@ -113,6 +114,7 @@ class Usage(Watcher):
         uses = []
         for series in sorted(self._drawn):
             index, name, label = series
+            given = self._ranges[names[index]][name]
             draws = _by_period(times, [mark.get(index, 0) for mark in marks])
             totals = _by_period(times, [mark.get(series, 0) for mark in sums])
             means = (totals / np.where(draws > 0, draws, np.nan)).tolist()
@@ -121,7 +123,9 @@ class Usage(Watcher):
                     operator=self._prefix + names[index],
                     name=name,
                     label=label,
-                    log=getattr(self._ranges[names[index]][name], "log", False),
+                    log=getattr(given, "log", False),
+                    whole=isinstance(given, Integer),
+                    bounds=[] if isinstance(given, Categorical) else [given.low, given.high],
                     means=[float(f"{mean:.4g}") for mean in means],
                 )
             )

@@ -41,8 +41,9 @@ def gather(
     if earlier and "gains" in earlier:
         old = np.hstack([by_name(earlier, earlier[key], names) for key in ("gains", "due")]).T
         run += old * (RUN_MEMORY if gains.any() else 1.0)
-    odds = {"odds": odds_of(earlier, names).tolist()} if earlier and "odds" in earlier else {}
-    return odds | {
+    given = {"odds": odds_of(earlier, names).tolist()} if earlier and "odds" in earlier else {}
+    given |= {"lean": earlier["lean"]} if earlier and "lean" in earlier else {}
+    return given | {
         "names": list(names),
         "gains": run[0].tolist(),
         "due": run[1].tolist(),

@@ -46,6 +46,7 @@ class AutoState(State):
         given: The user's odds, with the mean 1, if it `has_odds`.
         least: The least that an operator's lean can be, as a part of the best one's.
         uneven: They tell operators apart. It is `wary` of leaving them, until they are refuted.
+        planned_keep: What a plan has each operator keep: 1 less its lean.
         has_prior: It started from earlier runs.
         advised_keep: What `report` last advised, as are `advised_caution` and `advised_least`.
         score: Each operator's in this block, as are `keep`, `caution` and the odds in `weight`.
@@ -54,7 +55,7 @@ class AutoState(State):
 
     columns = ("given", "advised_least", "least", "score", "weight")
     scalars = (
-        *("has_odds", "uneven", "wary", "has_prior"),
+        *("has_odds", "uneven", "wary", "planned_keep", "has_prior"),
         *("advised_caution", "advised_keep", "caution", "keep", "news"),
     )
     parts = ("costs", "evidence")
@@ -65,6 +66,7 @@ class AutoState(State):
     weight = cython.declare(Column, visibility="public")
     has_odds = cython.declare(cython.double, visibility="public")
     uneven = cython.declare(cython.double, visibility="public")
+    planned_keep = cython.declare(cython.double, visibility="public")
     wary = cython.declare(cython.double, visibility="public")
     has_prior = cython.declare(cython.double, visibility="public")
     advised_keep = cython.declare(cython.double, visibility="public")
@@ -152,7 +154,7 @@ class AutoState(State):
         self.evidence.estimate(self.costs.expected.data)
         self.wary = self.uneven and not self.odds_are_refuted()
         optimism = self.by_caution(constants.optimism, constants.wary_optimism)
-        keep: float = self.advised_keep
+        keep: float = max(self.advised_keep, self.planned_keep)
         if not self.has_prior:  # Until successes come, failures tell little apart.
             keep = max(keep, 1.0 / (1.0 + self.evidence.seen))
         self.keep = constants.floor + (1.0 - constants.floor) * keep
@@ -283,6 +285,10 @@ class AutoState(State):
         if "odds" in prior:
             self.given.values[:], self.has_odds = experience.odds_of(prior, names), 1.0
             self.uneven = np.ptp(self.given.values) > 0.0
+        if prior.get("lean") is not None:  # A plan has measured how far to lean.
+            self.planned_keep, self.uneven = 1.0 - prior["lean"], 0.0
+        elif "lean" in prior:  # A plan that found nothing better.
+            self.has_odds = self.uneven
         if "gains" in prior:
             self.evidence.expected.values[:] = experience.values_of(prior, names)
             for place, saved in enumerate(experience.groups_of(prior, names)):

@@ -116,7 +116,7 @@ def _table(
         "costs": {"calls": np.ceil(priced), "mean": costs, "largest": costs, "expected": costs},
         "given": zeros + 1,
         **dict.fromkeys(("advised_least", "least", "score", "weight"), zeros),
-        **dict.fromkeys(("has_odds", "uneven", "wary", "has_prior"), 0),
+        **dict.fromkeys(("has_odds", "uneven", "wary", "planned_keep", "has_prior"), 0),
         **dict.fromkeys(("advised_caution", "advised_keep"), 0),
         **dict.fromkeys(("caution", "keep", "news"), 0),
     }

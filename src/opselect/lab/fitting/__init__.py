@@ -1,0 +1,1 @@
+"""`fit`: odds and values from how whole runs end."""

@@ -1,0 +1,73 @@
+"""Reads a plan, which `lab.fit` makes: odds and values that were fitted to how whole runs end.
+
+    format, version   "opselect-plan" and `VERSION`
+    odds              an operator's name → its share of the calls
+    values            an operator's name → a parameter's name → its value, or a category's label
+    children          the `odds`, `values` and `children` of each spawned selector, by its name
+    lean              from 0, for just these odds and values, to 1, for the default's whole lean
+
+A `lean` of None says that nothing better was found: the odds are then as if given by hand, even
+ones as if none were, and values are learned as ever.
+"""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from opselect import prior as priors
+from opselect.core.parameter import Parameter
+from opselect.storage.migrations import versions
+
+FORMAT, VERSION = "opselect-plan", 1
+_MARK = rf'"format"\s*:\s*"{FORMAT}"'
+
+
+def as_plan(given: object) -> Mapping[str, Any] | None:
+    """The plan that a `prior` is, or is the JSON of; otherwise None."""
+    if isinstance(given, str | bytes) and re.search(_MARK, str(given)):
+        try:
+            given = json.loads(given.removeprefix("\ufeff") if isinstance(given, str) else given)
+        except ValueError as error:
+            raise ValueError(f"the plan is damaged: {error}. Mend that, or fit it again") from None
+    return given if isinstance(given, Mapping) and given.get("format") == FORMAT else None
+
+
+def read(plan: Mapping[str, Any]) -> priors.Experience:
+    """All that a run takes from a plan."""
+    versions.check(plan.get("version"), [VERSION], "plan")
+    try:
+        lean = plan["lean"]
+        if not (lean is None or 0 <= lean <= 1):
+            raise ValueError(f"its lean is {lean}, and must be from 0 to 1")
+        return priors.Experience(_content(plan, lean))
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        reason = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise ValueError(f"the plan is damaged: {reason}. Mend that, or fit it again") from None
+
+
+def _content(part: Mapping[str, Any], lean: float | None) -> dict[str, Any]:
+    content = priors.from_odds(part["odds"]).content
+    content["operators"]["lean"] = lean
+    for name, values in part["values"].items() if lean is not None else ():
+        content["parameters"][name] = {key: {"value": values[key], "lean": lean} for key in values}
+        content["trials"][name] = 0.0
+    content["children"] = {name: _content(own, lean) for name, own in part["children"].items()}
+    return content
+
+
+def check_values(prior: priors.Experience, parameters: Mapping[str, Sequence[Parameter]]) -> None:
+    """Raise unless these operators' parameters can take the values of a plan."""
+    for operator, planned in prior.content["parameters"].items():
+        members = {member.name: member for member in parameters.get(operator, ())}
+        for name, own in planned.items():
+            if "range" in own:  # It is an earlier run's, which is used as far as it fits.
+                continue
+            try:
+                members[name].position(own["value"], None)
+            except (KeyError, TypeError, ValueError):
+                has = members[name].range if name in members else "no such range"
+                raise ValueError(
+                    f"prior: the plan gives {operator!r} the value {name}={own['value']!r}, and it "
+                    f"has {has}: give it the range that it had, or fit the plan again"
+                ) from None
