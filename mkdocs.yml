@@ -57,6 +57,7 @@ nav:
       - Writing a policy: writing-a-policy.md
   - The lab:
       - Compare and tune: lab.md
+      - Fitting a plan: fit.md
       - Long studies: studies.md
       - Scenarios: scenarios.md
       - Running a search: run.md

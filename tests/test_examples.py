@@ -15,6 +15,7 @@ RESULTS = {
     "alns_routing": (r"at first, (\d+) now", 950),
     "cpsat_job_shop": (r"last makespan: (\d+)", 1200),
     "deap_symbolic_regression": (r"with the score ([\d.]+)", 0.2),
+    "fit_annealer": (r"lateness is ([\d.]+) times", 0.8),
     "numba_annealing": (r"at first, (\d+) now", 900),
     "optuna_truss": (r"the lightest takes ([\d.]+)", 0.007),
     "plain_loop": (r"at first, ([\d.]+) now", 11),

@@ -48,10 +48,14 @@ def read(plan: Mapping[str, Any]) -> priors.Experience:
 
 def _content(part: Mapping[str, Any], lean: float | None) -> dict[str, Any]:
     content = priors.from_odds(part["odds"]).content
-    content["operators"]["lean"] = lean
+    operators = content["operators"]
+    if lean is not None:
+        operators["lean"] = lean
+    elif len(set(operators["odds"])) == 1:  # Such odds say no more than an empty earlier run.
+        nothing = [0.0] * len(operators.pop("odds"))
+        operators |= {"gains": nothing, "due": nothing, "features": []}
     for name, values in part["values"].items() if lean is not None else ():
-        content["parameters"][name] = {key: {"value": values[key], "lean": lean} for key in values}
-        content["trials"][name] = 0.0
+        content["parameters"][name] = {key: {"planned": [values[key], lean]} for key in values}
     content["children"] = {name: _content(own, lean) for name, own in part["children"].items()}
     return content
 
@@ -64,10 +68,10 @@ def check_values(prior: priors.Experience, parameters: Mapping[str, Sequence[Par
             if "range" in own:  # It is an earlier run's, which is used as far as it fits.
                 continue
             try:
-                members[name].position(own["value"], None)
+                members[name].position(own["planned"][0], None)
             except (KeyError, TypeError, ValueError):
                 has = members[name].range if name in members else "no such range"
                 raise ValueError(
-                    f"prior: the plan gives {operator!r} the value {name}={own['value']!r}, and it "
-                    f"has {has}: give it the range that it had, or fit the plan again"
+                    f"prior: the plan gives {operator!r} the value {name}={own['planned'][0]!r}, "
+                    f"and it has {has}: give it the range that it had, or fit the plan again"
                 ) from None

@@ -63,8 +63,8 @@ def read_prior(prior: Prior) -> priors.Experience:
         return priors.from_odds(prior)
     if not isinstance(prior, str | bytes):
         raise TypeError(
-            "prior must be an earlier Selector, the text of its to_json(), a plan, or odds by name, "
-            f"not {prior!r}: read a file first, and of an adapter pass its .selector"
+            "prior must be an earlier Selector, the text of its to_json(), a plan, or odds by "
+            f"name, not {prior!r}: read a file first, and of an adapter pass its .selector"
         )
     if isinstance(prior, str) and "{" not in prior:
         raise ValueError(f"prior: {prior[:80]!r} is no JSON: read the file, and pass its text")

@@ -125,3 +125,14 @@ def test_bad_input(line, message):
     assert result.exit_code != 0
     assert message in result.stderr.splitlines()[-1]
     assert "\x1b" not in result.output
+
+
+def test_fit_writes_a_plan_and_its_folder_reports_again(folder):
+    (folder / "odds.json").write_text('{"good": 1, "idle": 9}')
+    arguments = "fit my_solver.py:search --goal max --runs 50 --workers 1 --prior odds.json"
+    done = CliRunner().invoke(commands, f"{arguments} --plan plan.json --out study --json")
+    assert done.exit_code == 0, done.output
+    printed = json.loads(done.stdout)
+    assert printed["plan"] == json.loads((folder / "plan.json").read_text())
+    assert printed["differences"]["own odds"]["verdict"] == "better"
+    assert printed["verdict"] in CliRunner().invoke(commands, "report study").stdout

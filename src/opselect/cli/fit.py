@@ -30,7 +30,7 @@ def fit(path: Path | None, prior: Path | None, **options: Any) -> None:
     from opselect import lab
 
     try:
-        given = prior and json.loads(prior.read_bytes())
+        given = json.loads(prior.read_bytes()) if prior else None
     except ValueError as error:
         raise ValueError(f"--prior: {prior} is no JSON ({error})") from None
 

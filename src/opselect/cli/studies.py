@@ -89,14 +89,22 @@ def output_options(command: Command) -> Command:
     return functools.reduce(lambda inner, option: option(inner), reversed(_OUTPUT), command)
 
 
-def study_options(runs: int = 30, of: str = "For each policy and target.") -> Callable[[Command], Command]:
+def study_options(
+    runs: int = 30, of: str = "For each policy and target."
+) -> Callable[[Command], Command]:
     """Add the options that `conduct` takes."""
-    count = click.option("--runs", type=click.IntRange(1), metavar="N", default=runs, show_default=True, help=of)
+    count = click.option(
+        "--runs", type=click.IntRange(1), metavar="N", default=runs, show_default=True, help=of
+    )
     options = [count, *_STUDY, *_OUTPUT]
-    return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
+    return lambda command: functools.reduce(
+        lambda inner, option: option(inner), reversed(options), command
+    )
 
 
-def conduct(study: Callable[..., Comparison | Tuning | Fit], options: dict[str, Any], *written: Path | None) -> None:
+def conduct(
+    study: Callable[..., Comparison | Tuning | Fit], options: dict[str, Any], *written: Path | None
+) -> None:
     """Call a study on the targets, and show the result. The study itself writes the other files."""
     from opselect.cli.targets import read_targets
     from opselect.lab import SearchError

@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING, Any
 from opselect.support.extras import require
 
 require(
-    "lab", "cloudpickle", "cmaes", "filelock", "jinja2", "joblib", "matplotlib", "psutil", "rich", "scipy"
+    "lab",
+    "cloudpickle",
+    "cmaes",
+    "filelock",
+    "jinja2",
+    "joblib",
+    "matplotlib",
+    "psutil",
+    "rich",
+    "scipy",
 )
 
 from opselect.lab.simulation.random_worlds import RandomWorld

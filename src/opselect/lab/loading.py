@@ -15,7 +15,7 @@ _GO_ON = 'To go on, repeat the call under the same version, or with resume="reus
 
 
 def load(folder: str | os.PathLike[str]) -> Comparison | Tuning | Fit:
-    """The result of the last `compare`, `tune` or `fit` with `out=folder`. Nothing is run or imported.
+    """The result of the last study with `out=folder`. Nothing is run or imported.
 
     Of an unfinished study it gives the complete rounds, and its verdict says so first.
     """
@@ -23,9 +23,15 @@ def load(folder: str | os.PathLike[str]) -> Comparison | Tuning | Fit:
     record = formats.read(path.parent if path.name in formats.FILES else path)
     if record.plan.kind == "fit":
         tests, names = record.plan.tests, record.plan.tested
-        done = (len(record.series(label, n, "", "fresh")) >= tests[label] for label in tests for n in names)
+        done = (
+            len(record.series(label, n, "", "fresh")) >= tests[label]
+            for label in tests
+            for n in names
+        )
         if not (tests and all(done)):
-            raise ValueError(f"the fit is unfinished, after {counted(len(record.runs), 'run')}. {_GO_ON}")
+            raise ValueError(
+                f"the fit is unfinished, after {counted(len(record.runs), 'run')}. {_GO_ON}"
+            )
         return Fit(record)
     record = complete_rounds(record)
     return Tuning(record) if record.plan.kind == "tune" else Comparison(record)

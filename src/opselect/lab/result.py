@@ -1,4 +1,4 @@
-"""What the results of `compare` and `tune` have in common."""
+"""What the results of `compare`, `tune` and `fit` have in common."""
 
 import html
 import os

@@ -5,6 +5,7 @@ That is the experience of `policies/auto/experience.py` for its stretches, and w
     range    its description
     shapes   each stretch's centre and narrowing
     value    the number or the label that it had learned
+    planned  a plan's value and lean, if it started from one. A plan gives this alone.
 """
 
 from collections.abc import Sequence
@@ -22,13 +23,18 @@ def gather(member: Saved, earlier: Saved | None, features: Sequence[int]) -> Sav
     state, described = member["state"], member["range"]
     centres, narrowings, _, *totals = np.array(state["stretches"], float).T  # See stretch.pxd.
     # A run in which it never succeeded has learned no better value.
-    value = earlier["value"] if earlier and not totals[0].any() else member["value"]
-    if earlier and not is_comparable(earlier["range"], described):
+    value = (
+        (earlier or member).get("value", member["value"])
+        if not totals[0].any()
+        else member["value"]
+    )
+    planned = {"planned": earlier["planned"]} if earlier and "planned" in earlier else {}
+    if earlier and not is_comparable(described, earlier.get("range", {})):
         earlier = None
     groups = of_operators.features_of(state["rule"], features)
     experience = of_operators.gather(state["names"], np.array(totals), earlier, groups)
     shapes = np.transpose([centres, narrowings]).tolist()
-    return experience | {"range": described, "shapes": shapes, "value": value}
+    return experience | planned | {"range": described, "shapes": shapes, "value": value}
 
 
 def is_comparable(one: Saved, other: Saved) -> bool:

@@ -102,9 +102,12 @@ class Learner(Parameter):
 
     @cython.cfunc
     def recall(self, experience: Any) -> cython.void:
-        if not self.policy.adapts:
+        if "planned" in experience:
+            value, lean = experience["planned"]
+            self.hold(value, 1.0 - lean * self.policy.adapts)
+        elif not self.policy.adapts:
             self.hold(experience["value"], 1.0)
-        elif is_comparable(experience["range"], describe(self.range)):
+        if self.policy.adapts and is_comparable(describe(self.range), experience.get("range", {})):
             self.state._recall(experience)
             for row, (centre, narrowing) in enumerate(experience["shapes"] if self.width else ()):
                 if row < self.count:
@@ -229,7 +232,7 @@ class Learner(Parameter):
         return {"value": float(value), "low": float(min(ends)), "high": float(max(ends))}
 
     def snapshot(self) -> Any:
-        kept = [self.value(self.kept, None), self.kept_share] if self.kept_share else None
+        kept = [self.value(self.kept, None), self.kept_share] if not isnan(self.kept) else None
         return self.state.snapshot() | {
             "names": list(self.state.names),
             "credit": self.credit.snapshot(),

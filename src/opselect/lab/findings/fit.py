@@ -1,6 +1,7 @@
 """A fitted plan, how it did on fresh seeds, and the course of the search for it."""
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -32,16 +33,21 @@ class FitFindings:
         self.had: Plan = json.loads(about.plans[DEFAULT])
         self.fitted: Plan = json.loads(about.plans[self.labels[FITTED]])
         fresh = {
-            role: np.array([
-                record.sample(label, name, stage="fresh")[: about.tests[label]] for name in about.tested
-            ])
+            role: np.array(
+                [
+                    record.sample(label, name, stage="fresh")[: about.tests[label]]
+                    for name in about.tested
+                ]
+            )
             for role, label in self.labels.items()
         }
         self.scores = {role: rows.ravel() for role, rows in fresh.items()}
         signs = np.array([[about.sign(name)] for name in about.tested])
         # Only a gain would be claimed, so each test has its whole level on that side.
         self.differences = {
-            role: differences.difference(signs * fresh[FITTED][:, : rows.shape[1]], signs * rows, 0.5)
+            role: differences.difference(
+                signs * fresh[FITTED][:, : rows.shape[1]], signs * rows, 0.5
+            )
             for role, rows in fresh.items()
             if role != FITTED
         }
@@ -61,14 +67,20 @@ class FitFindings:
     @property
     def unseen(self) -> bool:
         """Whether the plan was tested on other instances than it was fitted on."""
-        seen = {key.instance for key in self.record.runs if key.stage == "main" and key.policy in self.record.plan.plans}
+        seen = {
+            key.instance
+            for key in self.record.runs
+            if key.stage == "main" and key.policy in self.record.plan.plans
+        }
         return seen.isdisjoint(self.record.plan.tested)
 
     def shares(self, role: str, of: str = "uses") -> dict[str, float]:
         """Each operator's part of its selector's "uses" or "cost", in a contender's fresh runs."""
         totals: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
         for name in self.record.plan.tested:
-            for use in (use for run in self.record.uses(self.labels[role], name, "fresh") for use in run):
+            for use in (
+                use for run in self.record.uses(self.labels[role], name, "fresh") for use in run
+            ):
                 totals[use["selector"]][use["name"]] += use["cost"] if of == "cost" else use["uses"]
         return {
             f"{path}/{name}".removeprefix("/" * (not path)): amount / (sum(own.values()) or 1)
@@ -85,7 +97,8 @@ class FitFindings:
             prefix + name
             for prefix, part in _parts(self.plan)
             for name in part["odds"]
-            if max(calls.get(prefix + name, 1), costs.get(prefix + name, 1)) < NEGLIGIBLE / len(part["odds"])
+            if max(calls.get(prefix + name, 1), costs.get(prefix + name, 1))
+            < NEGLIGIBLE / len(part["odds"])
         ]
 
     def course(self) -> tuple[list[float], dict[str, list[float]]]:
@@ -95,7 +108,11 @@ class FitFindings:
         """
         about, ranks = self.record.plan, defaultdict(list)
         odds: defaultdict[int, list[dict[str, float]]] = defaultdict(list)
-        keys = [key for key in self.record.runs if key.policy in about.plans and key.policy.startswith(ROUND)]
+        keys = [
+            key
+            for key in self.record.runs
+            if key.policy in about.plans and key.policy.startswith(ROUND)
+        ]
         for name in about.instances:
             own = [key for key in keys if key.instance == name]
             places = stats.rankdata([about.sign(name) * self.record.runs[key].score for key in own])
@@ -114,7 +131,7 @@ class FitFindings:
 def odds_of(plan: Plan) -> dict[str, float]:
     """By each operator's path. Those of each selector add up to 1."""
     return {
-        prefix + name: odds / sum(part["odds"].values())
+        prefix + name: odds / math.fsum(part["odds"].values())
         for prefix, part in _parts(plan)
         for name, odds in part["odds"].items()
     }
@@ -123,7 +140,9 @@ def odds_of(plan: Plan) -> dict[str, float]:
 def values_of(plan: Plan) -> dict[str, dict[str, Any]]:
     """By each operator's path."""
     return {
-        prefix + name: dict(own) for prefix, part in _parts(plan) for name, own in part["values"].items()
+        prefix + name: dict(own)
+        for prefix, part in _parts(plan)
+        for name, own in part["values"].items()
     }
 
 

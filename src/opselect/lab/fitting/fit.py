@@ -74,7 +74,9 @@ def fit(
     study = Study(contenders, cases, Workers(workers, check_workers), **about)
     with study.conducted(out, resume):
         fitted = _labelled(study, {FITTED: _search(study, budget)})
-        counts = dict.fromkeys(contenders, budget.checks) | dict.fromkeys([DEFAULT, *fitted], budget.tests)
+        counts = dict.fromkeys(contenders, budget.checks) | dict.fromkeys(
+            [DEFAULT, *fitted], budget.tests
+        )
         study.record.plan.tests, study.record.plan.tested = counts, list(budget.tested)
         study.add(fitted)
         keys = [
@@ -131,10 +133,12 @@ def _what_the_user_has(operators: Mapping[str, Any], prior: Any) -> Plan:
 def _search(study: Study, budget: Budget) -> Plan:
     """Each round ranks some plans around a centre, which then moves toward the better ones."""
     record, places = study.record, _places(budget)
-    pilots = [Key(DEFAULT, name, "", "main", run) for name, run in itertools.islice(places, budget.pilots)]
+    pilots = [
+        Key(DEFAULT, name, "", "main", run) for name, run in itertools.islice(places, budget.pilots)
+    ]
     study.finish(pilots, "The default", follow=True)
     space = Space([record.runs[key] for key in pilots])
-    if space.size == 1:
+    if not any(sum(use["periods"]) for key in pilots for use in record.runs[key].operators):
         raise ValueError("the search did not use its selector: call selector.select() in it")
 
     random_seed = Key("", "", "", "main", 0).seed(record.plan.seed)
@@ -150,7 +154,9 @@ def _search(study: Study, budget: Budget) -> Plan:
             for at, label in enumerate(tried)
         ]
         study.finish(keys, f"Round {number} of {budget.rounds}")
-        losses = np.array([-record.plan.sign(key.instance) * record.runs[key].score for key in keys])
+        losses = np.array(
+            [-record.plan.sign(key.instance) * record.runs[key].score for key in keys]
+        )
         for group in (losses[first::groups] for first in range(groups)):
             group[:] = stats.rankdata(group) / (len(group) + 1)
         optimiser.tell(list(zip(points, losses.tolist(), strict=True)))

@@ -32,7 +32,9 @@ class Space:
 
     def __init__(self, runs: Sequence[Run]) -> None:
         # A selector's path → an operator's name → its mean share of the calls.
-        self._shares: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
+        self._shares: defaultdict[str, defaultdict[str, float]] = defaultdict(
+            lambda: defaultdict(float)
+        )
         self._owners: dict[str, tuple[str, str]] = {}
         for run in runs:
             calls: defaultdict[str, float] = defaultdict(float)
@@ -40,7 +42,9 @@ class Space:
                 calls[use["selector"]] += use["uses"]
                 self._owners[operator_path(use)] = use["selector"], use["name"]
             for use in run.operators:
-                self._shares[use["selector"]][use["name"]] += use["uses"] / (calls[use["selector"]] or 1)
+                self._shares[use["selector"]][use["name"]] += use["uses"] / (
+                    calls[use["selector"]] or 1
+                )
         self._drawn: defaultdict[tuple[str, str], list[ParameterUse]] = defaultdict(list)
         for drawn in (each for run in runs for each in run.parameters):
             self._drawn[drawn["operator"], drawn["name"]].append(drawn)
@@ -60,7 +64,9 @@ class Space:
         for (operator, name), drawn in self._drawn.items():
             path, operator = self._owners[operator]
             values = part_of(plan, path)["values"].setdefault(operator, {})
-            values[name] = _number(drawn, next(numbers)) if drawn[0]["bounds"] else _label(drawn, numbers)
+            values[name] = (
+                _number(drawn, next(numbers)) if drawn[0]["bounds"] else _label(drawn, numbers)
+            )
         return plan
 
 
@@ -88,7 +94,9 @@ def _labels(drawn: Sequence[ParameterUse]) -> list[str]:
 
 def _label(drawn: Sequence[ParameterUse], numbers: Iterator[float]) -> str:
     labels = _labels(drawn)
-    shares = [sum(np.nansum(each["means"]) for each in drawn if each["label"] == it) for it in labels]
+    shares = [
+        sum(np.nansum(each["means"]) for each in drawn if each["label"] == it) for it in labels
+    ]
     return labels[int(np.argmax(_moved(shares, numbers)))]
 
 

@@ -13,11 +13,11 @@ from opselect.lab.statistics.differences import UNDECIDED
 
 _RIVALS = {DEFAULT: "the default", UNIFORM: "uniform choice", OWN: "your own odds"}
 _METHOD = (
-    "A few runs of the default give the first odds and values. CMA-ES then tries plans around them, "
-    "and ranks those that share an instance and a seed. The plan is the mean of its last centres. "
-    "It is then run on fresh seeds beside the default, which starts from any odds that you gave. "
-    "It is taken only if it is better at the level of 5%, on one side, and no other is found better "
-    "than it. So an interval here holds with 90% confidence."
+    "A few runs of the default give the first odds and values. CMA-ES then tries plans around "
+    "them, and ranks those that share an instance and a seed. The plan is the mean of its last "
+    "centres. It is then run on fresh seeds beside the default, which starts from any odds that "
+    "you gave. It is taken only if it is better at the level of 5%, on one side, and no other is "
+    "found better than it. So an interval here holds with 90% confidence."
 )
 
 
@@ -30,14 +30,16 @@ def verdict(result: FitFindings) -> str:
     if result.ahead:
         sentences = [f"The fitted plan is ahead, on {where}."]
     else:
-        sentences = [f"No gain was found, on {where}, so the plan is what you had."]
+        sentences = [
+            f"No gain was found for the fitted plan, on {where}: keep what you had."
+        ]
     for role, found in result.differences.items():
         if found.verdict == UNDECIDED:
             missed = parts.missed([found], score)
             sentences.append(f"No difference from {_RIVALS[role]} was found; {missed}.")
         else:
             size = parts.size(found, score).replace("95%", "90%")
-            sentences.append(f"The fitted plan did {found.verdict} than {_RIVALS[role]}, {size}.")
+            sentences.append(f"It did {found.verdict} than {_RIVALS[role]}, {size}.")
         sentences += caveats.failures({"the fitted plan": found}, _RIVALS[role])
     if result.droppable:
         sentences.append(f"It all but leaves out {listed(result.droppable)}, which can go.")
@@ -59,20 +61,25 @@ def page(result: FitFindings) -> Page:
     before, after = result.shares(DEFAULT), result.shares(FITTED)
     shown = sorted(after, key=lambda name: -max(after[name], before.get(name, 0.0)))[:20]
     bars = plots.bars(
-        {"default": [before.get(name, 0.0) for name in shown], "fitted": [after[name] for name in shown]},
+        {
+            "default": [before.get(name, 0.0) for name in shown],
+            "fitted": [after[name] for name in shown],
+        },
         shown,
         xlabel="share of calls",
     )
     course = [
         Chart(
             plots.curves({"mean rank": ranks}, rounds, xlabel="round", ylabel="mean rank"),
-            "How each round's plans ended, from 0 for the worst run on its instance to 1 for the best.",
+            "How each round's plans ended: 0 is the worst run on an instance, and 1 the best.",
         ),
         Chart(plots.shares(odds, rounds, xlabel="round"), "The mean odds of each round's plans."),
     ]
     sections = [
         Section("On fresh seeds", [_fresh(result), *effects]),
-        Section("Odds and values", [Chart(bars, "In the fresh runs."), _odds(result), *_values(result)]),
+        Section(
+            "Odds and values", [Chart(bars, "In the fresh runs."), _odds(result), *_values(result)]
+        ),
         Section("The course of the fit", course),
         Section("Method", [_METHOD]),
     ]
@@ -83,7 +90,10 @@ def page(result: FitFindings) -> Page:
 def _fresh(result: FitFindings) -> Table:
     rows = []
     for role, scores in result.scores.items():
-        row: dict[str, object] = {"choice": "fitted plan" if role == FITTED else role, "runs": len(scores)}
+        row: dict[str, object] = {
+            "choice": "fitted plan" if role == FITTED else role,
+            "runs": len(scores),
+        }
         if len(result.record.plan.tested) == 1:
             row |= {"mean": differences.mean(scores), "sd": differences.sd(scores)}
         if role != FITTED:
@@ -95,9 +105,12 @@ def _fresh(result: FitFindings) -> Table:
 
 def _odds(result: FitFindings) -> Table:
     had, default, lean = odds_of(result.had), result.shares(DEFAULT), result.fitted["lean"]
-    rows = [[name, had.get(name), default.get(name), odds] for name, odds in odds_of(result.fitted).items()]
+    rows = [
+        [name, had.get(name), default.get(name), odds]
+        for name, odds in odds_of(result.fitted).items()
+    ]
     names = ["your odds", "default's calls", "fitted odds"]
-    caption = f"The fitted plan leans from its odds and values by {lean:g}, from 0 to 1."
+    caption = f"Odds of calls. The fitted plan leaves {lean:.0%} of the choices to be learned."
     return Table(["operator", *names], rows, caption, dict.fromkeys(names, ".1%"))
 
 

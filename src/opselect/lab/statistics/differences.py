@@ -78,13 +78,13 @@ class Difference:
         return BETTER if self.low > 0 else WORSE if self.high < 0 else UNDECIDED
 
 
-def difference(scores: ArrayLike, baseline: ArrayLike, comparisons: int = 1) -> Difference:
+def difference(scores: ArrayLike, baseline: ArrayLike, comparisons: float = 1) -> Difference:
     """Test paired scores, of which higher is better.
 
     Args:
         scores: One entry a run, or one row of them an instance.
         baseline: The same for the baseline, on the same seeds.
-        comparisons: How many tests share the level.
+        comparisons: How many tests share the level. With a half, each side has all of it.
 
     >>> difference([5, 7, 6, 9, 7], [1, 2, 2, 3, 2]).verdict
     'better'

@@ -104,7 +104,8 @@ def _validated(plan: Plan) -> Plan:
         sound = {
             "kind": plan.kind == ("tune" if plan.grid else "fit" if plan.plans else "compare"),
             "runs": plan.runs > 0,
-            "tests": plan.tests.keys() <= plan.policies.keys() and {*plan.tested} <= {*plan.instances},
+            "tests": plan.tests.keys() <= plan.policies.keys()
+            and {*plan.tested} <= {*plan.instances},
             "baseline": plan.baseline in plan.policies,
             "leave_one_out": plan.leave_one_out in (None, *plan.policies),
             "goal": set() < {one["goal"] for one in plan.instances.values()} <= {"min", "max"},

@@ -1,4 +1,4 @@
-"""Checks the arguments of `compare` and `tune`, and puts them in one form."""
+"""Checks the arguments of a study, and puts them in one form."""
 
 import inspect
 import re

@@ -285,10 +285,8 @@ class AutoState(State):
         if "odds" in prior:
             self.given.values[:], self.has_odds = experience.odds_of(prior, names), 1.0
             self.uneven = np.ptp(self.given.values) > 0.0
-        if prior.get("lean") is not None:  # A plan has measured how far to lean.
+        if "lean" in prior:  # A plan has measured how far to lean.
             self.planned_keep, self.uneven = 1.0 - prior["lean"], 0.0
-        elif "lean" in prior:  # A plan that found nothing better.
-            self.has_odds = self.uneven
         if "gains" in prior:
             self.evidence.expected.values[:] = experience.values_of(prior, names)
             for place, saved in enumerate(experience.groups_of(prior, names)):

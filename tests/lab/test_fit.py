@@ -1,0 +1,133 @@
+"""`lab.fit`, on searches whose best plan is known."""
+
+import json
+import math
+import random
+
+import pytest
+
+from opselect import Categorical, Integer, Real, Selector, lab, tunable
+
+NASTY = "<script>alert(1)</script>"
+OPERATORS = [NASTY, tunable("deep", size=Integer(1, 100), way=Categorical([min, max])), "idle"]
+
+
+def misleading(selector, seed, scale=1.0):
+    """The first operator earns most in a step. Only "deep" near 80 with max, and "slow", help."""
+    generator, repair, total = random.Random(seed), selector.spawn(["fast", "slow"], "repair"), 0
+    for _ in range(60):
+        choice, second = selector.select(), repair.select()
+        selector.update(choice, generator.random() * (0.6, 0.5, 0)[choice.index])
+        repair.update(second, generator.random())
+        if choice.name == "deep":
+            total += (1 - abs(choice.params["size"] - 80) / 80) * (
+                1 + (choice.params["way"] is max)
+            )
+        total += second.name == "slow"
+    return scale * (total + generator.gauss(0, 3))
+
+
+def indifferent(selector, seed):
+    for _ in range(5):
+        selector.update(choice := selector.select(), 1)
+        seed = 3 * seed + choice.index
+    return random.Random(seed).expovariate(1)
+
+
+def fit(search=misleading, operators=OPERATORS, **options):
+    return lab.fit(search, operators, **{"goal": "max", "workers": 1, "runs": 80} | options)
+
+
+def test_it_finds_the_odds_and_values_with_which_runs_end_best():
+    result = fit(runs=200)
+    assert result.ahead
+    assert result.verdict.startswith("The fitted plan is ahead, on 27 fresh seeds.")
+    assert len(result.record.runs) <= 200
+    assert result.odds["deep"] > 0.8 < result.odds["repair/slow"]
+    assert result.values == {"deep": {"size": pytest.approx(80, abs=15), "way": max}}
+    assert "idle" in result.droppable
+    selector = Selector(OPERATORS, prior=json.dumps(result.plan), seed=1)
+    assert misleading(selector, 1) > 130  # of 180 at best, and 50 at random
+
+
+def test_the_test_shares_no_seed_with_the_search():
+    record = fit().record
+    main, fresh = ({k.seed(0) for k in record.runs if k.stage == it} for it in ("main", "fresh"))
+    assert fresh
+    assert main.isdisjoint(fresh)
+
+
+@pytest.mark.long
+def test_where_odds_make_no_difference_it_seldom_claims_a_gain_and_hands_back_what_it_was_given():
+    """At the level of 5%, over 6 claims in 60 fits would have a chance of 3%."""
+    odds = {"a": 0.75, "b": 0.25}
+    results = [fit(indifferent, list(odds), prior=odds, runs=60, seed=seed) for seed in range(60)]
+    honest = [result for result in results if not result.ahead]
+    assert len(honest) >= 54
+    assert all(result.odds == odds and "No gain was found" in result.verdict for result in honest)
+    assert Selector(list(odds), prior=honest[0].plan).probabilities() == odds
+
+
+def test_instances_are_compared_within_themselves_and_some_are_kept_unseen():
+    result = fit(instances={f"day {n}": 10.0**n for n in range(9)}, runs=150)
+    assert result.ahead
+    assert "of 3 unseen instances" in result.verdict
+    seen = {key.instance for key in result.record.runs if key.stage == "main"}
+    assert seen == {f"day {n}" for n in (0, 1, 3, 4, 6, 7)}
+
+
+def test_a_failed_run_counts_as_the_worst():
+    def fragile(selector, seed):
+        sizes = [choice.params["x"] for choice in selector.select_many(20)]
+        return -math.inf if max(sizes) > 0.7 else sum(sizes)
+
+    result = fit(fragile, [tunable("move", x=Real(0, 1))], runs=200)
+    assert result.ahead
+    assert 0.4 < result.values["move"]["x"] <= 0.7
+
+
+def test_too_few_runs_are_refused_before_any_is_made():
+    with pytest.raises(ValueError, match=r"too few to learn anything.*at least 48"):
+        fit(lambda selector, seed: 1 / 0, runs=47)
+    assert len(fit(runs=48).record.runs) <= 48
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"prior": {"depe": 2, "idle": 1}}, ValueError, "did you mean 'deep'"),
+        ({"prior": Selector(2)}, TypeError, "odds by name, or a plan"),
+        ({"instances": {"a": 1, "b": lab.Case(1, ["x"])}}, ValueError, "different operators"),
+        ({"search": lambda selector, seed: 1.0}, ValueError, "did not use its selector"),
+    ],
+)
+def test_what_cannot_be_fitted_is_refused(options, error, message):
+    with pytest.raises(error, match=message):
+        fit(**options)
+
+
+def test_workers_change_nothing():
+    assert fit(workers=2, runs=50).fitted == fit(runs=50).fitted
+
+
+def test_it_goes_on_from_its_folder_after_an_interruption(tmp_path):
+    whole = fit(out=tmp_path, version="1")
+    lines = (tmp_path / "runs.jsonl").read_text().splitlines(keepends=True)
+    (tmp_path / "runs.jsonl").write_text("".join(lines[:30]))
+    with pytest.raises(ValueError, match="unfinished, after 30 runs"):
+        lab.load(tmp_path)
+    again = fit(out=tmp_path, version="1")
+    assert (again.reused, again.plan) == (30, whole.plan)
+    assert repr(lab.load(tmp_path)) == repr(whole)
+    assert fit(out=tmp_path, version="1", runs=100).fitted == fit(runs=100).fitted
+
+
+def test_the_page_in_a_narrow_browser_window(tmp_path, open_page):
+    page = open_page(fit(prior={NASTY: 5, "deep": 1, "idle": 1}).to_html(tmp_path / "page.html"))
+    text = page.inner_text("body")
+    assert text.index("your own odds") < text.index("Odds and values") < text.index("The course")
+    assert NASTY in text
+    assert "repair/slow" in text
+    assert page.locator("script").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") == 4
