@@ -88,6 +88,8 @@ def test_fixed_takes_its_values_whatever_its_lean():
         (PLAN | {"odds": [1, 2]}, "damaged"),
         (PLAN | {"odds": {"swap": -1}}, "damaged.*at least 0"),
         ({key: PLAN[key] for key in PLAN if key != "values"}, "lacks 'values'"),
+        (PLAN | {"format": "plan"}, "damaged"),
+        (PLAN | {"values": {"shake": [1]}}, "damaged"),
         (TEXT[:-20], "damaged"),
         (PLAN | {"odds": {"a": 1, "b": 2}}, "none of its operators"),
         (PLAN | {"odds": {"swap": 1, "shook": 2}}, "did you mean 'shake'"),

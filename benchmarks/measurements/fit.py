@@ -17,6 +17,7 @@ from benchmarks.searches.discrete.loop import LocalSearch
 from benchmarks.support import leads, suite
 from benchmarks.support.results import Result, Table
 from opselect import Selector, lab
+from opselect.core.naming import name_operators
 from opselect.lab.fitting.space import Space
 from opselect.lab.statistics.differences import difference
 
@@ -67,7 +68,10 @@ def against_the_tuners(split, key, runs, seeds):
     """The scores of the plans of a fit with half the runs, of TPE, and of CMA-ES."""
     search = suite.searches(split)[key]
     blind = lab.compare(search.run, search.operators, ["uniform"], runs=1, goal="min", workers=1)
-    space, numbers = Space(list(blind.record.runs.values())), iter(range(FIRST_TUNING_SEED, 2**31))
+    space, numbers = (
+        Space(list(blind.record.runs.values()), name_operators(search.operators)),
+        iter(range(FIRST_TUNING_SEED, 2**31)),
+    )
 
     def loss(point):
         return min(scores(search, space.plan(np.array(point)), [next(numbers)])[0], 1e300)

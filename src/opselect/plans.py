@@ -30,18 +30,24 @@ def as_plan(given: object) -> Mapping[str, Any] | None:
             given = json.loads(given.removeprefix("\ufeff") if isinstance(given, str) else given)
         except ValueError as error:
             raise ValueError(f"the plan is damaged: {error}. Mend that, or fit it again") from None
-    return given if isinstance(given, Mapping) and given.get("format") == FORMAT else None
+    if not isinstance(given, Mapping):
+        return None
+    return (
+        given if given.get("format") == FORMAT or isinstance(given.get("odds"), Mapping) else None
+    )
 
 
 def read(plan: Mapping[str, Any]) -> priors.Experience:
     """All that a run takes from a plan."""
+    if plan.get("format") != FORMAT:
+        raise ValueError(f'the plan is damaged: its "format" must be "{FORMAT}"')
     versions.check(plan.get("version"), [VERSION], "plan")
     try:
         lean = plan["lean"]
         if not (lean is None or 0 <= lean <= 1):
             raise ValueError(f"its lean is {lean}, and must be from 0 to 1")
         return priors.Experience(_content(plan, lean))
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
         reason = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(f"the plan is damaged: {reason}. Mend that, or fit it again") from None
 

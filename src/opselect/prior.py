@@ -93,10 +93,16 @@ def check_names(prior: Experience, names: Sequence[str]) -> None:
         )
     if "gains" in operators:
         return
-    if unknown := [name for name in known if name not in names]:
+    # An operator that a plan leaves out may be gone.
+    needed = [
+        n
+        for n, odds in zip(known, operators["odds"], strict=True)
+        if odds or "lean" not in operators
+    ]
+    if unknown := [name for name in needed if name not in names]:
         raise ValueError(
             f"prior: no operator is called {unknown[0]!r}; "
-            f"did you mean {closest(unknown[0], names)!r}? Give odds only for these operators"
+            f"did you mean {closest(unknown[0], names)!r}? Give odds, or a plan, only for these"
         )
     if not any(operators["odds"]):
         raise ValueError("prior: its odds are 0 for all of these operators: give one above 0")

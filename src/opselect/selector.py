@@ -82,7 +82,9 @@ def name_for_prior(operators: Operators, prior: priors.Experience | None) -> dic
     if prior is None:
         return named
     known = prior.content["operators"]
-    named = name_as_before(named, known["names"], "prior" if "gains" in known else "odds")
+    named = name_as_before(
+        named, known["names"], "prior" if known.keys() & {"gains", "lean"} else "odds"
+    )
     refuse_numbered_values(named, prior.content["parameters"])
     return named
 

@@ -46,6 +46,7 @@ def test_it_finds_the_odds_and_values_with_which_runs_end_best():
     assert result.odds["deep"] > 0.8 < result.odds["repair/slow"]
     assert result.values == {"deep": {"size": pytest.approx(80, abs=15), "way": max}}
     assert "idle" in result.droppable
+    assert set(Selector(OPERATORS[:2], prior=result.plan).probabilities()) == {NASTY, "deep"}
     selector = Selector(OPERATORS, prior=json.dumps(result.plan), seed=1)
     assert misleading(selector, 1) > 130  # of 180 at best, and 50 at random
 
@@ -89,7 +90,9 @@ def test_a_failed_run_counts_as_the_worst():
 def test_too_few_runs_are_refused_before_any_is_made():
     with pytest.raises(ValueError, match=r"too few to learn anything.*at least 48"):
         fit(lambda selector, seed: 1 / 0, runs=47)
-    assert len(fit(runs=48).record.runs) <= 48
+    with pytest.raises(ValueError, match="at least 54"):  # for the spawned selector too
+        fit(runs=48)
+    assert len(fit(runs=54).record.runs) <= 54
 
 
 @pytest.mark.parametrize(
@@ -107,7 +110,7 @@ def test_what_cannot_be_fitted_is_refused(options, error, message):
 
 
 def test_workers_change_nothing():
-    assert fit(workers=2, runs=50).fitted == fit(runs=50).fitted
+    assert fit(workers=2, runs=54).fitted == fit(runs=54).fitted
 
 
 def test_it_goes_on_from_its_folder_after_an_interruption(tmp_path):
@@ -131,3 +134,58 @@ def test_the_page_in_a_narrow_browser_window(tmp_path, open_page):
     assert page.locator("script").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") == 4
+
+
+def counting(selector, seed, child="x/y"):
+    """Only "b" of the child scores, with the value None. The search adds an operator of its own."""
+    selector.add("late")
+    inner = selector.spawn(["a", tunable("b", k=Categorical([1, None, "others"], start=1))], child)
+    selector.discard(selector.select())
+    choices = inner.select_many(30)
+    score = sum(choice.name == "b" and 1 + (choice.params["k"] is None) for choice in choices)
+    return score + random.Random(seed + choices[0].id).random()
+
+
+def test_spawned_selectors_get_their_odds_and_their_values_as_they_were_given(tmp_path):
+    result = fit(counting, [lambda: 1, lambda: 2], runs=150, out=tmp_path)
+    assert result.odds["x/y/b"] > 0.9
+    assert result.values == lab.load(tmp_path).values == {"x/y/b": {"k": None}}
+    assert "late" not in result.odds
+
+
+def test_a_spawned_selectors_own_odds_and_starts_are_what_the_user_had():
+    def flat(selector, seed):
+        counting(selector, seed, "x")
+        return 1.0
+
+    result = fit(flat, 2, prior={"x/a": 3, "x/b": 1})
+    assert result.odds == {"0": 0.5, "1": 0.5, "x/a": 0.75, "x/b": 0.25}
+    assert result.values == {"x/b": {"k": 1}}
+
+
+def test_own_odds_are_held_with_the_starts():
+    def nearest(selector, seed):
+        choices = selector.select_many(40)
+        selector.update_many(choices, [choice.params["k"] for choice in choices])
+        return -sum(abs(choice.params["k"] - 0.3) for choice in selector.select_many(40))
+
+    result = fit(nearest, [tunable("move", k=Real(0, 1, start=0.3))])
+    assert set(result.scores["own odds"]) == {0}
+    assert result.values["move"]["k"] == pytest.approx(0.3, abs=0.01)
+
+
+def test_an_operator_that_is_needed_now_and_then_is_not_said_to_be_droppable():
+    def kicked(selector, seed):
+        names = [choice.name for choice in selector.select_many(900)]
+        return -names.count("kick") - 500 * ("kick" not in names)
+
+    result = fit(kicked, ["step", "kick"], runs=200)
+    assert result.ahead
+    assert 0 < result.odds["kick"] < 0.05
+    assert result.droppable == []
+
+
+def test_stored_runs_under_other_odds_are_never_taken_for_these(tmp_path):
+    fit(out=tmp_path)
+    odds = {NASTY: 1, "deep": 50, "idle": 1}
+    assert repr(fit(out=tmp_path, prior=odds, resume="reuse")) == repr(fit(prior=odds))

@@ -1,15 +1,15 @@
 """A fitted plan, how it did on fresh seeds, and the course of the search for it."""
 
 import json
-import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from scipy import stats
 
 from opselect import Categorical
+from opselect.lab.findings.plans import Plan, Selectors, joined, odds_of, values_of
 from opselect.lab.statistics import differences
 from opselect.lab.statistics.differences import BETTER, WORSE
 from opselect.lab.studies.record import Record
@@ -17,21 +17,23 @@ from opselect.parameters.tunable import ranges_of
 
 # The contenders' labels, or how they begin.
 DEFAULT, UNIFORM, OWN, FITTED, ROUND = "default", "uniform", "own odds", "plan", "round"
-# An operator can go if it has less than this part of an even share, of both calls and cost.
-NEGLIGIBLE = 0.1
-
-Plan = dict[str, Any]
 
 
 class FitFindings:
-    """The figures of a `Fit`. Without `operators`, a category's value is given by its label."""
+    """The figures of a `Fit`. Without `operators`, a value that is no plain data has its label."""
 
     def __init__(self, record: Record, operators: Mapping[str, Any] | None = None) -> None:
         self.record, about = record, record.plan
         self.labels = {label.partition(" (")[0]: label for label in about.tests}
         self.labels = {FITTED: self.labels.pop(FITTED)} | self.labels
-        self.had: Plan = json.loads(about.plans[DEFAULT])
         self.fitted: Plan = json.loads(about.plans[self.labels[FITTED]])
+        pilots = [
+            run
+            for key, run in record.runs.items()
+            if key.policy == self.labels[DEFAULT] and key.stage == "main"
+        ]
+        selectors = Selectors(pilots, self.fitted["odds"])
+        self.had = selectors.completed(json.loads(about.plans[self.labels[DEFAULT]]))
         fresh = {
             role: np.array(
                 [
@@ -55,14 +57,13 @@ class FitFindings:
         self.ahead = verdicts[DEFAULT] == BETTER and WORSE not in verdicts.values()
         self.plan = self.fitted if self.ahead else self.had
         self.odds, self.values = odds_of(self.plan), values_of(self.plan)
-        for name, operator in (operators or {}).items():
-            for key, given in ranges_of(operator).items():
-                if key not in self.values.get(name, ()):
-                    if given.start is not (... if isinstance(given, Categorical) else None):
-                        self.values.setdefault(name, {})[key] = given.start
-                elif isinstance(given, Categorical):
-                    place = given.labels.index(self.values[name][key])
-                    self.values[name][key] = list(given.values)[place]
+        for drawn in selectors.ranges:
+            own = self.values.get(joined(drawn.path, drawn.operator), {})
+            given = ranges_of((operators or {}).get(drawn.operator)).get(drawn.name)
+            if isinstance(given, Categorical) and not drawn.path:
+                drawn.plain = list(given.values)
+            if drawn.name in own:
+                own[drawn.name] = drawn.value(own[drawn.name])
 
     @property
     def unseen(self) -> bool:
@@ -74,31 +75,23 @@ class FitFindings:
         }
         return seen.isdisjoint(self.record.plan.tested)
 
-    def shares(self, role: str, of: str = "uses") -> dict[str, float]:
-        """Each operator's part of its selector's "uses" or "cost", in a contender's fresh runs."""
-        totals: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
-        for name in self.record.plan.tested:
-            for use in (
-                use for run in self.record.uses(self.labels[role], name, "fresh") for use in run
-            ):
-                totals[use["selector"]][use["name"]] += use["cost"] if of == "cost" else use["uses"]
+    def shares(self, role: str) -> dict[str, float]:
+        """Each operator's part of its selector's calls, in a contender's fresh runs."""
+        label, about = self.labels[role], self.record.plan
+        series = (self.record.series(label, name, "", "fresh") for name in about.tested)
+        runs = [run for own in series for run in own[: about.tests[label]]]
         return {
-            f"{path}/{name}".removeprefix("/" * (not path)): amount / (sum(own.values()) or 1)
-            for path, own in totals.items()
-            for name, amount in own.items()
+            joined(path, name): count / (sum(calls.values()) or 1)
+            for path, calls in Selectors(runs, self.fitted["odds"]).calls.items()
+            for name, count in calls.items()
         }
 
     @property
     def droppable(self) -> list[str]:
-        if not self.ahead:
-            return []
-        calls, costs = self.shares(FITTED), self.shares(FITTED, "cost")
+        """Those with odds of 0, unless a mask has left no other."""
+        calls = self.shares(FITTED)
         return [
-            prefix + name
-            for prefix, part in _parts(self.plan)
-            for name in part["odds"]
-            if max(calls.get(prefix + name, 1), costs.get(prefix + name, 1))
-            < NEGLIGIBLE / len(part["odds"])
+            name for name, odds in self.odds.items() if self.ahead and not (odds or calls.get(name))
         ]
 
     def course(self) -> tuple[list[float], dict[str, list[float]]]:
@@ -126,27 +119,3 @@ class FitFindings:
             for name in self.fitted["odds"]
         }
         return [float(np.mean(ranks[number])) for number in rounds], means
-
-
-def odds_of(plan: Plan) -> dict[str, float]:
-    """By each operator's path. Those of each selector add up to 1."""
-    return {
-        prefix + name: odds / math.fsum(part["odds"].values())
-        for prefix, part in _parts(plan)
-        for name, odds in part["odds"].items()
-    }
-
-
-def values_of(plan: Plan) -> dict[str, dict[str, Any]]:
-    """By each operator's path."""
-    return {
-        prefix + name: dict(own)
-        for prefix, part in _parts(plan)
-        for name, own in part["values"].items()
-    }
-
-
-def _parts(plan: Plan, prefix: str = "") -> Iterator[tuple[str, Plan]]:
-    yield prefix, plan
-    for name, child in plan["children"].items():
-        yield from _parts(child, f"{prefix}{name}/")

@@ -3,7 +3,8 @@
 import hashlib
 import itertools
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,17 +14,22 @@ from scipy import stats
 import opselect
 from opselect import plans
 from opselect.lab.findings.fit import DEFAULT, FITTED, OWN, ROUND, UNIFORM, FitFindings
-from opselect.lab.fitting.budget import Budget
-from opselect.lab.fitting.space import Plan, Space, new_plan
+from opselect.lab.findings.plans import Plan, new_part, new_plan
+from opselect.lab.fitting.budget import Budget, check_enough
+from opselect.lab.fitting.space import Space
 from opselect.lab.reports import fit_report
 from opselect.lab.result import Result
+from opselect.lab.statistics.differences import WORSE, Floats, difference
 from opselect.lab.studies import inputs
 from opselect.lab.studies.inputs import Case, Contender, Search
 from opselect.lab.studies.record import Key
 from opselect.lab.studies.study import Out, Resume, Study
 from opselect.lab.studies.workers import Workers
+from opselect.parameters.ranges import describe
 from opselect.parameters.tunable import ranges_of
 from opselect.support.checks import whole
+
+Places = Iterator[tuple[str, int]]
 
 # Plans that are ranked against each other share an instance and a seed, and are at least so many.
 LEAST_GROUP = 4
@@ -53,7 +59,8 @@ def fit(
             `out`, `version` and `resume`.
         runs: In all. A third of them test the plan.
         instances: As for `compare`. Of six or more, up to a third are kept for the test.
-        prior: The odds that you use today, by name; or an earlier plan, or its JSON.
+        prior: The odds that you use today, by name, or as "repair/greedy" in a spawned
+            selector; or an earlier plan, or its JSON.
 
     Raises:
         ValueError: `runs` is too few to learn anything; or as for `compare`.
@@ -62,23 +69,30 @@ def fit(
     inputs.check_size(1, "fit", 1, runs)
     cases = inputs.cases(search, operators, goal, instances)
     named = _shared_operators(cases)
+    # As a plain dict, since the plans that are tried speak of this very list.
+    cases = {name: replace(case, operators=dict(case.operators)) for name, case in cases.items()}
     had = _what_the_user_has(named, prior)
-    contenders = {DEFAULT: Contender(prior=had), UNIFORM: Contender(opselect.Uniform())}
-    if prior is not None:
-        contenders[OWN] = Contender(prior=had | {"lean": 0.0})
-    numbers = 1 + sum(1 + len(ranges_of(operator)) for operator in named.values())
-    budget = Budget.of(runs, numbers, list(cases), len(contenders) - 1)
+    ranges = [given for operator in named.values() for given in ranges_of(operator).values()]
+    has_own = prior is not None or any("start" in describe(given) for given in ranges)
+    budget = Budget.of(runs, 1 + len(named) + len(ranges), list(cases), 1 + has_own)
 
-    about = {"kind": "fit", "seed": seed, "runs": runs, "baseline": DEFAULT}
-    about |= {"plans": {DEFAULT: json.dumps(had)}, "code_version": inputs.version_text(version)}
+    texts: dict[str, str] = {}
+    contenders = _labelled({DEFAULT: had}, texts)
+    (default,) = contenders
+    about = {"kind": "fit", "seed": seed, "runs": runs, "baseline": default, "plans": texts}
+    about["code_version"] = inputs.version_text(version)
+    contenders[UNIFORM] = Contender(opselect.Uniform())
     study = Study(contenders, cases, Workers(workers, check_workers), **about)
     with study.conducted(out, resume):
-        fitted = _labelled(study, {FITTED: _search(study, budget)})
-        counts = dict.fromkeys(contenders, budget.checks) | dict.fromkeys(
-            [DEFAULT, *fitted], budget.tests
-        )
+        places = _places(budget)
+        space = _pilot(study, budget, places, named)
+        fitted = _labelled({FITTED: _search(study, budget, places, space)}, texts)
+        own = {OWN: space.selectors.completed(had) | {"lean": 0.0}} if has_own else {}
+        others = _labelled(own, texts)
+        counts = dict.fromkeys([default, *fitted], budget.tests)
+        counts |= dict.fromkeys([UNIFORM, *others], budget.checks)
         study.record.plan.tests, study.record.plan.tested = counts, list(budget.tested)
-        study.add(fitted)
+        study.add(fitted | others)
         keys = [
             Key(label, name, "", "fresh", run)
             for run in range(budget.tests)
@@ -99,7 +113,7 @@ class Fit(FitFindings, Result):
         ahead: Whether the fitted plan ended better than the default on fresh seeds.
         odds: The plan's, of calls. An operator of a spawned selector is called "repair/greedy".
         values: The plan's, by operator and parameter.
-        droppable: The operators that the plan all but leaves out.
+        droppable: The operators that the plan was tested without.
         scores: "plan", "default", "uniform" and any "own odds" → one score a fresh run.
         differences: The fitted plan against each of the others.
     """
@@ -110,14 +124,21 @@ class Fit(FitFindings, Result):
 
 
 def _shared_operators(cases: Mapping[str, Case]) -> dict[str, Any]:
+    def described(operators: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            name: {key: describe(given) for key, given in ranges_of(operator).items()}
+            for name, operator in operators.items()
+        }
+
     first, *others = cases
-    for name in others:
-        if cases[name].operators.keys() != cases[first].operators.keys():
-            raise ValueError(
-                f"instances: {first!r} and {name!r} have different operators, and a plan is for "
-                "one set of them: fit each kind by itself"
-            )
     operators: dict[str, Any] = cases[first].operators
+    for name in others:
+        own = cases[name].operators
+        if own is not operators and described(own) != described(operators):
+            raise ValueError(
+                f"instances: {first!r} and {name!r} have different operators or ranges, and a plan "
+                "is for one set of them: fit each kind by itself"
+            )
     return operators
 
 
@@ -126,54 +147,80 @@ def _what_the_user_has(operators: Mapping[str, Any], prior: Any) -> Plan:
         return dict(plan)
     if not (prior is None or isinstance(prior, Mapping)):
         raise TypeError("prior must be odds by name, or a plan: an earlier run is of no use here")
-    odds = opselect.Selector(dict.fromkeys(operators), prior=prior).probabilities()
-    return new_plan(odds, None)
+    own, plan = {}, new_plan({}, None)
+    for name, odds in (prior or {}).items():
+        child, _, inner = str(name).partition("/")
+        if inner and name not in operators:
+            plan["children"].setdefault(child, new_part({}))["odds"][inner] = odds
+        else:
+            own[name] = odds
+    plan["odds"] = opselect.Selector(dict.fromkeys(operators), prior=own or None).probabilities()
+    return plan
 
 
-def _search(study: Study, budget: Budget) -> Plan:
-    """Each round ranks some plans around a centre, which then moves toward the better ones."""
-    record, places = study.record, _places(budget)
-    pilots = [
-        Key(DEFAULT, name, "", "main", run) for name, run in itertools.islice(places, budget.pilots)
-    ]
-    study.finish(pilots, "The default", follow=True)
-    space = Space([record.runs[key] for key in pilots])
-    if not any(sum(use["periods"]) for key in pilots for use in record.runs[key].operators):
+def _places(budget: Budget) -> Places:
+    """The instances in turn, each time with the number of a new seed."""
+    return ((name, run) for run in itertools.count() for name in budget.seen)
+
+
+def _pilot(study: Study, budget: Budget, places: Places, operators: Collection[str]) -> Space:
+    """Run the default, to see which selectors the search has and how they choose."""
+    record = study.record
+    keys = [_key(record.plan.baseline, place) for place in itertools.islice(places, budget.pilots)]
+    study.finish(keys, "The default", follow=True)
+    space = Space([record.runs[key] for key in keys], operators)
+    if not any(sum(calls.values()) for calls in space.selectors.calls.values()):
         raise ValueError("the search did not use its selector: call selector.select() in it")
+    check_enough(record.plan.runs, space.numbers)
+    return space
 
-    random_seed = Key("", "", "", "main", 0).seed(record.plan.seed)
-    optimiser = CMA(np.zeros(space.size), 1.0, seed=random_seed, population_size=budget.plans)
+
+def _search(study: Study, budget: Budget, places: Places, space: Space) -> Plan:
+    """Each round ranks some plans around a centre, which then moves toward the better ones."""
+    seed = _key("", ("", 0)).seed(study.record.plan.seed)
+    optimiser = CMA(np.zeros(space.size), 1.0, seed=seed, population_size=budget.plans)
     groups, centres = min(len(budget.seen), budget.plans // LEAST_GROUP), []
     for number in range(1, budget.rounds + 1):
         points = [optimiser.ask() for _ in range(budget.plans)]
         named = {f"{ROUND} {number}.{at}": space.plan(point) for at, point in enumerate(points)}
-        study.add(tried := _labelled(study, named))
-        shared = list(itertools.islice(places, groups))
-        keys = [
-            Key(label, shared[at % groups][0], "", "main", shared[at % groups][1])
-            for at, label in enumerate(tried)
-        ]
-        study.finish(keys, f"Round {number} of {budget.rounds}")
-        losses = np.array(
-            [-record.plan.sign(key.instance) * record.runs[key].score for key in keys]
+        study.add(tried := _labelled(named, study.record.plan.plans))
+        shared = itertools.cycle(list(itertools.islice(places, groups)))
+        losses = -_scores(
+            study, list(map(_key, tried, shared)), f"Round {number} of {budget.rounds}"
         )
         for group in (losses[first::groups] for first in range(groups)):
             group[:] = stats.rankdata(group) / (len(group) + 1)
         optimiser.tell(list(zip(points, losses.tolist(), strict=True)))
         centres.append(optimiser.mean.copy())
-    return space.plan(np.mean(centres[-max(round(AVERAGED * len(centres)), 1) :], axis=0))
+    centre = np.mean(centres[-max(round(AVERAGED * len(centres)), 1) :], axis=0)
+    whole, pruned = space.plan(centre), space.pruned(centre)
+    return whole if pruned == whole or _is_worse(study, budget, places, pruned, whole) else pruned
 
 
-def _places(budget: Budget) -> Iterator[tuple[str, int]]:
-    """The instances in turn, each time with the number of a new seed."""
-    return ((name, run) for run in itertools.count() for name in budget.seen)
+def _is_worse(study: Study, budget: Budget, places: Places, pruned: Plan, whole: Plan) -> bool:
+    """An operator may be needed, however seldom. So few runs show only a large loss."""
+    study.add(pair := _labelled({"pruned": pruned, "whole": whole}, study.record.plan.plans))
+    keys = [_key(label, at) for at in itertools.islice(places, budget.plans // 2) for label in pair]
+    without, with_all = _scores(study, keys, "Without the least used").reshape(-1, 2).T
+    return bool((without < with_all).all() or difference(without, with_all, 0.5).verdict == WORSE)
 
 
-def _labelled(study: Study, named: Mapping[str, Plan]) -> dict[str, Contender]:
-    """Note these plans in the record. A label ends in a digest, so it never means two plans."""
+def _key(label: str, place: tuple[str, int]) -> Key:
+    return Key(label, place[0], "", "main", place[1])
+
+
+def _scores(study: Study, keys: list[Key], title: str) -> Floats:
+    """Make these runs. A higher score is better."""
+    study.finish(keys, title)
+    record = study.record
+    return np.array([record.plan.sign(key.instance) * record.runs[key].score for key in keys])
+
+
+def _labelled(named: Mapping[str, Plan], texts: dict[str, str]) -> dict[str, Contender]:
+    """Contenders whose JSON goes into `texts`. A label ends in a digest, so it means one plan."""
     contenders = {}
     for name, plan in named.items():
-        text = json.dumps(plan)
+        text = json.dumps(plan, default=float)
         label = f"{name} ({hashlib.sha256(text.encode()).hexdigest()[:8]})"
-        contenders[label], study.record.plan.plans[label] = Contender(prior=plan), text
+        contenders[label], texts[label] = Contender(prior=plan), text
     return contenders

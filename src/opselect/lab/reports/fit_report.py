@@ -3,7 +3,8 @@
 import numpy as np
 
 from opselect.lab import plots
-from opselect.lab.findings.fit import DEFAULT, FITTED, OWN, UNIFORM, FitFindings, odds_of, values_of
+from opselect.lab.findings.fit import DEFAULT, FITTED, OWN, UNIFORM, FitFindings
+from opselect.lab.findings.plans import odds_of, values_of
 from opselect.lab.reports import caveats, parts
 from opselect.lab.reports.page import Chart, Page, Section
 from opselect.lab.reports.parts import counted, listed
@@ -30,9 +31,7 @@ def verdict(result: FitFindings) -> str:
     if result.ahead:
         sentences = [f"The fitted plan is ahead, on {where}."]
     else:
-        sentences = [
-            f"No gain was found for the fitted plan, on {where}: keep what you had."
-        ]
+        sentences = [f"No gain was found for the fitted plan, on {where}: keep what you had."]
     for role, found in result.differences.items():
         if found.verdict == UNDECIDED:
             missed = parts.missed([found], score)
@@ -42,7 +41,7 @@ def verdict(result: FitFindings) -> str:
             sentences.append(f"It did {found.verdict} than {_RIVALS[role]}, {size}.")
         sentences += caveats.failures({"the fitted plan": found}, _RIVALS[role])
     if result.droppable:
-        sentences.append(f"It all but leaves out {listed(result.droppable)}, which can go.")
+        sentences.append(f"It leaves out {listed(result.droppable)}, which can go.")
     return " ".join(sentences)
 
 

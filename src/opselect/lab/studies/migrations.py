@@ -25,9 +25,7 @@ _NO_VERDICTS = {"accepted_rate": None, "net_gain": None}
 def upgrade_run(entry: dict[str, Any]) -> dict[str, Any]:
     """A line of runs.jsonl, of any version, in the present form."""
     run = {name: value for name, value in entry.items() if name != "sources"}
-    run["parameters"] = [
-        {"whole": False, "bounds": []} | use for use in entry.get("parameters", [])
-    ]
+    run["parameters"] = [{"range": ""} | use for use in entry.get("parameters", [])]
     return run | {"operators": [_NO_VERDICTS | use for use in entry.get("operators", [])]}
 
 

@@ -63,16 +63,15 @@ class ParameterUse(TypedDict):
     """One parameter's course in one run, in the `periods` of its operator, whose path is given.
 
     Each of the `means` is that of the values drawn in a period, or of their logs; NaN if there were
-    none. A `Categorical` has an entry for each `label`, with the share of the draws that it had,
-    and no `bounds`.
+    none. A `Categorical` has an entry for each `label`, with the share of the draws that it had.
+    `range` is the JSON of its description and of any plain values, or empty for a large category.
     """
 
     operator: str
     name: str
     label: str
     log: bool
-    whole: bool
-    bounds: list[float]
+    range: str
     means: list[float]
 
 

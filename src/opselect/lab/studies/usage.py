@@ -1,5 +1,6 @@
 """Notes which operators and values a selector chose when, in memory of a bounded size."""
 
+import json
 import math
 from collections import defaultdict
 from typing import Any
@@ -7,16 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from opselect import Categorical, Choice, Integer, Selector, Watcher
+from opselect import Categorical, Choice, Selector, Watcher
 from opselect.lab.studies.curve import BestSoFar
 from opselect.lab.studies.record import OperatorUse, ParameterUse
-from opselect.parameters.ranges import Range
+from opselect.parameters.ranges import Range, describe
 from opselect.parameters.tunable import ranges_of
 
 PERIODS = 40
 _MARKS = 256
 MOST_LABELS = 12  # of a `Categorical`; its later values are counted together
-OTHERS = "others"
 
 Series = tuple[int, str, str]  # an operator's index, a parameter's name, and any label
 
@@ -67,7 +67,7 @@ class Usage(Watcher):
             value = choice.params[name]
             if isinstance(given, Categorical):
                 shown = zip(given.labels[:MOST_LABELS], given.values, strict=False)
-                label = next((label for label, each in shown if each is value), OTHERS)
+                label = next((label for label, each in shown if each is value), "others")
                 self._drawn[choice.index, name, label] += 1
             else:
                 self._drawn[choice.index, name, ""] += math.log(value) if given.log else value
@@ -124,12 +124,19 @@ class Usage(Watcher):
                     name=name,
                     label=label,
                     log=getattr(given, "log", False),
-                    whole=isinstance(given, Integer),
-                    bounds=[] if isinstance(given, Categorical) else [given.low, given.high],
-                    means=[float(f"{mean:.4g}") for mean in means],
+                    range=_as_json(given),
+                    means=[float(f"{mean:.6g}") for mean in means],
                 )
             )
         return uses + [use for child in self._children for use in child.parameters()]
+
+
+def _as_json(given: Range) -> str:
+    if not isinstance(given, Categorical):
+        return json.dumps([describe(given), None])
+    values = list(given.values)
+    plain = all(isinstance(value, str | int | float | None) for value in values)
+    return json.dumps([describe(given), values if plain else None]) * (len(values) <= MOST_LABELS)
 
 
 def periods(times: ArrayLike, counts: ArrayLike) -> list[float]:
