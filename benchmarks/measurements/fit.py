@@ -22,7 +22,7 @@ from opselect.lab.fitting.space import Space
 from opselect.lab.statistics.differences import difference
 
 RUNS, LEAST_LEAD = 200, 0.85
-REACH = 3.0  # TPE searches this far from the middle, in the units of `Space`.
+REACH = 2.0  # TPE searches this far from the middle, in the units of `Space`.
 FIRST_TUNING_SEED = 50_000
 
 

@@ -46,7 +46,7 @@ class Budget:
         tests = pairs // len(tested)
         checks, pilots = max(round(0.4 * tests), 2), max(round(PILOT * runs), 2)
         left = runs - pilots - len(tested) * (2 * tests + baselines * checks)
-        plans = max(left // ROUNDS, LEAST_PLANS)
+        plans = max(2 * (left // (2 * ROUNDS)), LEAST_PLANS)
         return cls(seen, tested, pilots, left // plans - 1, plans, tests, checks)
 
 

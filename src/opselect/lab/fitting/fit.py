@@ -181,7 +181,8 @@ def _search(study: Study, budget: Budget, places: Places, space: Space) -> Plan:
     optimiser = CMA(np.zeros(space.size), 1.0, seed=seed, population_size=budget.plans)
     groups, centres = min(len(budget.seen), budget.plans // LEAST_GROUP), []
     for number in range(1, budget.rounds + 1):
-        points = [optimiser.ask() for _ in range(budget.plans)]
+        points = [optimiser.ask() for _ in range(budget.plans // 2)]
+        points += [2 * optimiser.mean - point for point in points]  # Mirrored, for less noise.
         named = {f"{ROUND} {number}.{at}": space.plan(point) for at, point in enumerate(points)}
         study.add(tried := _labelled(named, study.record.plan.plans))
         shared = itertools.cycle(list(itertools.islice(places, groups)))

@@ -18,7 +18,7 @@ from opselect.lab.studies.record import ParameterUse, Run
 from opselect.parameters.ranges import Integer, Real
 
 # What a change of 1 does to log odds, to a position in a range, and to the lean.
-ODDS, POSITION, LEAN = 1.0, 0.2, 0.4
+ODDS, POSITION, LEAN = 1.7, 0.22, 0.4
 FIRST_LEAN = 0.2
 # This part of an even share is negligible. The search starts with at least that for each operator.
 NEGLIGIBLE = 0.1
