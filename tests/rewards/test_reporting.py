@@ -120,7 +120,7 @@ def test_infinite_failed_and_huge_objectives():
 @pytest.mark.parametrize("goal", ["min", "max"])
 def test_a_nan_or_any_infinity_fails_a_whole_tuple(failed, goal):
     assert rewards([("a", (2, 5), failed), ("a", failed, (math.nan, 3))], goal=goal) == [0, 0]
-    assert rewards([("a", failed, (2, 5))], goal=goal) == [USUAL.largest_size]
+    assert rewards([("a", failed, (2, 5))], goal=goal) == [USUAL.level_size**2]
 
 
 def test_a_generation_of_tuples_may_hold_a_lone_failure():
