@@ -90,6 +90,7 @@ def test_fixed_takes_its_values_whatever_its_lean():
         ({key: PLAN[key] for key in PLAN if key != "values"}, "lacks 'values'"),
         (PLAN | {"format": "plan"}, "damaged"),
         (PLAN | {"values": {"shake": [1]}}, "damaged"),
+        (PLAN | {"version": "1"}, "damaged"),
         (TEXT[:-20], "damaged"),
         (PLAN | {"odds": {"a": 1, "b": 2}}, "none of its operators"),
         (PLAN | {"odds": {"swap": 1, "shook": 2}}, "did you mean 'shake'"),

@@ -39,9 +39,11 @@ def as_plan(given: object) -> Mapping[str, Any] | None:
 
 def read(plan: Mapping[str, Any]) -> priors.Experience:
     """All that a run takes from a plan."""
-    if plan.get("format") != FORMAT:
-        raise ValueError(f'the plan is damaged: its "format" must be "{FORMAT}"')
-    versions.check(plan.get("version"), [VERSION], "plan")
+    if plan.get("format") != FORMAT or not isinstance(plan.get("version"), int | float):
+        raise ValueError(
+            f'the plan is damaged: it needs "format": "{FORMAT}" and a "version" number'
+        )
+    versions.check(plan["version"], [VERSION], "plan")
     try:
         lean = plan["lean"]
         if not (lean is None or 0 <= lean <= 1):
