@@ -86,7 +86,7 @@ _STUDY = [
 
 def output_options(command: Command) -> Command:
     """Add the options that `show` takes."""
-    return functools.reduce(lambda inner, option: option(inner), reversed(_OUTPUT), command)
+    return _with_options(_OUTPUT, command)
 
 
 def study_options(
@@ -96,10 +96,11 @@ def study_options(
     count = click.option(
         "--runs", type=click.IntRange(1), metavar="N", default=runs, show_default=True, help=of
     )
-    options = [count, *_STUDY, *_OUTPUT]
-    return lambda command: functools.reduce(
-        lambda inner, option: option(inner), reversed(options), command
-    )
+    return functools.partial(_with_options, [count, *_STUDY, *_OUTPUT])
+
+
+def _with_options(options: list[Any], command: Command) -> Command:
+    return functools.reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
 def conduct(

@@ -22,12 +22,9 @@ def gather(member: Saved, earlier: Saved | None, features: Sequence[int]) -> Sav
     """The experience of a saved parameter, in a run whose prior had the `earlier` one."""
     state, described = member["state"], member["range"]
     centres, narrowings, _, *totals = np.array(state["stretches"], float).T  # See stretch.pxd.
-    # A run in which it never succeeded has learned no better value.
-    value = (
-        (earlier or member).get("value", member["value"])
-        if not totals[0].any()
-        else member["value"]
-    )
+    value = member["value"]
+    if earlier and not totals[0].any():  # A run with no success has learned no better value.
+        value = earlier.get("value", value)
     planned = {"planned": earlier["planned"]} if earlier and "planned" in earlier else {}
     if earlier and not is_comparable(described, earlier.get("range", {})):
         earlier = None

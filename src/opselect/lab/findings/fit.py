@@ -9,10 +9,10 @@ import numpy as np
 from scipy import stats
 
 from opselect import Categorical
-from opselect.lab.findings.plans import Plan, Selectors, joined, odds_of, values_of
+from opselect.lab.findings.plans import Plan, Selectors, odds_of, values_of
 from opselect.lab.statistics import differences
 from opselect.lab.statistics.differences import BETTER, WORSE
-from opselect.lab.studies.record import Record
+from opselect.lab.studies.record import Record, joined
 from opselect.parameters.tunable import ranges_of
 
 # The contenders' labels, or how they begin.

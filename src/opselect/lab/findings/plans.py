@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from opselect import Categorical, plans
-from opselect.lab.studies.record import ParameterUse, Run, operator_path
+from opselect.lab.studies.record import ParameterUse, Run, joined, operator_path
 from opselect.parameters.ranges import Range, rebuild
 
 Plan = dict[str, Any]
@@ -32,11 +32,6 @@ def parts(plan: Plan, path: str = "") -> Iterator[tuple[str, Plan]]:
     yield path, plan
     for name, child in plan["children"].items():
         yield from parts(child, joined(path, name))
-
-
-def joined(path: str, name: str) -> str:
-    """The path of a selector's child or operator."""
-    return f"{path}/{name}" if path else name
 
 
 def odds_of(plan: Plan) -> dict[str, float]:
@@ -110,10 +105,13 @@ class Selectors:
                 owners[operator_path(use)] = path, name
         found: dict[tuple[str, str], Drawn] = {}
         for drawn in (each for run in runs for each in run.parameters):
-            if drawn["range"] and drawn["operator"] in owners:
+            operator, name = key = drawn["operator"], drawn["name"]
+            if not (drawn["range"] and operator in owners):
+                continue
+            if key not in found:
                 described, plain = json.loads(drawn["range"])
-                new = Drawn(*owners[drawn["operator"]], drawn["name"], rebuild(described), plain)
-                found.setdefault((drawn["operator"], drawn["name"]), new).uses.append(drawn)
+                found[key] = Drawn(*owners[operator], name, rebuild(described), plain)
+            found[key].uses.append(drawn)
         self.ranges = list(found.values())
 
     def part_of(self, plan: Plan, path: str) -> Plan:

@@ -75,9 +75,14 @@ class ParameterUse(TypedDict):
     means: list[float]
 
 
+def joined(path: str, name: str) -> str:
+    """The path of a selector's child or operator."""
+    return f"{path}/{name}" if path else name
+
+
 def operator_path(use: OperatorUse) -> str:
     """An operator's name in a study: "greedy", or "repair/greedy" in a spawned selector."""
-    return f"{use['selector']}/{use['name']}" if use["selector"] else use["name"]
+    return joined(use["selector"], use["name"])
 
 
 class Curve(TypedDict):

@@ -135,8 +135,10 @@ def _as_json(given: Range) -> str:
     if not isinstance(given, Categorical):
         return json.dumps([describe(given), None])
     values = list(given.values)
+    if len(values) > MOST_LABELS:
+        return ""
     plain = all(isinstance(value, str | int | float | None) for value in values)
-    return json.dumps([describe(given), values if plain else None]) * (len(values) <= MOST_LABELS)
+    return json.dumps([describe(given), values if plain else None])
 
 
 def periods(times: ArrayLike, counts: ArrayLike) -> list[float]:
