@@ -2,11 +2,16 @@
 
 A search is "behind" if a paired test says so, corrected for the number of searches. The searches of
 discrete problems also run on another instance of their family. With --tuners, a fit of half the
-runs meets Optuna's TPE and plain CMA-ES, which search the same plans from even odds.
+runs meets Optuna's TPE, plain CMA-ES and, if it is installed, SMAC. They search the same odds and
+values, from even odds and the middle of each range.
 """
 
+import itertools
+import tempfile
 import warnings
 from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import optuna
@@ -17,12 +22,11 @@ from benchmarks.searches.discrete.loop import LocalSearch
 from benchmarks.support import leads, suite
 from benchmarks.support.results import Result, Table
 from opselect import Selector, lab
-from opselect.core.naming import name_operators
 from opselect.lab.fitting.space import Space
 from opselect.lab.statistics.differences import difference
 
 RUNS, LEAST_LEAD = 200, 0.85
-REACH = 2.0  # TPE searches this far from the middle, in the units of `Space`.
+REACH = 2.0  # TPE and SMAC search this far from the middle, in the units of `Space`.
 FIRST_TUNING_SEED = 50_000
 
 
@@ -50,7 +54,9 @@ def against_the_default(split, key, runs, seeds):
     if result.ahead and isinstance(search.run, LocalSearch):
         *shape, number = search.run.instance
         other = replace(search, run=replace(search.run, instance=(*shape, number + 100)))
-        elsewhere = plain_lead(*(scores(other, each, seeds) for each in (result.plan, search.odds)))
+        elsewhere = leads.plain_lead(
+            *(scores(other, each, seeds) for each in (result.plan, search.odds))
+        )
     return (
         result.ahead,
         scores(search, result.plan, seeds) if result.ahead else default,
@@ -59,34 +65,58 @@ def against_the_default(split, key, runs, seeds):
     )
 
 
-def plain_lead(own, rival):
-    spread = np.sqrt((own.var(ddof=1) + rival.var(ddof=1)) / 2)
-    return np.clip((rival.mean() - own.mean()) / max(spread, 1e-300), -leads.LARGEST, leads.LARGEST)
-
-
 def against_the_tuners(split, key, runs, seeds):
-    """The scores of the plans of a fit with half the runs, of TPE, and of CMA-ES."""
+    """The scores of the plans of a fit with half the runs, and of each tuner."""
     search = suite.searches(split)[key]
     blind = lab.compare(search.run, search.operators, ["uniform"], runs=1, goal="min", workers=1)
-    space, numbers = (
-        Space(list(blind.record.runs.values()), name_operators(search.operators)),
-        iter(range(FIRST_TUNING_SEED, 2**31)),
-    )
+    space, numbers = Space(list(blind.record.runs.values())), itertools.count(FIRST_TUNING_SEED)
+
+    def plan(point):
+        """Just odds and values: the first number of a point is the lean."""
+        return space.plan(np.array([0.0, *point])) | {"lean": 0.0}
 
     def loss(point):
-        return min(scores(search, space.plan(np.array(point)), [next(numbers)])[0], 1e300)
+        return min(scores(search, plan(point), [next(numbers)])[0], 1e300)
 
+    size = space.size - 1
+    plans = [plan(tuner(loss, size, runs)) for tuner in TUNERS.values()]
+    return [scores(search, each, seeds) for each in (fitted(search, runs // 2).plan, *plans)]
+
+
+def tpe(loss, size, runs):
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=0))
-    axes = list(map(str, range(space.size)))
+    axes = list(map(str, range(size)))
     study.optimize(lambda trial: loss([trial.suggest_float(x, -REACH, REACH) for x in axes]), runs)
-    strategy = CMA(np.zeros(space.size), 1.0, seed=0)
+    return [study.best_params[x] for x in axes]
+
+
+def cma_es(loss, size, runs):
+    strategy = CMA(np.zeros(size), 1.0, seed=0)
     for _ in range(runs // strategy.population_size):
         points = [strategy.ask() for _ in range(strategy.population_size)]
         strategy.tell([(point, loss(point)) for point in points])
-    points = np.array([study.best_params[x] for x in axes]), strategy.mean
-    plans = fitted(search, runs // 2).plan, *map(space.plan, points)
-    return [scores(search, plan, seeds) for plan in plans]
+    return strategy.mean
+
+
+def smac(loss, size, runs):
+    """Its facade for configuring algorithms, which races the settings over several seeds."""
+    from ConfigSpace import ConfigurationSpace
+    from smac import AlgorithmConfigurationFacade, Scenario
+
+    axes = list(map(str, range(size)))
+
+    def target(config, seed):
+        return float(loss([config[x] for x in axes]))
+
+    with tempfile.TemporaryDirectory() as folder:
+        space = ConfigurationSpace(dict.fromkeys(axes, (-REACH, REACH)), seed=0)
+        scenario = Scenario(space, n_trials=runs, output_directory=Path(folder), seed=0)
+        best = AlgorithmConfigurationFacade(scenario, target, logging_level=False).optimize()
+    return [best[x] for x in axes]
+
+
+TUNERS = {"TPE": tpe, "CMA-ES": cma_es} | ({"SMAC": smac} if find_spec("smac") else {})
 
 
 def quietly(job, *arguments):
@@ -110,7 +140,7 @@ def measure(options):
 
 
 def beside_the_tuners(found, rivals):
-    names = [f"fit, {RUNS // 2} runs", f"TPE, {RUNS}", f"CMA-ES, {RUNS}"]
+    names = [f"fit, {RUNS // 2} runs", *(f"{name}, {RUNS}" for name in TUNERS)]
     rows = [
         [key, *(leads.lead(own, rivals[key], "Uniform") for own in found[key])] for key in found
     ]
@@ -127,7 +157,7 @@ def beside_the_default(found, rivals):
         each = [
             leads.lead(own, beside[key], name) if name in beside[key] else None for name in names
         ]
-        here = None if elsewhere is None else plain_lead(own, default)
+        here = None if elsewhere is None else leads.plain_lead(own, default)
         rows.append([key, "yes" * ahead, *each, here, elsewhere])
         for name in {"default", "own"} & beside[key].keys():
             if difference(-own, -beside[key][name][: len(own)], len(found)).verdict == "worse":

@@ -10,6 +10,17 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
+import opselect
+
+
+@dataclass(frozen=True)
+class Adaptive:
+    """The library's own rule, which has no setting."""
+
+    def start(self, value, generator):
+        accept = opselect.Acceptance(seed=generator.getrandbits(63)).accept
+        return lambda current, candidate, progress, perturbed: accept(current, candidate, progress)
+
 
 @dataclass(frozen=True)
 class Descent:

@@ -28,6 +28,12 @@ def lead(own, rivals, name):
     return np.clip(gap / np.maximum(spread(own, rivals), 1e-300), -LARGEST, LARGEST)
 
 
+def plain_lead(own, rival):
+    """With no baselines at hand: in the pooled standard deviation of just these two."""
+    deviation = np.sqrt((own.var(ddof=1) + rival.var(ddof=1)) / 2)
+    return np.clip((rival.mean() - own.mean()) / max(deviation, 1e-300), -LARGEST, LARGEST)
+
+
 def mean_over_kinds(values):
     """Of a mapping from the searches' keys."""
     sizes = Counter(map(kind_of, values))

@@ -1,6 +1,7 @@
 """Adaptive operator selection: which operator should the search apply next?"""
 
 from opselect import credit, policies
+from opselect.acceptance.saving import Acceptance
 from opselect.compiled import get_include
 from opselect.core.choice import AbsentOperator, Choice, UnknownChoice
 from opselect.core.policy import Policy
@@ -13,6 +14,8 @@ from opselect.policies import *  # noqa: F403
 from opselect.policies.base.page_hinkley import PageHinkley
 from opselect.rewards.population import Solutions, advance, dominated_share
 from opselect.rewards.single import alns_score, improvement, net_improvement, relative_improvement
+from opselect.search.entry import maximize, minimize
+from opselect.search.found import Found
 from opselect.selector import Selector
 from opselect.storage.migrations import modules as _moved_modules  # noqa: F401
 from opselect.summary import Summary
@@ -21,8 +24,10 @@ __version__ = "0.1.0"
 
 __all__ = [
     "AbsentOperator",
+    "Acceptance",
     "Categorical",
     "Choice",
+    "Found",
     "Integer",
     "PageHinkley",
     "Policy",
@@ -39,6 +44,8 @@ __all__ = [
     "dominated_share",
     "get_include",
     "improvement",
+    "maximize",
+    "minimize",
     "net_improvement",
     "relative_improvement",
     "tunable",

@@ -4,6 +4,8 @@
     odds              an operator's name → its share of the calls
     values            an operator's name → a parameter's name → its value, or a category's label
     children          the `odds`, `values` and `children` of each spawned selector, by its name
+    added             if any, the names in `odds` of operators that the search itself adds
+    heat              if any, that of `Selector.acceptance`
     lean              from 0, for just these odds and values, to 1, for the default's whole lean
 
 A `lean` of None says that nothing better was found: the odds are then as if given by hand, even
@@ -16,6 +18,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from opselect import prior as priors
+from opselect.acceptance.saving import checked_heat
 from opselect.core.parameter import Parameter
 from opselect.storage.migrations import versions
 
@@ -48,13 +51,14 @@ def read(plan: Mapping[str, Any]) -> priors.Experience:
         lean = plan["lean"]
         if not (lean is None or 0 <= lean <= 1):
             raise ValueError(f"its lean is {lean}, and must be from 0 to 1")
-        return priors.Experience(_content(plan, lean))
+        heat = {"heat": checked_heat(plan["heat"])} if "heat" in plan else {}
+        return priors.Experience(_content(plan, lean, heat))
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
         reason = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(f"the plan is damaged: {reason}. Mend that, or fit it again") from None
 
 
-def _content(part: Mapping[str, Any], lean: float | None) -> dict[str, Any]:
+def _content(part: Mapping[str, Any], lean: float | None, heat: dict[str, float]) -> dict[str, Any]:
     content = priors.from_odds(part["odds"]).content
     operators = content["operators"]
     if lean is not None:
@@ -62,15 +66,21 @@ def _content(part: Mapping[str, Any], lean: float | None) -> dict[str, Any]:
     elif len(set(operators["odds"])) == 1:  # Such odds say no more than an empty earlier run.
         nothing = [0.0] * len(operators.pop("odds"))
         operators |= {"gains": nothing, "due": nothing, "features": []}
+    if "added" in part and "odds" in operators:
+        operators["added"] = [str(name) for name in part["added"]]
     for name, values in part["values"].items() if lean is not None else ():
         content["parameters"][name] = {key: {"planned": [values[key], lean]} for key in values}
-    content["children"] = {name: _content(own, lean) for name, own in part["children"].items()}
-    return content
+    content["children"] = {
+        name: _content(own, lean, heat) for name, own in part["children"].items()
+    }
+    return content | heat
 
 
 def check_values(prior: priors.Experience, parameters: Mapping[str, Sequence[Parameter]]) -> None:
     """Raise unless these operators' parameters can take the values of a plan."""
     for operator, planned in prior.content["parameters"].items():
+        if operator not in parameters and operator in prior.content["operators"].get("added", ()):
+            continue
         members = {member.name: member for member in parameters.get(operator, ())}
         for name, own in planned.items():
             if "range" in own:  # It is an earlier run's, which is used as far as it fits.

@@ -5,6 +5,7 @@
     parameters   an operator's name → a parameter's name → that of `parameters/experience.py`
     trials       an operator's name → what is left of the trial of its parameters
     children     the same for each spawned selector, by its name
+    heat         if a plan has one, that of `Selector.acceptance`
     idle         for a child, how many runs in a row have not spawned it
 
 A selector saves this with its state, for `reset`, for `spawn`, and to add its own run to it.
@@ -65,6 +66,7 @@ def from_run(tree: Saved) -> Experience:
     groups = of_operators.features_of(table, features)
     operators = of_operators.gather(names, totals[:, live], earlier["operators"], groups)
     content: Saved = _content(operators) | {"features": list(features.values())}
+    content |= {"heat": earlier["heat"]} if "heat" in earlier else {}
     for entry in tree["parameters"]:
         name = tree["names"][entry["index"]]
         before = earlier["parameters"].get(name, {})
@@ -93,11 +95,11 @@ def check_names(prior: Experience, names: Sequence[str]) -> None:
         )
     if "gains" in operators:
         return
-    # An operator that a plan leaves out may be gone.
+    # An operator that a plan leaves out may be gone, and one that the search adds is yet to come.
     needed = [
         n
         for n, odds in zip(known, operators["odds"], strict=True)
-        if odds or "lean" not in operators
+        if (odds or "lean" not in operators) and n not in operators.get("added", ())
     ]
     if unknown := [name for name in needed if name not in names]:
         raise ValueError(

@@ -2,10 +2,8 @@
 
 import array
 import copyreg
-import importlib
 import operator
 import secrets
-import sys
 from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import Any, Self, SupportsIndex, TypeAlias
@@ -15,6 +13,7 @@ from numpy.typing import NDArray
 
 from opselect import plans
 from opselect import prior as priors
+from opselect.acceptance.saving import Acceptance
 from opselect.compiled.api import ADDRESS
 from opselect.compiled.loan import Loan
 from opselect.core.choice import AbsentOperator
@@ -47,6 +46,7 @@ from opselect.storage.specs import parse_policy
 from opselect.summary import Summary
 from opselect.summary.features import feature_rows
 from opselect.summary.operators import operator_rows
+from opselect.support.extras import numba_type
 
 Prior: TypeAlias = "Selector | str | bytes | Mapping[str, Any] | priors.Experience"
 
@@ -181,6 +181,11 @@ class Selector(ReportingSelector):
         return self._kernel.policy
 
     @property
+    def seed(self) -> int:
+        """The one that it was given, or else the one that it drew."""
+        return self._seed
+
+    @property
     def operators(self) -> dict[str, Any]:
         """The operators that can be chosen, by name."""
         with self._guard:
@@ -298,6 +303,22 @@ class Selector(ReportingSelector):
                 )
             return child
 
+    def acceptance(self, *, goal: str | None = None) -> Acceptance:
+        """A new `Acceptance` with this selector's goal and seed, and the heat of its plan, if any.
+
+        `lab.fit` fits the heat of a search that calls this. `goal` is for a selector without one.
+        """
+        if goal is not None and self.goal not in (None, goal):
+            raise ValueError(
+                f"goal is {goal!r}, but the selector was made with goal={self.goal!r}: "
+                "give the goal in one place"
+            )
+        heat = self._prior.get("heat", 1.0) if self._prior else 1.0
+        made = Acceptance(goal=goal or self.goal or "min", seed=self._seed, heat=heat)
+        if self._watcher is not None:
+            self._watcher.made_acceptance(made)
+        return made
+
     def probabilities(self, *, context: Context | None = None) -> dict[str, float]:
         """Each live operator's probability of being chosen next. Asking changes no later choice.
 
@@ -384,10 +405,7 @@ class Selector(ReportingSelector):
 
     @property
     def _numba_type_(self) -> Any:
-        """For `numba.typeof`, which may be called before Numba has loaded its extensions."""
-        if "numba" not in sys.modules:
-            raise AttributeError("_numba_type_")
-        return importlib.import_module("opselect.numba_support").SELECTOR
+        return numba_type("SELECTOR")
 
     def _tree(self) -> dict[str, Any]:
         with self._guard:

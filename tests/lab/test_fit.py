@@ -150,7 +150,7 @@ def test_spawned_selectors_get_their_odds_and_their_values_as_they_were_given(tm
     result = fit(counting, [lambda: 1, lambda: 2], runs=150, out=tmp_path)
     assert result.odds["x/y/b"] > 0.9
     assert result.values == lab.load(tmp_path).values == {"x/y/b": {"k": None}}
-    assert "late" not in result.odds
+    assert result.plan["added"] == ["late"]
 
 
 def test_a_spawned_selectors_own_odds_and_starts_are_what_the_user_had():

@@ -14,7 +14,7 @@ from typing import Any
 import cython
 import numpy as np
 from cython.cimports.cpython.exc import PyErr_Occurred, PyErr_SetInterrupt
-from cython.cimports.libc.math import INFINITY, NAN, fabs
+from cython.cimports.libc.math import INFINITY, NAN
 from cython.cimports.libc.string import strcmp
 from cython.cimports.opselect.compiled import header
 from cython.cimports.opselect.compiled.features import as_dict, recognise
@@ -207,10 +207,7 @@ class Loan:
         sign: float,
         accepted: cython.int,
     ) -> cython.int:
-        """`sign` is that of the call's own goal, or 0; and `accepted` is as in an `Outcome`.
-
-        `drops` is NULL, or for each level before less after if both are integers, else NaN.
-        """
+        """`sign` is that of the call's own goal, or 0. See `read_floats` and `Outcome`."""
         if sign * self.selector.sign < 0.0:
             return header.OPSELECT_OTHER_GOAL
         if not (1 <= levels <= LEVELS and self.selector._fits(levels)):
@@ -222,9 +219,7 @@ class Loan:
             return status
         outcome = cython.declare(Outcome)
         self.sign = sign = sign or self.selector.sign or 1.0
-        read_floats(cython.address(outcome), before, after, levels, sign)
-        if drops:
-            use_exact_gain(cython.address(outcome), drops, sign)
+        read_floats(cython.address(outcome), before, after, drops, levels, sign)
         outcome.accepted = accepted
         id: cython.longlong = choice.id if self.kernel.operator_of(choice.id) >= 0 else -1
         new = self.selector._report_one(id, cython.address(outcome), cost)
@@ -298,20 +293,6 @@ def check_lendable(selector: Any) -> cython.void:
                         f"{kind.__name__} has its own {name}(), which compiled code cannot call: "
                         "pass a plain Selector, or run this loop in Python"
                     )
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def use_exact_gain(
-    outcome: cython.pointer[Outcome], drops: cython.p_const_double, sign: float
-) -> cython.void:
-    """Between large whole numbers, floats round a gain away, or count it as rounding."""
-    for level in range(outcome.level + 1):
-        failed: cython.bint = max(outcome.before[level], outcome.after[level]) == INFINITY
-        if fabs(drops[level]) > 0.0 and not failed:
-            outcome.level, outcome.gain = level, sign * drops[level]
-            return
 
 
 @cython.cfunc

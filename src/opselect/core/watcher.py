@@ -17,6 +17,9 @@ class Watcher:
     def spawned(self, child: Any, name: str) -> None:
         """The selector spawned another, which has no watcher yet."""
 
+    def made_acceptance(self, acceptance: Any) -> None:
+        """The selector's `acceptance` was called, and returns this."""
+
     def reported(self, objective: Any, cost: float, goal: str) -> None:
         """A step of the search was reported. `objective` is the better of its two objectives.
 

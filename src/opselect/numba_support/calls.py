@@ -35,6 +35,13 @@ def _address(builder: Any, value: Any) -> Any:
     return builder.bitcast(cgutils.alloca_once_value(builder, value), POINTER)
 
 
+def objective_arguments(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
+    """The `before`, `after`, `drops` and `levels` of `read_floats` in rewards/outcome.py."""
+    doubles = read_objectives(context, builder, kinds, values)
+    arrays = [_address(builder, cgutils.pack_array(builder, each)) for each in doubles]
+    return [*arrays, INT(len(doubles[0]))]
+
+
 def _answer(context: Any, builder: Any, name: str, selector: Any, arguments: Any) -> Any:
     """`arguments` are the selector, the choice, and what else the function takes."""
     link, choice, *others = arguments
@@ -99,13 +106,12 @@ def report(
     """`sign` and `accepted` are as for `Loan.report`."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        doubles = read_objectives(context, builder, (before, after), arguments[2:4])
-        arrays = [_address(builder, cgutils.pack_array(builder, each)) for each in doubles]
-        passed = [*arguments[:2], *arrays, INT(levels), *arguments[4:]]
+        objectives = objective_arguments(context, builder, (before, after), arguments[2:4])
+        passed = [*arguments[:2], *objectives, *arguments[4:]]
         return _answer(context, builder, "report_exactly", selector, passed)
 
     _check_choice(choice, "report")
-    levels = len(objective_types(before, after))
+    objective_types(before, after)
     number_type(cost, "cost")
     numbers = types.float64, types.int32, types.int32
     return types.int32(selector, choice, before, after, *numbers), generate

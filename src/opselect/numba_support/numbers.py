@@ -33,7 +33,7 @@ def objective_types(before: Any, after: Any) -> list[tuple[Any, Any]]:
         before, after = [before], [after]
     elif not (all(tuples) and 0 < len(before) == len(after)):
         raise TypingError(
-            "give report two numbers, or two tuples of the same length: "
+            "give two numbers, or two tuples of the same length: "
             "beside a tuple, an infeasible or failed solution is one such as (np.inf, np.inf)"
         )
     return [

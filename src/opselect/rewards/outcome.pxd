@@ -17,7 +17,8 @@ cdef struct Outcome:
 
 cdef void read(Outcome* outcome, object before, object after, double sign, object accepted)
 cdef void read_floats(
-    Outcome* outcome, const double* before, const double* after, int levels, double sign
+    Outcome* outcome, const double* before, const double* after, const double* drops, int levels,
+    double sign
 ) noexcept nogil
 cdef int as_verdict(object accepted) except -2
 cdef bint is_same(double* one, double* other, int levels) noexcept nogil

@@ -33,9 +33,12 @@ def read(outcome: Any, before: Any, after: Any, sign: float, accepted: Any) -> c
 
 
 def read_floats(
-    outcome: Any, before: Any, after: Any, levels: cython.int, sign: float
+    outcome: Any, before: Any, after: Any, drops: Any, levels: cython.int, sign: float
 ) -> cython.void:
-    """The same for compiled callers, who give an array for each objective, and no verdict."""
+    """The same for compiled callers, who give an array for each objective, and no verdict.
+
+    `drops` is NULL, or for each level before less after if both are integers, else NaN.
+    """
     old_failed: cython.bint = False
     new_failed: cython.bint = False
     for level in range(levels):
@@ -45,6 +48,11 @@ def read_floats(
     for level in range(levels):
         old: float = INFINITY if old_failed else sign * before[level]
         set_level(outcome, level, old, INFINITY if new_failed else sign * after[level])
+    # Between large whole numbers, floats round a gain away, or count it as rounding.
+    for level in range(outcome.level + 1 if drops and not (old_failed or new_failed) else 0):
+        if fabs(drops[level]) > 0.0:
+            outcome.level, outcome.gain = level, sign * drops[level]
+            return
 
 
 def as_verdict(accepted: Any) -> cython.int:

@@ -1,10 +1,10 @@
-"""The JSON form of a selector: its version, its policy, and a checksum that shows any damage."""
+"""The JSON form of a selector or an `Acceptance`: its version, its state, and a checksum."""
 
 import hashlib
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -20,8 +20,13 @@ DAMAGE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, R
 
 
 def write(tree: dict[str, Any], policy: Policy) -> str:
-    content = {"policy": describe(policy), "selector": spell_infinities(tree)}
-    header = {"format": FORMAT, "version": VERSION, "checksum": checksum(content)}
+    return sealed(FORMAT, VERSION, {"policy": describe(policy), "selector": tree})
+
+
+def sealed(format: str, version: int, content: dict[str, Any]) -> str:
+    """The content's JSON, under a header."""
+    content = spell_infinities(content)
+    header = {"format": format, "version": version, "checksum": checksum(content)}
     return json.dumps(header | content, allow_nan=False)
 
 
@@ -45,19 +50,28 @@ def read_tree(text: str | bytes) -> dict[str, Any]:
 
 
 def _parts(text: str | bytes) -> tuple[dict[str, Any], str, int]:
+    content, version = unsealed(text, FORMAT, ["policy", "selector"], check_version)
+    return content["selector"], str(content["policy"]), version
+
+
+def unsealed(
+    text: str | bytes, format: str, keys: list[str], check_version: Callable[[Any], None]
+) -> tuple[dict[str, Any], int]:
+    """The content that `sealed` was given, which has these keys, and its version."""
+    saved = format.removeprefix(PREFIX)
     if not isinstance(text, str | bytes):
         raise TypeError(f"text must be what to_json() returned, not {text!r}: read a file first")
-    with damage_as_value_error():
+    with damage_as_value_error(saved):
         document = json.loads(text.encode() if isinstance(text, str) else text)
     header = document if isinstance(document, dict) else {}
-    if header.get("format") != FORMAT or not isinstance(header.get("version"), int | float):
-        raise ValueError("this JSON is not a saved selector: pass the text that to_json() returned")
+    if header.get("format") != format or not isinstance(header.get("version"), int | float):
+        raise ValueError(f"this JSON is not a saved {saved}: pass the text that to_json() returned")
     check_version(header["version"])
-    with damage_as_value_error():
-        content = {"policy": document["policy"], "selector": document["selector"]}
+    with damage_as_value_error(saved):
+        content = {key: document[key] for key in keys}
         if document["checksum"] != checksum(content):
             raise ValueError("its checksum does not match")
-    return content["selector"], str(content["policy"]), int(header["version"])
+    return content, int(header["version"])
 
 
 def match_policy(saved: str, given: Policy | None) -> Policy:
@@ -81,7 +95,7 @@ def match_policy(saved: str, given: Policy | None) -> Policy:
 
 
 @contextmanager
-def damage_as_value_error() -> Iterator[None]:
+def damage_as_value_error(saved: str = "selector") -> Iterator[None]:
     try:
         yield
     except UnreadableVersion:
@@ -89,7 +103,7 @@ def damage_as_value_error() -> Iterator[None]:
     except DAMAGE as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(
-            f"the saved selector is damaged ({cause}): load an unedited copy of its JSON"
+            f"the saved {saved} is damaged ({cause}): load an unedited copy of its JSON"
         ) from error
 
 

@@ -1,6 +1,9 @@
-"""Tells the user which extra to install when an optional package is missing."""
+"""Optional packages: which extra to install when one is missing, and our types for Numba."""
 
+import sys
+from importlib import import_module
 from importlib.util import find_spec
+from typing import Any
 
 
 def require(extra: str, *modules: str) -> None:
@@ -12,3 +15,10 @@ def require(extra: str, *modules: str) -> None:
             f'run  pip install ".[{extra}]"  in a clone of opselect',
             name=missing[0],
         )
+
+
+def numba_type(name: str) -> Any:
+    """For `numba.typeof`, which may be called before Numba has loaded its extensions."""
+    if "numba" not in sys.modules:
+        raise AttributeError("_numba_type_")
+    return getattr(import_module("opselect.numba_support"), name)

@@ -32,7 +32,7 @@ class FitFindings:
             for key, run in record.runs.items()
             if key.policy == self.labels[DEFAULT] and key.stage == "main"
         ]
-        selectors = Selectors(pilots, self.fitted["odds"])
+        selectors = Selectors(pilots)
         self.had = selectors.completed(json.loads(about.plans[self.labels[DEFAULT]]))
         fresh = {
             role: np.array(
@@ -57,6 +57,7 @@ class FitFindings:
         self.ahead = verdicts[DEFAULT] == BETTER and WORSE not in verdicts.values()
         self.plan = self.fitted if self.ahead else self.had
         self.odds, self.values = odds_of(self.plan), values_of(self.plan)
+        self.heat: float | None = self.plan.get("heat")
         for drawn in selectors.ranges:
             own = self.values.get(joined(drawn.path, drawn.operator), {})
             given = ranges_of((operators or {}).get(drawn.operator)).get(drawn.name)
@@ -82,17 +83,18 @@ class FitFindings:
         runs = [run for own in series for run in own[: about.tests[label]]]
         return {
             joined(path, name): count / (sum(calls.values()) or 1)
-            for path, calls in Selectors(runs, self.fitted["odds"]).calls.items()
+            for path, calls in Selectors(runs).calls.items()
             for name, count in calls.items()
         }
 
     @property
     def droppable(self) -> list[str]:
-        """Those with odds of 0, unless a mask has left no other."""
+        """Those with odds of 0, unless a mask has left no other, or another selector uses them."""
         calls = self.shares(FITTED)
-        return [
-            name for name, odds in self.odds.items() if self.ahead and not (odds or calls.get(name))
-        ]
+        used = {
+            path.rpartition("/")[2] for path, odds in self.odds.items() if odds or calls.get(path)
+        }
+        return [path for path in self.odds if self.ahead and path.rpartition("/")[2] not in used]
 
     def course(self) -> tuple[list[float], dict[str, list[float]]]:
         """For each round, its plans' mean rank among all on their instance, and their mean odds.

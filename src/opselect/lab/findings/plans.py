@@ -6,7 +6,7 @@ A selector's *path* is "" for the root, and "repair" or "repair/order" for a spa
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -76,15 +76,16 @@ class Drawn:
 
 
 class Selectors:
-    """What some runs' selectors had. The root counts with these `operators`, and no added ones.
+    """What some runs' selectors had.
 
     Attributes:
         calls: A path → the name of each operator that it had in every run → its calls.
+        added: The paths of the operators that the search added.
         prices: Likewise, the mean cost of a call.
         ranges: Of those operators, but for large categories.
     """
 
-    def __init__(self, runs: Sequence[Run], operators: Collection[str]) -> None:
+    def __init__(self, runs: Sequence[Run]) -> None:
         uses = [use for run in runs for use in run.operators]
         spawned = Counter(
             path for run in runs for path in {use["selector"] for use in run.operators}
@@ -96,10 +97,11 @@ class Selectors:
         self.prices: defaultdict[str, defaultdict[str, float]] = defaultdict(
             lambda: defaultdict(float)
         )
+        self.added = {path for run in runs for path in run.added}
         owners = {}
         for use in uses:
             path, name = use["selector"], use["name"]
-            if met[path, name] == spawned[path] and (path or name in operators):
+            if met[path, name] == spawned[path]:
                 self.calls[path][name] += sum(use["periods"])
                 self.prices[path][name] += use["cost"] / max(use["uses"], 1) / spawned[path]
                 owners[operator_path(use)] = path, name
@@ -114,12 +116,19 @@ class Selectors:
             found[key].uses.append(drawn)
         self.ranges = list(found.values())
 
+    def odds_part(self, path: str, odds: Sequence[float]) -> Plan:
+        """The entries of a plan that give these odds to a selector's operators."""
+        added = [name for name in self.calls[path] if joined(path, name) in self.added]
+        return {"odds": dict(zip(self.calls[path], odds, strict=True))} | (
+            {"added": added} if added else {}
+        )
+
     def part_of(self, plan: Plan, path: str) -> Plan:
         """A selector's, which is added with even odds if need be. A name may hold a "/" itself."""
         if not path:
             return plan
         parent = max((it for it in self.calls if path.startswith(f"{it}/")), key=len, default="")
-        even = new_part(dict.fromkeys(self.calls[path], 1.0))
+        even = new_part({}) | self.odds_part(path, [1.0] * len(self.calls[path]))
         name = path.removeprefix(joined(parent, ""))
         part: Plan = self.part_of(plan, parent)["children"].setdefault(name, even)
         return part

@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -85,7 +85,7 @@ def fit(
     study = Study(contenders, cases, Workers(workers, check_workers), **about)
     with study.conducted(out, resume):
         places = _places(budget)
-        space = _pilot(study, budget, places, named)
+        space = _pilot(study, budget, places)
         fitted = _labelled({FITTED: _search(study, budget, places, space)}, texts)
         own = {OWN: space.selectors.completed(had) | {"lean": 0.0}} if has_own else {}
         others = _labelled(own, texts)
@@ -113,6 +113,7 @@ class Fit(FitFindings, Result):
         ahead: Whether the fitted plan ended better than the default on fresh seeds.
         odds: The plan's, of calls. An operator of a spawned selector is called "repair/greedy".
         values: The plan's, by operator and parameter.
+        heat: The plan's, for a search that calls `Selector.acceptance`; or None.
         droppable: The operators that the plan was tested without.
         scores: "plan", "default", "uniform" and any "own odds" → one score a fresh run.
         differences: The fitted plan against each of the others.
@@ -163,12 +164,12 @@ def _places(budget: Budget) -> Places:
     return ((name, run) for run in itertools.count() for name in budget.seen)
 
 
-def _pilot(study: Study, budget: Budget, places: Places, operators: Collection[str]) -> Space:
+def _pilot(study: Study, budget: Budget, places: Places) -> Space:
     """Run the default, to see which selectors the search has and how they choose."""
     record = study.record
     keys = [_key(record.plan.baseline, place) for place in itertools.islice(places, budget.pilots)]
     study.finish(keys, "The default", follow=True)
-    space = Space([record.runs[key] for key in keys], operators)
+    space = Space([record.runs[key] for key in keys])
     if not any(sum(calls.values()) for calls in space.selectors.calls.values()):
         raise ValueError("the search did not use its selector: call selector.select() in it")
     check_enough(record.plan.runs, space.numbers)

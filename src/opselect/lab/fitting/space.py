@@ -1,11 +1,12 @@
 """The plans that a fit searches, as points around the plan that the default's runs suggest.
 
 A point has a number for each operator's log odds, for each range's position, for each value of a
-category, and for the lean. Each is scaled so that a change of 1 is worth trying.
+category, for the lean, and for the log of any heat. Each is scaled so that a change of 1 is worth
+trying.
 """
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.special import softmax
@@ -17,20 +18,22 @@ from opselect.lab.statistics.differences import Floats
 from opselect.lab.studies.record import ParameterUse, Run
 from opselect.parameters.ranges import Integer, Real
 
-# What a change of 1 does to log odds, to a position in a range, and to the lean.
-ODDS, POSITION, LEAN = 1.7, 0.22, 0.4
+# What a change of 1 does to log odds, to a position in a range, to the lean, and to log heat.
+ODDS, POSITION, LEAN, HEAT = 1.7, 0.22, 0.4, 0.8
 FIRST_LEAN = 0.2
 # This part of an even share is negligible. The search starts with at least that for each operator.
 NEGLIGIBLE = 0.1
 
 
 class Space:
-    """It has the selectors and ranges of some followed runs, and the root's given `operators`."""
+    """It has the selectors and ranges of some followed runs."""
 
-    def __init__(self, runs: Sequence[Run], operators: Collection[str]) -> None:
-        self.selectors = Selectors(runs, operators)
+    def __init__(self, runs: Sequence[Run]) -> None:
+        self.selectors, self.annealed = Selectors(runs), any(run.annealed for run in runs)
         ranges = [drawn.range for drawn in self.selectors.ranges]
-        self.numbers = 1 + sum(map(len, self.selectors.calls.values())) + len(ranges)
+        self.numbers = (
+            1 + self.annealed + sum(map(len, self.selectors.calls.values())) + len(ranges)
+        )
         self.size = self.numbers + sum(
             len(it.labels) - 1 for it in ranges if isinstance(it, Categorical)
         )
@@ -39,9 +42,11 @@ class Space:
         """The plan at a point, rounded for people to read."""
         numbers = iter(point.tolist())
         plan = new_plan({}, round(min(max(FIRST_LEAN + LEAN * next(numbers), 0.0), 1.0), 2))
+        if self.annealed:
+            plan["heat"] = float(f"{math.exp(min(HEAT * next(numbers), 50)):.3g}")
         for path, calls in self.selectors.calls.items():
-            odds = (float(f"{share:.3g}") for share in _moved(list(calls.values()), numbers))
-            self.selectors.part_of(plan, path)["odds"] = dict(zip(calls, odds, strict=True))
+            odds = [float(f"{share:.3g}") for share in _moved(list(calls.values()), numbers)]
+            self.selectors.part_of(plan, path).update(self.selectors.odds_part(path, odds))
         for drawn in self.selectors.ranges:
             values = self.selectors.part_of(plan, drawn.path)["values"].setdefault(
                 drawn.operator, {}

@@ -119,4 +119,6 @@ def _values(result: FitFindings) -> list[Table]:
         for operator, own in values_of(result.fitted).items()
         for name, value in own.items()
     ]
+    if "heat" in result.fitted:
+        rows.append(["(acceptance)", "heat", str(result.fitted["heat"])])
     return [Table(["operator", "parameter", "fitted value"], rows)] if rows else []

@@ -107,6 +107,8 @@ class Run:
         deltas: Whether it seems to have reported changes, so that its curve is no objective's.
         digest: Of what it was made with; see `digests.py`.
         parameters: The course of each parameter, if it was followed.
+        added: The paths of the operators that the search added to its selectors, likewise.
+        annealed: Whether it called `Selector.acceptance`, likewise.
         rounding: How far a spreadsheet may have moved the score of a version 1 study.
     """
 
@@ -120,6 +122,8 @@ class Run:
     digest: str = field(default="", compare=False)
     rounding: float = 0.0
     parameters: list[ParameterUse] = field(default_factory=list, compare=False)
+    added: list[str] = field(default_factory=list)
+    annealed: bool = False
 
 
 def figure_names(runs: Iterable[Run]) -> list[str]:

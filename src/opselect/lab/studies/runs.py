@@ -89,6 +89,7 @@ def attempt(task: Task, setup: bytes) -> Outcome:
         return task.key, task.failure(f"returned {reprlib.repr(value)}: {rule}")
     if task.followed:
         run.operators, run.parameters = usage.usage(), usage.parameters()
+        run.added, run.annealed = usage.additions(), usage.annealed()
         run.curve, run.left_best = best.curve(), best.left and best is usage.best
         run.deltas = best is usage.best and best.are_deltas(run.score)
     return task.key, run

@@ -40,6 +40,9 @@ class Usage(Watcher):
         self._drawn: defaultdict[Series, float] = defaultdict(float)
         self._drawn_marks: list[dict[Series, float]] = [{}]
         self._children: list[Usage] = []
+        self._given = set(selector.names)
+        self._added: list[str] = []
+        self._annealed = False
         self._spacing = self._to_mark = 1
         selector.watch(self)
         for name, operator in selector.operators.items():
@@ -54,7 +57,12 @@ class Usage(Watcher):
             self._mark()
 
     def added(self, selector: Selector, name: str) -> None:
+        if name not in self._given:
+            self._added.append(self._prefix + name)
         self._meet(name, selector.operators[name])
+
+    def made_acceptance(self, acceptance: Any) -> None:
+        self._annealed = True
 
     def _meet(self, name: str, operator: Any) -> None:
         if ranges := ranges_of(operator):
@@ -85,6 +93,15 @@ class Usage(Watcher):
             del self._marks[1::2], self._drawn_marks[1::2]
             self._spacing *= 2
         self._to_mark = self._spacing
+
+    def additions(self) -> list[str]:
+        """The paths of the operators that were added, here and in spawned selectors."""
+        inner = [path for child in self._children for path in child.additions()]
+        return list(dict.fromkeys(self._added + inner))
+
+    def annealed(self) -> bool:
+        """Whether `Selector.acceptance` was called, here or in a spawned selector."""
+        return self._annealed or any(child.annealed() for child in self._children)
 
     def usage(self) -> list[OperatorUse]:
         """What each operator did, here and in spawned selectors."""

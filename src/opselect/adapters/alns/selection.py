@@ -1,6 +1,4 @@
-"""An operator selection scheme for the `alns` package."""
-
-# ruff: noqa: E402
+"""The operator selection scheme."""
 
 import warnings
 from collections.abc import Callable, Mapping
@@ -9,6 +7,9 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
+from alns import ALNS
+from alns.Outcome import Outcome
+from alns.select import OperatorSelectionScheme
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
@@ -18,15 +19,6 @@ from opselect.core.context import MAX_FEATURES
 from opselect.core.naming import Operators, name_as_before, name_operators, replace_operators
 from opselect.parameters.tunable import drawn_for_calls, ranges_of, tunable
 from opselect.selector import Prior
-from opselect.support.extras import require
-
-require("alns", "alns")
-
-from alns import ALNS
-from alns.Outcome import Outcome
-from alns.select import OperatorSelectionScheme
-
-__all__ = ["AdaptiveSelection", "Step", "outcome_score"]
 
 
 class Step(NamedTuple):

@@ -1,0 +1,1 @@
+"""Whether a search goes on from a child: annealing that finds its own temperature."""

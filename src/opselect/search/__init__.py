@@ -1,0 +1,1 @@
+"""A whole search: `minimize` and `maximize`."""

@@ -1,0 +1,112 @@
+"""The loop of `minimize`. It uses only public names, so you can copy it and change it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from opselect.core.choice import Choice
+from opselect.search.watching import CHECKED_CALLS, Observer
+from opselect.selector import Selector
+
+# The operator that stands for a chain: a perturbation, and the descent that follows it.
+CHAIN = "(chain)"
+# A descent ends after so many failures in a row, each of another operator.
+FAILURES = 3
+
+
+class Loop:
+    """Anneals until the `seconds` or the `steps` are spent. Either may be infinite."""
+
+    def __init__(
+        self,
+        objective: Callable[[Any], Any],
+        selector: Selector,
+        rng: np.random.Generator,
+        observer: Observer,
+        seconds: float,
+        steps: float,
+    ) -> None:
+        self.objective, self.selector, self.rng, self.observer = objective, selector, rng, observer
+        self.most_seconds, self.most_steps = seconds, steps
+        self.started, self.seconds, self.steps, self.progress = perf_counter(), 0.0, 0, 0.0
+        self.calls: defaultdict[str, int] = defaultdict(int)
+
+    def run(self, solution: Any, value: Any) -> None:
+        """Go on from a solution and its objective. The observer keeps the best."""
+        selector, observer, goal = self.selector, self.observer, self.observer.goal
+        accept, timed = selector.acceptance(goal=goal).accept, self.most_steps == math.inf
+        spent: float = 0
+        while self.progress < 1 and not observer.stopped_by:
+            choice = selector.select()
+            if choice.name == CHAIN:
+                first = selector.children["perturbation"].select()
+                child, found = self.descend(*self.apply(first, solution, value), origin=value)
+            else:
+                first = None
+                child, found = self.apply(choice, solution, value)
+            accepted = accept(value, found, self.progress)
+            cost = (self.seconds if timed else self.steps) - spent
+            spent += cost
+            selector.report(choice, value, found, cost, accepted=accepted, goal=goal)
+            if first is not None:
+                perturbation = selector.children["perturbation"]
+                perturbation.report(first, value, found, cost, accepted=accepted, goal=goal)
+            if accepted:
+                if found != value:
+                    observer.offer(child, found, self.steps, self.seconds)
+                solution, value = child, found
+            if self.seconds > observer.next_look:
+                observer.show(self.progress, self.seconds)
+
+    def descend(self, solution: Any, value: Any, origin: Any) -> tuple[Any, Any]:
+        """Keep each child that is no worse. Its selector learns which operators descend."""
+        selector, observer = self.selector.children["descent"], self.observer
+        untried, failures = list(selector.operators), 0
+        observer.offer(solution, value, self.steps, self.seconds)
+        while untried and failures < FAILURES and self.progress < 1 and not observer.stopped_by:
+            choice = selector.select(untried)
+            child, found = self.apply(choice, solution, value)
+            before, after = observer.rank(value), observer.rank(found)
+            # Time is no cost here: cheap operators that seldom gain would end each descent early.
+            selector.update(choice, float(after < before), fitness=float(after >= before))
+            if after <= before:
+                solution, value = child, found
+            if after < before:
+                observer.offer(solution, value, self.steps, self.seconds)
+                if value == origin:  # It has most likely undone the perturbation.
+                    break
+                untried, failures = list(selector.operators), 0
+            else:
+                untried.remove(choice.name)
+                failures += 1
+        return solution, value
+
+    def apply(self, choice: Choice, parent: Any, value: Any) -> tuple[Any, Any]:
+        """One step. Returns the child and its objective."""
+        child, name = choice.operator(parent, self.rng), choice.name
+        if child is None:
+            raise TypeError(f"the operator {name!r} returned nothing: have it return the child")
+        found = self.objective(child)
+        self.calls[name] = calls = self.calls[name] + 1
+        if calls in CHECKED_CALLS or (child is parent and found != value):
+            self.observer.check_unchanged(parent, value, name)
+        self.steps += 1
+        self.seconds = perf_counter() - self.started
+        by_steps, by_time = self.steps / self.most_steps, self.seconds / self.most_seconds
+        progress = by_steps if by_steps > by_time else by_time
+        self.progress = progress if progress < 1 else 1.0
+        return child, found
+
+
+def add_chains(selector: Selector) -> None:
+    """Let the selector choose a chain as it chooses an operator, unless it can already."""
+    operators = {name: item for name, item in selector.operators.items() if name != CHAIN}
+    for name in ("perturbation", "descent"):
+        if name not in selector.children:
+            selector.spawn(operators, name)
+    if CHAIN not in selector.names:
+        selector.add(CHAIN, CHAIN)

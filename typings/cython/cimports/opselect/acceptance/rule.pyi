@@ -1,0 +1,3 @@
+from typing import Any, TypeAlias
+
+Memory: TypeAlias = Any
