@@ -13,7 +13,7 @@ from benchmarks.searches.compiling import below, compiled
 
 MOVES = permutations.swap, permutations.insert, permutations.reverse, permutations.swap_adjacent
 TOUR, FLOW_SHOP, TARDINESS = range(3)
-SIZES = {"tour": (TOUR, 100), "flow shop": (FLOW_SHOP, 50), "tardiness": (TARDINESS, 80)}
+SIZES = {"tour": (TOUR, 100), "flow shop": (FLOW_SHOP, 50), "tardiness": (TARDINESS, 200)}
 
 
 class Orders:
@@ -72,6 +72,7 @@ def insert(kind, data, blink, order, removed):
         order, least = trial.copy(), objective(kind, data, trial)
         for place in range(len(trial) - 1, 0, -1):
             trial[place], trial[place - 1] = trial[place - 1], item
-            if np.random.random() >= blink and (found := objective(kind, data, trial)) < least:
+            found = objective(kind, data, trial)
+            if found < least and np.random.random() >= blink:
                 order, least = trial.copy(), found
     return order

@@ -1,9 +1,9 @@
 # cython: infer_types=True
 """The rule of `Acceptance`. The numbers in brackets are the equations of docs/search.md.
 
-    T = HEAT × heat × (1 − progress) × usual gain × thaw                                  (1)
-    chance of accepting a loss = exp(−loss / T)                                           (2)
-    but 0 if it would end LEASH × T above the record, or that is under PATIENCE steps old (3)
+    size = heat × (1 − progress) × usual gain × thaw                                      (1)
+    chance of accepting a loss = exp(−loss / (HEAT × (1 − progress) × size))              (2)
+    but 0 if it ends LEASH × size above the record, or that is under PATIENCE steps old   (3)
     thaw = exp(min(progress since the last move / THAW_PART, steps since / THAW_STEPS))   (4)
 
 A *record* is a solution that is better than all before it, and a *move* is a gain or an accepted
@@ -20,11 +20,12 @@ from cython.cimports.opselect.core.stream import Stream
 from cython.cimports.opselect.rewards.outcome import Outcome, read, read_floats
 
 # (1) The usual gain is the geometric mean of about so many, so that a penalty is soon forgotten.
-HEAT = cython.declare(cython.double, 2.0)
 MEMORY = cython.declare(cython.double, 8.0)
+# (2) The first temperature, in usual gains.
+HEAT = cython.declare(cython.double, 4.0)
 # (3) A hot search makes large gains, and so would stay hot, were it free to climb. And while
 # records come often, a descent is the fastest way down.
-LEASH = cython.declare(cython.double, 5.0)
+LEASH = cython.declare(cython.double, 8.0)
 PATIENCE = cython.declare(cython.double, 120.0)
 # (4) A search that stands still gets e times as hot in this part of its budget, and so many steps.
 THAW_PART = cython.declare(cython.double, 0.06)
@@ -120,11 +121,11 @@ class Rule:
         # While the later entries of a tuple gain, an earlier one is a constraint.
         if level < memory.gain_level and log_thaw < 1.0:
             return False
-        cooled: float = HEAT * self.heat * (1.0 - progress)
-        temperature: float = cooled * exp(memory.log_gain[level] + log_thaw)  # (1)
-        if not max(memory.excess[level], 0.0) + loss < LEASH * temperature:  # (3)
+        left: float = max(1.0 - progress, 0.0)
+        size: float = self.heat * left * exp(memory.log_gain[level] + log_thaw)  # (1)
+        if not max(memory.excess[level], 0.0) + loss < LEASH * size:  # (3)
             return False
-        return loss < -temperature * log(1.0 - self.stream.uniform())  # (2)
+        return loss < -HEAT * left * size * log(1.0 - self.stream.uniform())  # (2)
 
     def move(self, outcome: Any) -> cython.void:
         """Go on from the child, which may be a record."""

@@ -85,9 +85,9 @@ class Choice:
 
     def __reduce__(self) -> tuple[Any, ...]:
         cure = "stayed behind: look it up by choice.name or choice.index"
-        operator = _or_absent(self.given, f"operator {self.name!r} does not pickle, so it {cure}")
+        operator = or_absent(self.given, f"operator {self.name!r} does not pickle, so it {cure}")
         drawn = self.drawn and {
-            name: _or_absent(value, f"the value of {name} does not pickle, so it stayed behind")
+            name: or_absent(value, f"the value of {name} does not pickle, so it stayed behind")
             for name, value in self.drawn.items()
         }
         state = (operator,) if drawn is None else (operator, drawn)
@@ -109,7 +109,8 @@ class _Trial(pickle.Pickler):
         return "choice" if isinstance(value, Choice) else None
 
 
-def _or_absent(value: object, reason: str) -> object:
+def or_absent(value: object, reason: str) -> Any:
+    """The value if it pickles, and otherwise a stand-in that gives the reason."""
     try:
         _Trial(io.BytesIO()).dump(value)
     except Exception:

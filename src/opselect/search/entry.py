@@ -10,7 +10,7 @@ import numpy as np
 
 from opselect.core.naming import Operators
 from opselect.core.stream import derive_key
-from opselect.search.found import Found
+from opselect.search.found import Found, FoundBeforeError
 from opselect.search.loop import CHAIN, Loop, add_chains
 from opselect.search.watching import ChangedInPlace, Observer
 from opselect.selector import Prior, Selector
@@ -108,7 +108,7 @@ def _search(goal: str, objective: Any, start: Any, operators: Any, **options: An
         _check_if_possible(observer, found)
         # Whoever lent the selector, such as a study, must not take half a run for a whole one.
         if is_lent or not interrupted:
-            vars(error)["found"] = found
+            vars(error)["found"] = FoundBeforeError(**vars(found))
             error.add_note("The best solution so far is in this exception's attribute `found`.")
             raise
     finally:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from opselect.core.choice import or_absent
 from opselect.selector import Selector
 
 ROWS = 8
@@ -54,6 +55,14 @@ class Found:
             best = [point.objective for point in self.history if point.steps <= steps][-1]
             lines.append(f"{steps:12,}  {in_words(best)}")
         return "\n".join([*lines, "", str(self.selector.summary())])
+
+
+class FoundBeforeError(Found):
+    """It must not keep its exception from coming back from another process."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        fields = (or_absent(own, f"{name} does not pickle") for name, own in vars(self).items())
+        return Found, tuple(fields)
 
 
 def in_words(objective: Any) -> str:

@@ -48,7 +48,8 @@ class Loop:
             else:
                 first = None
                 child, found = self.apply(choice, solution, value)
-            accepted = accept(value, found, self.progress)
+            # An operator that hands its argument back has made no move, not one across a plateau.
+            accepted = accept(value, found, self.progress) and child is not solution
             cost = (self.seconds if timed else self.steps) - spent
             spent += cost
             selector.report(choice, value, found, cost, accepted=accepted, goal=goal)
