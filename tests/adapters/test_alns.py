@@ -7,10 +7,10 @@ import pytest
 from alns import ALNS
 from alns.accept import AlwaysAccept, HillClimbing
 from alns.Outcome import Outcome
-from alns.stop import MaxIterations
+from alns.stop import MaxIterations, MaxRuntime, NoImprovement
 
 from opselect import Selector, Uniform, lab
-from opselect.adapters.alns import AdaptiveSelection, outcome_score
+from opselect.adapters.alns import AdaptiveAcceptance, AdaptiveSelection, outcome_score
 
 
 class Level:
@@ -312,3 +312,43 @@ def test_a_prior_that_goes_unused_is_warned_of_at_the_callers_line():
     with pytest.warns(RuntimeWarning, match="no use of a prior") as caught:
         AdaptiveSelection(["a", "b"], ["c", "d"], "ap", prior={"a": 2, "b": 1, "c": 2, "d": 1})
     assert [each.filename for each in caught] == [__file__]
+
+
+def over_the_ridge(stop, selector=None, seed=0):
+    """Steps of 1, where the height at 0 is a local optimum and that at 3 the least."""
+
+    class Place(Level):
+        def objective(self):
+            return {0: 0, 1: 1, 2: 2, 3: -5}.get(self.value, 50)
+
+    alns = ALNS(np.random.default_rng(seed))
+    alns.add_destroy_operator(lambda state, rng: Place(state.value + rng.choice([-1, 1])), "step")
+    alns.add_repair_operator(lambda state, rng: state, "keep")
+    accept = AdaptiveAcceptance(stop, selector)
+    result = alns.iterate(Place(0), AdaptiveSelection(alns), accept, stop)
+    return result.statistics.objectives.tolist(), accept
+
+
+def test_the_criterion_leaves_a_local_optimum_ends_cold_and_follows_the_seed():
+    course, accept = over_the_ridge(MaxIterations(1000))
+    assert course[-100:] == [-5] * 100
+    assert course == over_the_ridge(MaxIterations(1000))[0]
+    assert course != over_the_ridge(MaxIterations(1000), seed=1)[0]
+    assert pickle.loads(pickle.dumps(accept)).spent == 1000
+
+
+def test_the_criterion_follows_the_clock(monkeypatch):
+    for module in "opselect.adapters.alns.criterion", "time":
+        monkeypatch.setattr(f"{module}.perf_counter", lambda: next(clock))
+    clock = itertools.count(1)
+    course, accept = over_the_ridge(MaxRuntime(3000))
+    assert course[-1] == -5
+    assert accept.spent == pytest.approx(3000, abs=10)
+
+
+def test_the_criterion_takes_a_plans_heat_and_needs_a_limit():
+    plan = {"format": "opselect-plan", "version": 1, "lean": 0, "heat": 0, "odds": {"0": 1}}
+    selector = Selector(1, prior=plan | {"values": {}, "children": {}})
+    assert set(over_the_ridge(MaxIterations(500), selector)[0]) == {0}
+    with pytest.raises(TypeError, match="give a MaxIterations or a MaxRuntime"):
+        AdaptiveAcceptance(NoImprovement(10))

@@ -4,6 +4,7 @@ import json
 import math
 import random
 
+import joblib
 import pytest
 
 from opselect import Categorical, Integer, Real, Selector, lab, tunable
@@ -189,3 +190,33 @@ def test_stored_runs_under_other_odds_are_never_taken_for_these(tmp_path):
     fit(out=tmp_path)
     odds = {NASTY: 1, "deep": 50, "idle": 1}
     assert repr(fit(out=tmp_path, prior=odds, resume="reuse")) == repr(fit(prior=odds))
+
+
+def test_it_fits_the_heat():
+    def warm(selector, seed):
+        selector.discard(selector.select())
+        return -abs(math.log(selector.acceptance().heat / 5)) + random.Random(seed).random()
+
+    result = fit(warm, 2, runs=120)
+    assert result.heat == pytest.approx(5, rel=0.25)
+    assert "(acceptance)" in repr(result)
+
+
+def test_an_operator_that_the_search_adds_to_a_spawned_selector_gets_its_odds():
+    def adding(selector, seed):
+        inner = selector.spawn(["a", "b"], "inner")
+        inner.add("c")
+        return sum(choice.name == "c" for choice in inner.select_many(50))
+
+    result = fit(adding, 2, runs=120, prior={"0": 2, "1": 1})
+    assert result.odds["inner/c"] > 0.8
+    assert adding(Selector(2, prior=result.plan, seed=1), 1) > 35
+
+
+def test_a_dask_cluster_changes_nothing():
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "dashboard_address": None, "n_workers": 1}
+    local["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0", "dashboard": False}
+    with distributed.Client(**local), joblib.parallel_config(backend="dask"):
+        spread = fit(runs=54, workers=None).fitted
+    assert spread == fit(runs=54).fitted

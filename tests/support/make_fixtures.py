@@ -18,7 +18,8 @@ from selector_fixtures import (
     with_parameters,
 )
 
-from opselect import AdaptivePursuit, Auto, Uniform, lab
+from opselect import Acceptance, AdaptivePursuit, Auto, Uniform, lab
+from opselect.acceptance import saving
 from opselect.lab.studies import formats
 from opselect.lab.studies.record import Key
 from opselect.storage.migrations import adapters
@@ -74,6 +75,13 @@ def add_study(folder):
         (folder / ".study.lock").unlink(missing_ok=True)
 
 
+def walked():
+    acceptance = Acceptance(goal="max", seed=1, heat=1.5)
+    for step in range(400):
+        acceptance.accept((0, 0), (-(step % 2), 3 - step % 201), step / 1000)
+    return acceptance
+
+
 if __name__ == "__main__":
     add_policies(FIXTURES / f"selector-v{VERSION}")
     add_checkpoints(FIXTURES / f"checkpoints-v{VERSION}", {"objects": objects_start})
@@ -83,4 +91,5 @@ if __name__ == "__main__":
     add_selector(FIXTURES / f"parameters-v{VERSION}", "Uniform", with_parameters(Uniform()))
     add_selector(FIXTURES / f"context-v{VERSION}", "odds", with_context({"swap": 1, "nudge": 3}))
     add_selector(FIXTURES / f"context-v{VERSION}", "earlier-run", with_context())
+    add_selector(FIXTURES / f"acceptance-v{saving.VERSION}", "walked", walked())
     add_study(FIXTURES / f"studies-v{formats.VERSION}" / "compare")
