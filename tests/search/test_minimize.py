@@ -49,9 +49,12 @@ def test_it_finds_the_shortest_tour_and_leaves_the_start_as_it_was():
     assert (start == START).all()
 
 
-def test_chains_that_do_not_pay_get_far_less_than_their_even_share():
-    runs = [minimize(length, START, MOVES, steps=1000, seed=seed) for seed in range(10)]
-    assert np.mean([share(found, "(chain)") for found in runs]) < 0.5 / 3
+def test_chains_that_do_not_pay_cost_less_than_a_fifth_of_the_budget():
+    def mean(**options):
+        runs = (minimize(length, START, MOVES, seed=seed, **options) for seed in range(30))
+        return np.mean([found.objective for found in runs])
+
+    assert mean(steps=500) < mean(steps=400, chains=False)
 
 
 def test_it_returns_the_best_of_all_that_it_evaluated_and_a_seed_fixes_that():
