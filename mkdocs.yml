@@ -37,6 +37,7 @@ plugins:
 nav:
   - Getting started: index.md
   - Using it:
+      - Running a whole search: search.md
       - Reporting outcomes: reporting.md
       - Parameters: parameters.md
       - Context and earlier runs: context.md
@@ -60,7 +61,7 @@ nav:
       - Fitting a plan: fit.md
       - Long studies: studies.md
       - Scenarios: scenarios.md
-      - Running a search: run.md
+      - The built-in searches: run.md
       - More problems: problems.md
       - Reproductions: reproductions.md
   - API reference: api.md

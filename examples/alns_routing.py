@@ -1,13 +1,12 @@
-"""alns with `AdaptiveSelection`: route trucks from a depot to 40 customers."""
+"""alns with nothing to tune: route trucks from a depot to 40 customers."""
 
 from itertools import pairwise
 
 import numpy as np
 from alns import ALNS
-from alns.accept import RecordToRecordTravel
 from alns.stop import MaxIterations
 
-from opselect.adapters.alns import AdaptiveSelection
+from opselect.adapters.alns import AdaptiveAcceptance, AdaptiveSelection
 
 CAPACITY, REMOVED, ITERATIONS = 40, 7, 1500
 layout = np.random.default_rng(0)
@@ -71,9 +70,8 @@ for operator in (random_order, farthest_first):
     alns.add_repair_operator(operator)
 
 first = Plan([]).serving(customers)
-select = AdaptiveSelection(alns)
-accept = RecordToRecordTravel.autofit(first.objective(), 0.03, 0, ITERATIONS)
-best = alns.iterate(first, select, accept, MaxIterations(ITERATIONS)).best_state
+select, stop = AdaptiveSelection(alns), MaxIterations(ITERATIONS)
+best = alns.iterate(first, select, AdaptiveAcceptance(stop), stop).best_state
 
 print(f"total distance: {first.objective():.0f} at first, {best.objective():.0f} now\n")
 print(select.summary())

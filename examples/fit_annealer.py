@@ -46,11 +46,12 @@ def anneal(selector, seed):
     rng = random.Random(seed)
     order = [(rng.randint(1, 20), rng.randint(0, 250), rng.randint(1, 9)) for _ in range(JOBS)]
     best = current = lateness(order)
+    acceptance = selector.acceptance()  # So that its heat is fitted too.
     for step in range(STEPS):
         choice = selector.select()
         child = choice.operator(order, rng)
         found = lateness(child)
-        accepted = found - current <= 50 * (1 - step / STEPS) * rng.expovariate(1)
+        accepted = acceptance.accept(current, found, step / STEPS)
         selector.report(choice, current, found, accepted=accepted)
         if accepted:
             order, current, best = child, found, min(best, found)

@@ -15,10 +15,16 @@ import opselect
 
 @dataclass(frozen=True)
 class Adaptive:
-    """The library's own rule, which has no setting."""
+    """The library's own rule, which has no setting. An ablation gives it some `changes`."""
+
+    heat: float = 1.0
+    changes: tuple = ()
 
     def start(self, value, generator):
-        accept = opselect.Acceptance(seed=generator.getrandbits(63)).accept
+        acceptance = opselect.Acceptance(seed=generator.getrandbits(63), heat=self.heat)
+        for name, constant in self.changes:
+            setattr(acceptance, name, constant)
+        accept = acceptance.accept
         return lambda current, candidate, progress, perturbed: accept(current, candidate, progress)
 
 

@@ -47,6 +47,7 @@ class Rule:
 
     def __cinit__(self) -> None:
         self.stream, self.sign = Stream(0, "acceptance"), 1.0
+        self._leash, self._patience, self._thaw_steps = LEASH, PATIENCE, THAW_STEPS
 
     def accept(self, before: Any, after: Any, progress: SupportsFloat) -> bool:
         """Whether to go on from the child. Call it for every child, and do as it says.
@@ -114,16 +115,16 @@ class Rule:
 
     def allows_loss(self, level: cython.int, loss: float, progress: float) -> cython.bint:
         memory = cython.address(self.memory)
-        if memory.since_record < PATIENCE:  # (3)
+        if memory.since_record < self._patience:  # (3)
             return False
         stood: float = max(progress - memory.moved_at, 0.0)
-        log_thaw: float = min(stood / THAW_PART, memory.since_move / THAW_STEPS)  # (4)
+        log_thaw: float = min(stood / THAW_PART, memory.since_move / self._thaw_steps)  # (4)
         # While the later entries of a tuple gain, an earlier one is a constraint.
         if level < memory.gain_level and log_thaw < 1.0:
             return False
         left: float = max(1.0 - progress, 0.0)
         size: float = self.heat * left * exp(memory.log_gain[level] + log_thaw)  # (1)
-        if not max(memory.excess[level], 0.0) + loss < LEASH * size:  # (3)
+        if not max(memory.excess[level], 0.0) + loss < self._leash * size:  # (3)
             return False
         return loss < -HEAT * left * size * log(1.0 - self.stream.uniform())  # (2)
 
