@@ -63,8 +63,10 @@ if __name__ == "__main__":
     print(fitted)
 
     saved = json.dumps(fitted.plan)  # Keep this in a file, and start each day's run from it.
-    selector = opselect.Selector(MOVES, prior=saved, seed=1)
-    planned = anneal(selector, seed=1)
-    by_hand = anneal(opselect.Selector(MOVES, opselect.Fixed(ODDS), seed=1), seed=1)
-    print(f"\nTomorrow's lateness is {planned / by_hand:.2f} times that with the hand-set odds.\n")
+    planned = by_hand = 0
+    for day in range(7):
+        selector = opselect.Selector(MOVES, prior=saved, seed=day)
+        planned += anneal(selector, day)
+        by_hand += anneal(opselect.Selector(MOVES, opselect.Fixed(ODDS), seed=day), day)
+    print(f"\nNext week's lateness is {planned / by_hand:.2f} times that with the hand-set odds.\n")
     print(selector.summary())

@@ -52,13 +52,16 @@ def read(plan: Mapping[str, Any]) -> priors.Experience:
         if not (lean is None or 0 <= lean <= 1):
             raise ValueError(f"its lean is {lean}, and must be from 0 to 1")
         heat = {"heat": checked_heat(plan["heat"])} if "heat" in plan else {}
-        return priors.Experience(_content(plan, lean, heat))
+        return priors.Experience(_content(plan, lean, heat, []))
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
         reason = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(f"the plan is damaged: {reason}. Mend that, or fit it again") from None
 
 
-def _content(part: Mapping[str, Any], lean: float | None, heat: dict[str, float]) -> dict[str, Any]:
+def _content(
+    part: Mapping[str, Any], lean: float | None, heat: dict[str, float], dropped: list[str]
+) -> dict[str, Any]:
+    """`dropped` has the operators that a parent leaves out. Its children may lack them too."""
     content = priors.from_odds(part["odds"]).content
     operators = content["operators"]
     if lean is not None:
@@ -66,12 +69,13 @@ def _content(part: Mapping[str, Any], lean: float | None, heat: dict[str, float]
     elif len(set(operators["odds"])) == 1:  # Such odds say no more than an empty earlier run.
         nothing = [0.0] * len(operators.pop("odds"))
         operators |= {"gains": nothing, "due": nothing, "features": []}
-    if "added" in part and "odds" in operators:
-        operators["added"] = [str(name) for name in part["added"]]
+    if (optional := [*map(str, part.get("added", ())), *dropped]) and "odds" in operators:
+        operators["optional"] = optional
+    dropped = dropped + [name for name, odds in part["odds"].items() if not odds]
     for name, values in part["values"].items() if lean is not None else ():
         content["parameters"][name] = {key: {"planned": [values[key], lean]} for key in values}
     content["children"] = {
-        name: _content(own, lean, heat) for name, own in part["children"].items()
+        name: _content(own, lean, heat, dropped) for name, own in part["children"].items()
     }
     return content | heat
 
@@ -79,7 +83,9 @@ def _content(part: Mapping[str, Any], lean: float | None, heat: dict[str, float]
 def check_values(prior: priors.Experience, parameters: Mapping[str, Sequence[Parameter]]) -> None:
     """Raise unless these operators' parameters can take the values of a plan."""
     for operator, planned in prior.content["parameters"].items():
-        if operator not in parameters and operator in prior.content["operators"].get("added", ()):
+        if operator not in parameters and operator in prior.content["operators"].get(
+            "optional", ()
+        ):
             continue
         members = {member.name: member for member in parameters.get(operator, ())}
         for name, own in planned.items():

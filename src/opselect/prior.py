@@ -99,7 +99,7 @@ def check_names(prior: Experience, names: Sequence[str]) -> None:
     needed = [
         n
         for n, odds in zip(known, operators["odds"], strict=True)
-        if (odds or "lean" not in operators) and n not in operators.get("added", ())
+        if (odds or "lean" not in operators) and n not in operators.get("optional", ())
     ]
     if unknown := [name for name in needed if name not in names]:
         raise ValueError(

@@ -94,10 +94,11 @@ def test_scale_offset_goal_and_constant_entries_change_nothing(objective, goal):
     assert walk(Acceptance(goal=goal, seed=3), objective) == walk(Acceptance(seed=3))
 
 
-def test_a_search_that_stands_still_is_heated_until_it_moves():
-    acceptance = settled(1.0, 0.0, seed=1)
+@pytest.mark.parametrize("gain", [1.0, 1e-9])
+def test_a_search_that_stands_still_is_heated_until_it_moves(gain):
+    acceptance = settled(gain, 0.0, seed=1)
     first = next(step for step in range(10_000) if acceptance.accept(0, 100, step / 10_000))
-    assert 1500 < first < 4000  # The leash of 8 must thaw by 100 / 8, which is e^2.5.
+    assert 1200 < first < 2500  # In 0.24 of the budget, the size thaws to the usual change.
 
 
 def test_a_penalty_that_was_removed_is_soon_forgotten():
@@ -142,7 +143,9 @@ def test_a_progress_that_is_no_part_of_the_budget_is_refused(progress):
     assert acceptance.to_json() == saved
 
 
-@pytest.mark.parametrize("options", [{"goal": "least"}, {"heat": -1}, {"heat": math.nan}])
+@pytest.mark.parametrize(
+    "options", [{"goal": "least"}, {"heat": -1}, {"heat": None}, {"heat": math.nan}]
+)
 def test_bad_settings_are_refused(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         Acceptance(**options)

@@ -335,6 +335,8 @@ def test_the_criterion_leaves_a_local_optimum_ends_cold_and_follows_the_seed():
     assert course == over_the_ridge(MaxIterations(1000))[0]
     assert course != over_the_ridge(MaxIterations(1000), seed=1)[0]
     assert pickle.loads(pickle.dumps(accept)).spent == 1000
+    accept(None, None, Level(1), Level(2))
+    assert accept.spent == 1
 
 
 def test_the_criterion_follows_the_clock(monkeypatch):

@@ -1,14 +1,16 @@
 """`minimize` and `maximize`, on problems whose best solution is known."""
 
+import functools
 import itertools
 import math
+import operator
 import pickle
 import random
 
 import numpy as np
 import pytest
 
-from opselect import Real, Selector, lab, maximize, minimize, tunable
+from opselect import Fixed, Real, Selector, lab, maximize, minimize, tunable
 
 PLACES = np.exp(2j * np.pi * np.arange(30) / 30)  # The shortest tour goes round the circle.
 SHORTEST = 60 * math.sin(math.pi / 30)
@@ -63,7 +65,7 @@ def test_it_returns_the_best_of_all_that_it_evaluated_and_a_seed_fixes_that():
         lambda tour: seen.append(length(tour)) or seen[-1], START, MOVES, steps=900, seed=2
     )
     assert found.objective == pytest.approx(max(seen), rel=1e-14)
-    assert 901 <= len(seen) <= 912
+    assert len(seen) == 901
     again = maximize(length, START, Selector(MOVES), steps=900, seed=2)
     assert (again.solution == found.solution).all()
     assert [p.objective for p in found.history] == sorted(p.objective for p in again.history)
@@ -109,7 +111,7 @@ def test_tuples_infeasible_solutions_and_whole_numbers(search, objective, best):
 
 def test_a_budget_in_seconds_ends_within_a_chain_too(monkeypatch):
     monkeypatch.setattr("opselect.search.loop.perf_counter", itertools.count().__next__)
-    assert minimize(float, 0, [count_down], seconds=500, seed=1).steps == 500
+    assert minimize(float, 0, [count_down, lambda x, rng: x - 2], seconds=500, seed=1).steps == 500
 
 
 def test_the_callback_hears_each_new_best_and_may_stop_it():
@@ -127,8 +129,10 @@ def test_the_callback_hears_each_new_best_and_may_stop_it():
 
 
 def test_the_history_is_bounded_and_keeps_both_ends():
-    history = minimize(float, 0, [count_down], steps=9000).history
-    assert len(history) <= 2000
+    history = (found := minimize(float, 0, [count_down], steps=9000)).history
+    assert len(history) <= 1000
+    assert all(b.steps <= 1.015 * a.steps + 2 for a, b in itertools.pairwise(history))
+    assert "  70  -70\n" in found.summary()
     assert (history[0].objective, history[-1].objective) == (0, -9000)
 
 
@@ -178,15 +182,66 @@ def test_one_that_seldom_does_gives_no_wrong_result():
         return [[9]]
 
     with pytest.raises(ValueError, match="in place"):
-        minimize(lambda rows: rows[0][0], [[0]], [seldom], steps=40, chains=False)
+        minimize(lambda rows: rows[0][0], [[0]], [seldom], steps=40)
 
 
 def test_noise_is_not_taken_for_a_change_in_place():
-    noise = random.Random(1)
-    found = minimize(
-        lambda x: x + noise.gauss(0, 0.01), 0, [count_down, lambda x, rng: x], steps=300
-    )
-    assert found.solution < -100
+    noise, moves = random.Random(1), [count_down, lambda x, rng: x]
+    for _ in range(20):
+        assert (
+            minimize(lambda x: abs(x) - (noise.random() < 0.1), 9, moves, steps=200).objective <= 0
+        )
+
+
+class Cached:
+    def __init__(self, items):
+        self.items, self.cost = items, sum(items)
+
+    @functools.cached_property
+    def largest(self):
+        return max(self.items)
+
+
+def test_a_shallow_copy_behind_a_cached_objective_is_caught_but_filling_a_cache_is_not():
+    def sharing(solution, rng):
+        solution.items[0] -= 1
+        return Cached(solution.items)
+
+    def lazy(solution, rng):
+        return Cached([solution.largest - 1])
+
+    cost = operator.attrgetter("cost")
+    with pytest.raises(ValueError, match="'sharing' seems to change"):
+        minimize(cost, Cached([5]), [sharing], steps=9)
+    assert minimize(cost, Cached([5]), [sharing], steps=9, check=False).steps == 9
+    assert minimize(cost, Cached([5]), [lazy], steps=9).objective == -4
+
+
+def test_a_solution_that_does_not_pickle_is_checked_by_its_objective():
+    with pytest.raises(ValueError, match="'shallow' seems to change"):
+        minimize(lambda rows: rows[0][0], [[0], lambda: 0], [shallow], steps=9)
+
+
+def test_an_infinite_target_is_none_and_a_number_is_for_the_first_entry():
+    assert minimize(abs, 7, [count_down], steps=9, target=-math.inf).steps == 9
+    assert minimize(lambda x: (x, 5), 7, [count_down], steps=9, target=2).steps == 5
+
+
+def test_an_operator_with_odds_of_0_or_that_was_removed_is_in_no_chain():
+    moves = {"reverse": reverse, "again": reverse, "never": lambda tour, rng: 1 / 0}
+    odds = {"reverse": 1, "again": 1, "never": 0}
+    selector = minimize(length, START, moves, steps=300, prior=odds).selector
+    selector.remove("never")
+    assert minimize(length, START, selector, steps=300).steps == 300
+    fixed = Selector(moves, Fixed(odds))
+    assert not minimize(length, START, fixed, steps=300).selector.children
+
+
+def test_a_results_selector_is_saved_and_used_again_with_new_random_numbers():
+    first = minimize(length, START, MOVES, steps=300, seed=1)
+    loaded = Selector.from_json(first.selector.to_json(), MOVES)
+    assert list(loaded.probabilities()) == ["reverse", "shuffle"]
+    assert len({minimize(length, START, loaded, steps=300).objective for _ in range(3)}) == 3
 
 
 @pytest.mark.parametrize(
@@ -199,6 +254,7 @@ def test_noise_is_not_taken_for_a_change_in_place():
         ({"operators": ["swap"]}, TypeError, "'swap' is no function"),
         ({"objective": 3}, TypeError, "objective first"),
         ({"objective": lambda x: None}, TypeError, "the objective is None"),
+        ({"target": math.nan}, ValueError, "give a finite objective"),
         ({"target": "low"}, TypeError, "the target is 'low'"),
         ({"operators": Selector([abs]), "prior": {"abs": 1}}, TypeError, "give the prior to that"),
         ({"operators": Selector([abs], goal="max")}, ValueError, "goal in one place"),
@@ -242,5 +298,15 @@ def test_it_runs_under_compare_and_fit():
     assert plan["added"] == ["(chain)"]
     assert "heat" in plan
     plan |= {"odds": {"reverse": 0.9, "shuffle": 0.0, "(chain)": 0.1}, "lean": 0}
-    found = minimize(length, START, MOVES, steps=50, prior=plan)
-    assert found.selector.probabilities() == pytest.approx(plan["odds"])
+    heard = []
+    minimize(
+        length,
+        START,
+        [reverse, shuffle],
+        steps=9,
+        prior=plan | {"odds": (odds := plan["odds"] | {"reverse": 0.8, "shuffle": 0.1})},
+        callback=lambda found: heard.append(found.selector.probabilities()),
+    )
+    assert heard[0] == pytest.approx(odds)
+    other = {"reverse": reverse, "again": reverse}  # What the plan leaves out can go.
+    assert minimize(length, START, other, steps=50, prior=plan).steps == 50

@@ -4,7 +4,7 @@
     size = heat × (1 − progress) × usual gain × thaw                                      (1)
     chance of accepting a loss = exp(−loss / (HEAT × (1 − progress) × size))              (2)
     but 0 if it ends LEASH × size above the record, or that is under PATIENCE steps old   (3)
-    thaw = exp(min(progress since the last move / THAW_PART, steps since / THAW_STEPS))   (4)
+    thaw = max(e, (usual change / usual gain)^(1 / THAWS)) ^ time since the last move     (4)
 
 A *record* is a solution that is better than all before it, and a *move* is a gain or an accepted
 loss. The rule adds up the changes that it accepts, so it needs only their differences.
@@ -30,6 +30,8 @@ PATIENCE = cython.declare(cython.double, 120.0)
 # (4) A search that stands still gets e times as hot in this part of its budget, and so many steps.
 THAW_PART = cython.declare(cython.double, 0.06)
 THAW_STEPS = cython.declare(cython.double, 400.0)
+# However tiny its last gains were, so many such times take it to the usual change.
+THAWS = cython.declare(cython.double, 4.0)
 # A change that is 10^12 times smaller than the usual one of so many is what a delta makes of 0.
 CHANGES = cython.declare(cython.double, 50.0)
 LOG_ROUNDING = cython.declare(cython.double, log(1e-12))
@@ -119,6 +121,7 @@ class Rule:
             return False
         stood: float = max(progress - memory.moved_at, 0.0)
         log_thaw: float = min(stood / THAW_PART, memory.since_move / self._thaw_steps)  # (4)
+        log_thaw *= max((memory.log_change[level] - memory.log_gain[level]) / THAWS, 1.0)
         # While the later entries of a tuple gain, an earlier one is a constraint.
         if level < memory.gain_level and log_thaw < 1.0:
             return False

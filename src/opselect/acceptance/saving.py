@@ -2,6 +2,7 @@
 
 import copyreg
 import math
+import numbers
 from typing import Any, Self, SupportsIndex
 
 import numpy as np
@@ -85,7 +86,7 @@ class Acceptance(Rule):
 
 def checked_heat(heat: Any) -> float:
     """As a float."""
-    if isinstance(heat, str) or not 0 <= heat < math.inf:
+    if not (isinstance(heat, numbers.Real) and 0 <= float(heat) < math.inf):
         raise ValueError(f"heat must be a finite number of at least 0, not {heat!r}")
     return float(heat)
 

@@ -316,7 +316,7 @@ class Kernel:
         """Start an operator's new parameters from a prior. No trial overrules given odds."""
         member: Parameter
         name = self.names[index]
-        if self.state.pools and name in prior["operators"].get("added", ()):  # A plan has its odds.
+        if self.state.pools and name in prior["operators"].get("optional", ()):  # from a plan
             self.state._recall(prior["operators"])
         if self.parameters[index] is None or (self.policy.adapts and not self.state.pools):
             return

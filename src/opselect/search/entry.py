@@ -11,8 +11,9 @@ import numpy as np
 from opselect.core.naming import Operators
 from opselect.core.stream import derive_key
 from opselect.search.found import Found, FoundBeforeError
-from opselect.search.loop import CHAIN, Loop, add_chains
-from opselect.search.watching import ChangedInPlace, Observer
+from opselect.search.guard import ChangedInPlace
+from opselect.search.loop import Loop
+from opselect.search.watching import Observer
 from opselect.selector import Prior, Selector
 from opselect.support.checks import whole
 
@@ -29,6 +30,7 @@ def minimize(
     callback: Callable[[Found], object] | None = None,
     prior: "Prior | None" = None,
     chains: bool = True,
+    check: bool = True,
     progress: bool | None = None,
 ) -> Found:
     """Search from `start` for the solution with the least objective, with nothing to tune.
@@ -38,7 +40,7 @@ def minimize(
 
     Args:
         objective: Takes a solution, and returns a number, or a tuple that is compared in order.
-            Any infinity is infeasible. It is called once a step, and a few times more as a check.
+            Any infinity is infeasible.
         start: The first solution, of any type.
         operators: Each is called as `operator(solution, rng)`, with a `numpy.random.Generator`. It
             returns a new solution, and leaves its argument as it was. Any may be `tunable`. Or a
@@ -50,6 +52,7 @@ def minimize(
         callback: Gets the result so far at each new best. If it returns True, the search stops.
         prior: As for `Selector`: your odds, a plan, or an earlier result's `selector`.
         chains: Whether a move may be judged after a descent that follows it.
+        check: Whether to look, now and then, for an operator that changes its argument.
         progress: Whether to show a bar. By default it does on a terminal, unless given a selector.
 
     Examples:
@@ -73,6 +76,7 @@ def maximize(
     callback: Callable[[Found], object] | None = None,
     prior: "Prior | None" = None,
     chains: bool = True,
+    check: bool = True,
     progress: bool | None = None,
 ) -> Found:
     """As `minimize`, for the greatest objective. Any infinity is still infeasible."""
@@ -85,19 +89,22 @@ def _search(goal: str, objective: Any, start: Any, operators: Any, **options: An
     seconds, steps = _budget(options["seconds"], options["steps"])
     is_lent = isinstance(operators, Selector)
     selector = _selector(goal, operators, options["seed"], options["prior"])
-    if options["chains"]:
-        add_chains(selector)
     bar = options["progress"]
     if bar is None:
         bar = not is_lent and sys.stderr is not None and sys.stderr.isatty()
-    observer = Observer(objective, selector, goal, options["target"], options["callback"], bar)
-    rng = np.random.default_rng(derive_key(selector.seed, "operators"))
+    observer = Observer(
+        objective, selector, goal, options["target"], options["callback"], bar, options["check"]
+    )
+    earlier = sum(row["uses"] for row in selector.summary().rows()) if is_lent else 0
+    rng = np.random.default_rng(derive_key(selector.seed, f"operators {earlier}"))
     loop = Loop(objective, selector, rng, observer, seconds, steps)
     try:
+        if options["chains"]:
+            loop.add_chains()
         observer.offer(start, value := objective(start), 0, 0.0)
         loop.run(start, value)
         found = observer.found(loop.steps, loop.seconds, observer.stopped_by or "budget")
-        observer.check_unchanged(found.solution, found.objective, None)
+        observer.check_best()
     except ChangedInPlace:
         raise
     except BaseException as error:
@@ -105,7 +112,7 @@ def _search(goal: str, objective: Any, start: Any, operators: Any, **options: An
             raise
         interrupted = isinstance(error, KeyboardInterrupt)
         found = observer.found(loop.steps, loop.seconds, "interrupt" if interrupted else "error")
-        _check_if_possible(observer, found)
+        _check_if_possible(observer)
         # Whoever lent the selector, such as a study, must not take half a run for a whole one.
         if is_lent or not interrupted:
             vars(error)["found"] = FoundBeforeError(**vars(found))
@@ -113,13 +120,14 @@ def _search(goal: str, objective: Any, start: Any, operators: Any, **options: An
             raise
     finally:
         observer.hide()
+        loop.remove_chains()
     return found
 
 
-def _check_if_possible(observer: Observer, found: Found) -> None:
+def _check_if_possible(observer: Observer) -> None:
     """The objective may be what has failed."""
     try:
-        observer.check_unchanged(found.solution, found.objective, None)
+        observer.check_best()
     except ChangedInPlace:
         raise
     except (Exception, KeyboardInterrupt):
@@ -147,7 +155,7 @@ def _selector(goal: str, operators: Any, seed: Any, prior: Any) -> Selector:
     else:
         raise TypeError("operators is a Selector: give the prior to that, when you make it")
     for name, operator in selector.operators.items():
-        if not (callable(operator) or name == CHAIN):
+        if not callable(operator):
             raise TypeError(f"the operator {name!r} is no function: give operator(solution, rng)")
     if seed is not None:
         selector.reseed(seed)

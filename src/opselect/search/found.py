@@ -31,11 +31,11 @@ class Found:
 
     Attributes:
         solution: The best that the search saw, and `objective` is its objective.
-        selector: Pass it as `prior=` to a later search. It has one more operator, "(chain)".
+        selector: Pass it as `prior=` to a later search. Its summary has a row for the chains.
         steps: How many operators were applied, in so many `seconds`.
         stopped_by: "budget", "target", "callback", "interrupt" or "error"; in a callback, "".
-        history: The `steps`, `seconds` and `objective` of each new best. Past 2,000, some are
-            left out.
+        history: The `steps`, `seconds` and `objective` of each new best. Of those within 1% of
+            each other's steps, it may keep just the last.
     """
 
     solution: Any = field(repr=False)
@@ -51,8 +51,9 @@ class Found:
         ending = f"{_ENDINGS[self.stopped_by]} after {self.steps:,} steps and {self.seconds:.3g} s."
         lines = [f"The best objective is {in_words(self.objective)}. {ending}", ""]
         lines.append(f"{'steps':>12}  best")
-        for steps in sorted({0, *(self.steps >> halvings for halvings in range(ROWS))}):
-            best = [point.objective for point in self.history if point.steps <= steps][-1]
+        limits = [0, *(self.steps >> halvings for halvings in reversed(range(ROWS)))]
+        points = ([point for point in self.history if point.steps <= it][-1] for it in limits)
+        for steps, best in {point.steps: point.objective for point in points}.items():
             lines.append(f"{steps:12,}  {in_words(best)}")
         return "\n".join([*lines, "", str(self.selector.summary())])
 

@@ -1,4 +1,4 @@
-"""The loop of `minimize`. It uses only public names, so you can copy it and change it."""
+"""The loop of `minimize`, on the selector's public methods, for you to copy and change."""
 
 import math
 from collections import defaultdict
@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from opselect.core.choice import Choice
-from opselect.search.watching import CHECKED_CALLS, Observer
+from opselect.core.choice import AbsentOperator, Choice
+from opselect.policies import Fixed
+from opselect.search.guard import CHECKED_CALLS
+from opselect.search.watching import Observer
 from opselect.selector import Selector
 
 # The operator that stands for a chain: a perturbation, and the descent that follows it.
@@ -34,6 +36,29 @@ class Loop:
         self.most_seconds, self.most_steps = seconds, steps
         self.started, self.seconds, self.steps, self.progress = perf_counter(), 0.0, 0, 0.0
         self.calls: defaultdict[str, int] = defaultdict(int)
+        self.links: list[str] = []  # The operators that a chain may use.
+
+    def add_chains(self) -> None:
+        """Let the selector choose a chain as it chooses an operator."""
+        selector, operators = self.selector, self.selector.operators
+        # Under `Auto`, only odds of 0 that were given leave an operator with no chance.
+        chances = selector.probabilities()
+        self.links = [name for name in operators if chances[name] or not selector.uses_context]
+        if len(self.links) < 2 or isinstance(selector.policy, Fixed):
+            return
+        for part in ("perturbation", "descent"):
+            child = selector.children.get(part)
+            if child is None or AbsentOperator in map(type, child.operators.values()):
+                child = selector.spawn(operators, part)  # Or it was loaded, and gets them back.
+            for name in operators:
+                if name not in child.operators:
+                    child.add(operators[name], name)
+        selector.add(CHAIN, CHAIN)
+
+    def remove_chains(self) -> None:
+        """Leave the selector with the operators that it was given."""
+        if CHAIN in self.selector.operators:
+            self.selector.remove(CHAIN)
 
     def run(self, solution: Any, value: Any) -> None:
         """Go on from a solution and its objective. The observer keeps the best."""
@@ -43,7 +68,7 @@ class Loop:
         while self.progress < 1 and not observer.stopped_by:
             choice = selector.select()
             if choice.name == CHAIN:
-                first = selector.children["perturbation"].select()
+                first = selector.children["perturbation"].select(self.links)
                 child, found = self.descend(*self.apply(first, solution, value), origin=value)
             else:
                 first = None
@@ -66,7 +91,7 @@ class Loop:
     def descend(self, solution: Any, value: Any, origin: Any) -> tuple[Any, Any]:
         """Keep each child that is no worse. Its selector learns which operators descend."""
         selector, observer = self.selector.children["descent"], self.observer
-        untried, failures = list(selector.operators), 0
+        untried, failures = self.links.copy(), 0
         observer.offer(solution, value, self.steps, self.seconds)
         while untried and failures < FAILURES and self.progress < 1 and not observer.stopped_by:
             choice = selector.select(untried)
@@ -80,7 +105,7 @@ class Loop:
                 observer.offer(solution, value, self.steps, self.seconds)
                 if value == origin:  # It has most likely undone the perturbation.
                     break
-                untried, failures = list(selector.operators), 0
+                untried, failures = self.links.copy(), 0
             else:
                 untried.remove(choice.name)
                 failures += 1
@@ -88,26 +113,19 @@ class Loop:
 
     def apply(self, choice: Choice, parent: Any, value: Any) -> tuple[Any, Any]:
         """One step. Returns the child and its objective."""
-        child, name = choice.operator(parent, self.rng), choice.name
+        name = choice.name
+        self.calls[name] = calls = self.calls[name] + 1
+        guard = self.observer.guard if calls in CHECKED_CALLS else None
+        if guard and (calls == 1 or guard.has_time()):
+            child = guard.call(choice.operator, name, parent, value, self.rng)
+        else:
+            child = choice.operator(parent, self.rng)
         if child is None:
             raise TypeError(f"the operator {name!r} returned nothing: have it return the child")
         found = self.objective(child)
-        self.calls[name] = calls = self.calls[name] + 1
-        if calls in CHECKED_CALLS or (child is parent and found != value):
-            self.observer.check_unchanged(parent, value, name)
         self.steps += 1
         self.seconds = perf_counter() - self.started
         by_steps, by_time = self.steps / self.most_steps, self.seconds / self.most_seconds
         progress = by_steps if by_steps > by_time else by_time
         self.progress = progress if progress < 1 else 1.0
         return child, found
-
-
-def add_chains(selector: Selector) -> None:
-    """Let the selector choose a chain as it chooses an operator, unless it can already."""
-    operators = {name: item for name, item in selector.operators.items() if name != CHAIN}
-    for name in ("perturbation", "descent"):
-        if name not in selector.children:
-            selector.spawn(operators, name)
-    if CHAIN not in selector.names:
-        selector.add(CHAIN, CHAIN)

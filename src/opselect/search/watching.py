@@ -1,24 +1,20 @@
-"""What `minimize` does beside the search: it keeps the best solution, guards it, and shows it."""
+"""What `minimize` does beside the search: it keeps the best solution, and shows the progress."""
 
 import math
 import sys
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from opselect.rewards.single import goal_sign
 from opselect.search.found import Found, Point, in_words
+from opselect.search.guard import Guard
 from opselect.selector import Selector
 
-# After these calls of an operator, its argument is evaluated again.
-CHECKED_CALLS = frozenset(8**power for power in range(20))
-# An objective that gives the same new value so often is not merely noisy.
-REPEATS = 6
-MOST_POINTS = 2000
+# The history keeps at most so many points for each doubling of the steps.
+RESOLUTION = 100
 SECONDS_BETWEEN_LOOKS, BAR_WIDTH = 0.25, 30
-
-
-class ChangedInPlace(ValueError):
-    """A solution no longer has the objective that it had."""
 
 
 class Observer:
@@ -26,6 +22,7 @@ class Observer:
 
     Attributes:
         stopped_by: "target" or "callback", once the search should end early.
+        guard: None if operators are not to be checked.
         next_look: The seconds after which the bar is to be drawn again.
     """
 
@@ -37,15 +34,21 @@ class Observer:
         target: Any,
         callback: Callable[[Found], object] | None,
         bar: bool,
+        check: bool,
     ) -> None:
-        self.objective, self.selector, self.callback = objective, selector, callback
+        self.selector, self.callback = selector, callback
         self.goal, self.sign = goal, goal_sign(goal)
+        self.guard = Guard(objective, self.rank) if check else None
         self.target = None if target is None else self.rank(target, "target")
+        if self.target == (math.inf,):
+            if target != -self.sign * math.inf:
+                raise ValueError(f"target is {target!r}: give a finite objective, or leave it out")
+            self.target = None  # Nothing reaches it.
         self.stopped_by = ""
         self.next_look = SECONDS_BETWEEN_LOOKS if bar else math.inf
         self.drawn = 0
         # One tuple, so that Ctrl-C cannot part the solution from its objective.
-        self.best: tuple[Any, tuple[Any, ...], Point] | None = None
+        self.best: tuple[Any, tuple[Any, ...], Point, bytes | None] | None = None
         self.history: list[Point] = []
 
     def rank(self, value: Any, name: str = "objective") -> tuple[Any, ...]:
@@ -65,34 +68,30 @@ class Observer:
         rank = self.rank(value)
         if self.best is not None and not rank < self.best[1]:
             return
-        self.best = solution, rank, Point(steps, seconds, value)
-        if len(self.history) == MOST_POINTS:
-            del self.history[1::2]
+        digest = self.guard.digest(solution) if self.guard and self.guard.has_time() else None
+        self.best = solution, rank, Point(steps, seconds, value), digest
+        if self.history and _period(self.history[-1].steps) == _period(steps):
+            self.history.pop()
         self.history.append(self.best[2])
-        if self.callback is not None and self.callback(self.found(steps, seconds, "")):
-            self.stopped_by = "callback"
-        if self.target is not None and rank <= self.target and rank < (math.inf,):
+        if self.callback is not None:
+            answer = self.callback(self.found(steps, seconds, ""))
+            if isinstance(answer, bool | np.bool_) and answer:
+                self.stopped_by = "callback"
+        if self.target and rank[: len(self.target)] <= self.target:
             self.stopped_by = "target"
 
     def found(self, steps: int, seconds: float, stopped_by: str) -> Found:
         """The result so far."""
         assert self.best is not None
-        solution, _, point = self.best
+        solution, _, point, _ = self.best
         history = self.history.copy() if stopped_by else self.history
         return Found(solution, point.objective, self.selector, steps, seconds, stopped_by, history)
 
-    def check_unchanged(self, solution: Any, value: Any, operator: str | None) -> None:
-        """Raise if the solution's objective is now another, and not by noise or rounding."""
-        now = self.rank(again := self.objective(solution))
-        if _agree(now, self.rank(value)):
-            return
-        if all(self.rank(self.objective(solution)) == now for _ in range(REPEATS)):
-            culprit = "an operator" if operator is None else f"the operator {operator!r}"
-            raise ChangedInPlace(
-                f"a solution's objective went from {value} to {again}, so {culprit} seems to "
-                "change its argument in place: have it change a copy, and return that. "
-                "A solution with lists inside it needs a deep copy"
-            )
+    def check_best(self) -> None:
+        """Raise if an operator has changed the best solution."""
+        if self.guard and self.best:
+            solution, _, point, digest = self.best
+            self.guard.check(solution, point.objective, digest, "an operator")
 
     def show(self, progress: float, seconds: float) -> None:
         """Draw the bar over the last one."""
@@ -108,11 +107,10 @@ class Observer:
             print("\r" + " " * self.drawn, end="\r", file=sys.stderr, flush=True)
 
 
+def _period(steps: int) -> int:
+    return int(RESOLUTION * math.log2(steps + 1))
+
+
 def _plain(number: Any) -> Any:
     """NumPy's unsigned integers cannot be negated."""
     return number.item() if hasattr(number, "item") else number
-
-
-def _agree(one: tuple[Any, ...], other: tuple[Any, ...]) -> bool:
-    pairs = zip(one, other, strict=False)
-    return one == other or all(isinstance(a, float) and math.isclose(a, b) for a, b in pairs)

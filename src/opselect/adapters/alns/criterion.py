@@ -10,7 +10,7 @@ from opselect import Acceptance, Selector
 
 
 class AdaptiveAcceptance:
-    """Simulated annealing with no temperature to set. Make a new one for each search.
+    """Simulated annealing with no temperature to set. Past its limit, it starts anew.
 
     Args:
         stop: A `MaxIterations` or a `MaxRuntime`, by whose limit the search has cooled down. It is
@@ -40,6 +40,9 @@ class AdaptiveAcceptance:
         """Whether the search goes on from the candidate."""
         if self.acceptance is None:
             self.acceptance = Acceptance(seed=int(rng.integers(2**63)))
+        if self.spent >= self.budget:
+            self.spent = 0.0
+            self.acceptance.reset()
         now = perf_counter()
         self.spent += now - (self._last_call or now) if self.timed else 1
         self._last_call = now

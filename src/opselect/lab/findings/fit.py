@@ -33,6 +33,7 @@ class FitFindings:
             if key.policy == self.labels[DEFAULT] and key.stage == "main"
         ]
         selectors = Selectors(pilots)
+        self.added = selectors.added
         self.had = selectors.completed(json.loads(about.plans[self.labels[DEFAULT]]))
         fresh = {
             role: np.array(
@@ -89,12 +90,16 @@ class FitFindings:
 
     @property
     def droppable(self) -> list[str]:
-        """Those with odds of 0, unless a mask has left no other, or another selector uses them."""
-        calls = self.shares(FITTED)
-        used = {
-            path.rpartition("/")[2] for path, odds in self.odds.items() if odds or calls.get(path)
-        }
-        return [path for path in self.odds if self.ahead and path.rpartition("/")[2] not in used]
+        """Those with odds of 0 that the user gave, and that no selector called under the plan."""
+        used = {path.rpartition("/")[2] for path, share in self.shares(FITTED).items() if share}
+        found = []
+        for path, odds in self.odds.items():
+            name = path.rpartition("/")[2]
+            # An operator that a spawned selector shares with the root is the root's to drop.
+            is_own = path not in self.added and (path == name or name not in self.odds)
+            if self.ahead and is_own and not odds and name not in used:
+                found.append(path)
+        return found
 
     def course(self) -> tuple[list[float], dict[str, list[float]]]:
         """For each round, its plans' mean rank among all on their instance, and their mean odds.
