@@ -401,7 +401,7 @@ class Selector(ReportingSelector):
     def _lend(self, earlier: Loan | None = None) -> tuple[Loan, int, int, int]:
         """For Numba: an open loan, its handle, where the C functions are, and a mask's length."""
         loan = Loan(self, earlier)
-        return loan, loan.handle, ADDRESS, len(self._positions)
+        return loan, loan.handle, ADDRESS, len(self._operators)
 
     @property
     def _numba_type_(self) -> Any:

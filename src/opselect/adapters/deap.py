@@ -5,9 +5,11 @@ fitness when the generation ends. It writes nothing on individuals, for clones w
 """
 
 import hashlib
+import math
+import operator
 import random
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -79,9 +81,9 @@ class AdaptiveVariation(Adapter):
         kinds = given_kinds(mate=mate, mutate=mutate)
         super().__init__(kinds, policy, seed, prior, context)
         for kind in kinds:
-            for operator in self._selector_of(kind).operators.values():
-                if not callable(operator.operator if isinstance(operator, Tunable) else operator):
-                    raise TypeError(f"{kind} takes functions, not {operator!r}")
+            for given in self._selector_of(kind).operators.values():
+                if not callable(given.operator if isinstance(given, Tunable) else given):
+                    raise TypeError(f"{kind} takes functions, not {given!r}")
         self.reward = reward
         self._children: dict[int, _Child] = {}  # by the individual's id()
         self._open: list[tuple[str, Choice]] = []
@@ -126,10 +128,11 @@ class AdaptiveVariation(Adapter):
                 "operators must take whole individuals, with a `fitness` attribute to learn from: "
                 'creator.create("Individual", list, fitness=creator.FitnessMin)'
             )
-        self._aim(*parents[0].fitness.weights)
+        if parents[0].fitness.weights != self._weights or self._root.goal:
+            self._aim(*parents[0].fitness.weights)
         self._seed_from(lambda: random.getrandbits(63))
         latest = islice(reversed(self._children.values()), _PROBED)
-        if any(_evaluated(child.individual) for child in latest) or len(self._open) >= _LARGEST:
+        if _any_evaluated(latest) or len(self._open) >= _LARGEST:
             self._end_generation()
         if self._unanswered.get(kind, 0) >= _PATIENCE:
             self._unanswered[kind] = 0
@@ -147,7 +150,7 @@ class AdaptiveVariation(Adapter):
         # A child of `mate` that is mutated next is the work of both, and has the same parent.
         earlier = [self._children.pop(id(parent), None) for parent in parents]
         rows += [before.parent for before in earlier if before and before.parent]
-        best = min(zip(standings(_solutions(rows)), rows, strict=True))[1] if rows else None
+        best = min(rows, key=_order, default=None)
         for child, before in zip(children, earlier, strict=True):
             del child.fitness.values  # so that a fitness, when it comes, is the child's own
             choices = [*(before.choices if before else []), (kind, choice)]
@@ -236,19 +239,36 @@ def _genes(individual: Any) -> bytes:
 
 
 def _evaluated(individual: Any) -> bool:
-    return bool(individual.fitness.valid) or _violation(individual.fitness) > 0
+    return bool(individual.fitness.wvalues) or _violation(individual.fitness) > 0
+
+
+def _any_evaluated(children: Iterable[_Child]) -> bool:
+    """This runs at each call of an operator, so it first looks for any sign of a fitness."""
+    for individual, _, _ in children:
+        fitness = individual.fitness
+        has_sign = fitness.wvalues or getattr(fitness, "constraint_violation", None) is not None
+        if has_sign and _evaluated(individual):
+            return True
+    return False
+
+
+def _order(row: list[float]) -> list[float]:
+    """Sorts rows as their `standings` do."""
+    if not all(map(math.isfinite, row)):
+        return [math.inf]
+    return [max(row[0], 0.0), *map(operator.neg, row[1:])]
 
 
 def _violation(fitness: Any) -> float:
     # `ConstrainedFitness` counts as infeasible only while it has no values.
-    violations = None if fitness.valid else getattr(fitness, "constraint_violation", None)
-    return 0.0 if violations is None else float(sum(violations))
+    violations = getattr(fitness, "constraint_violation", None)
+    return 0.0 if violations is None or fitness.valid else float(sum(violations))
 
 
 def _row(individual: Any) -> list[float]:
     fitness = individual.fitness
     values = fitness.wvalues or [0.0] * len(fitness.weights)
-    if not all(isinstance(value, float) for value in values):
+    if set(map(type, values)) != {float}:
         # A value may be an array, such as a model's prediction for one individual.
         values = [x for value in values for x in np.ravel(value).tolist()]
     return [_violation(fitness), *values]

@@ -19,7 +19,8 @@ cdef class Loan:
     cdef ReportingSelector selector
     cdef Course course
     cdef Kernel kernel
-    cdef Column mask
+    cdef bytearray mask
+    cdef unsigned char* mask_data
     cdef bint is_open, had_expired
     cdef double sign
 

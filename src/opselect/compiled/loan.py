@@ -65,7 +65,8 @@ class Loan:
         lent: ReportingSelector = selector
         self.earlier, self.refusals = earlier, {}
         with lent._guard.lock:
-            self.kernel, self.mask = lent._kernel, Column(lent._kernel.state.size // 8 + 1)
+            self.kernel, self.mask = lent._kernel, bytearray(lent._kernel.state.size)
+            self.mask_data: cython.p_uchar = self.mask
             if not lent._guard.loans:
                 prepare(lent)
             self.owner, self.selector, self.course = weakref.ref(lent), lent, lent.course
@@ -138,7 +139,7 @@ class Loan:
         return 0
 
     def select(self, allowed: Any, context: Any, choice: Any) -> cython.int:
-        mask = cython.cast(cython.p_uchar, self.mask.data if allowed else cython.NULL)
+        mask = self.mask_data if allowed else cython.NULL
         if allowed:
             found: cython.bint = False
             for row in range(self.kernel.state.size):
@@ -285,14 +286,12 @@ def check_lendable(selector: Any) -> cython.void:
             f"{lent._kernel.policy!r} is written in Python, or its credit scheme is, so "
             "compiled code cannot call it: use a built-in policy, or run this loop in Python"
         )
-    for kind in type(selector).__mro__:
-        if kind is not object and kind.__module__.partition(".")[0] != "opselect":
-            for name in STEPS:
-                if name in vars(kind):
-                    raise TypeError(
-                        f"{kind.__name__} has its own {name}(), which compiled code cannot call: "
-                        "pass a plain Selector, or run this loop in Python"
-                    )
+    for name in STEPS:
+        if getattr(type(selector), name) is not getattr(ReportingSelector, name):
+            raise TypeError(
+                f"{type(selector).__name__} has its own {name}(), which compiled code cannot call: "
+                "pass a plain Selector, or run this loop in Python"
+            )
 
 
 @cython.cfunc
@@ -304,12 +303,15 @@ def prepare(selector: ReportingSelector) -> cython.void:
     selector.credit.make_room(len(kernel.names) - 1)
     for index in range(len(kernel.names) if kernel.ledger.extra else 0):
         for member in kernel.parameters_of(index):
+            if member.numbers is not None and member.numbered is selector._operators[index]:
+                continue
             member.key, count = member.name.encode(), len(member.labels)
             values = [
                 member.value((n + 0.5) / count, selector._operators[index]) for n in range(count)
             ]
             member.numbers = Column(count)
             member.numbers.values[:] = [as_number(value) for value in values]
+            member.numbered = selector._operators[index]
 
 
 @cython.cfunc

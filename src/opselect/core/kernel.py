@@ -12,10 +12,11 @@ from typing import Any
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY
+from cython.cimports.opselect.core.groups import BINS, LABELS
 from cython.cimports.opselect.core.ledger import extras, has_room
 from cython.cimports.opselect.core.table import item, length
 
-from opselect.core.context import Features
+from opselect.core.context import Feature, Features
 from opselect.core.ledger import Ledger
 from opselect.core.parameter import Parameter, Parameters
 from opselect.core.policy import Policy
@@ -26,6 +27,9 @@ from opselect.core.table import Column, address
 # What each operator has done since the selector was made: the fields of the struct `Totals`.
 # `judged` counts the outcomes of which it is known whether the search accepted them.
 TOTALS = ("uses", "successes", "gain", "cost", "discards", "reward", "judged", "accepted", "net")
+
+# Of a context, at 16 bytes each.
+MOST_CELLS = 32_000_000
 
 
 class Kernel:
@@ -281,6 +285,8 @@ class Kernel:
     def meet(self, newcomers: dict[str, Any]) -> cython.void:
         """Add features of the context. What learns from them makes room for each."""
         member: Parameter
+        if self.state.pools:
+            self.check_room(newcomers)
         self.features.add(newcomers)
         if self.state.pools:
             self.ledger.widen(0, len(self.features.members))
@@ -288,6 +294,22 @@ class Kernel:
             for index in range(len(self.parameters)):
                 for member in self.parameters_of(index):
                     member.meet(self.features.members)
+
+    def check_room(self, newcomers: dict[str, Any]) -> None:
+        """Each operator, and each value of a category, has a cell in each group of each feature."""
+        member: Parameter
+        rows = self.state.size
+        for index in range(len(self.parameters)):
+            for member in self.parameters_of(index):
+                rows += len(member.labels) or BINS
+        groups = sum([cython.cast(Feature, each).groups for each in self.features.members])
+        groups += sum([LABELS if labelled else BINS for labelled in newcomers.values()])
+        if rows * groups > MOST_CELLS:
+            raise ValueError(
+                f"context: {rows:,} operators and values, in {groups:,} groups, are past the limit "
+                f"of {MOST_CELLS:,} pairs. Give fewer features: one with labels has {LABELS} "
+                f"groups, and a quantity {BINS}"
+            )
 
     def remove(self, index: cython.Py_ssize_t) -> cython.void:
         kept = np.flatnonzero(self.index_table != index)

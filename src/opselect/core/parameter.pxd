@@ -13,6 +13,7 @@ cdef class Parameter:
     cdef bint logarithmic, whole
     cdef tuple labels
     cdef bytes key  # The name, for compiled callers.
+    cdef object numbered  # The operator that `numbers` was read from.
     cdef Column numbers  # For them too: a `Categorical`'s values, with NaN for each that is no number.
 
     cdef void open(self, Stream random)

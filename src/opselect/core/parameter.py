@@ -44,6 +44,7 @@ class Parameter:
     whole: cython.bint
     key: bytes
     numbers: Any
+    numbered: Any
 
     def __init__(self, name: str, range: Any) -> None:
         if self.name is not None:

@@ -10,18 +10,18 @@ The lead is the additive ε-indicator of P over c, kept within [0, 1]. The sprea
 runs from its best value, the children's included, to the population's upper quartile.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from opselect.rewards.dominance import Tree
 from opselect.rewards.single import goal_sign
 
 Floats = NDArray[np.float64]
 
 _LARGEST = np.finfo(float).max / 4  # differences of such numbers do not overflow
-_BLOCK = 1_000_000  # numbers held at once while every child is compared with every member
 
 
 class Solutions:
@@ -70,7 +70,9 @@ class Solutions:
 
     def __getitem__(self, rows: Any) -> "Solutions":
         """Some of the solutions, by index, slice, indices or mask."""
-        some = Solutions(np.atleast_2d(self.objectives[rows]), self.violations[rows])
+        some = Solutions.__new__(Solutions)
+        some.objectives = np.array(self.objectives[rows], ndmin=2)
+        some.violations = np.array(self.violations[rows], ndmin=1)
         some.maximised = self.maximised
         return some
 
@@ -86,13 +88,13 @@ def dominated_share(children: Solutions, population: Solutions) -> Floats:
         [0.5, 0.25]
     """
     _check(children, population)
-    shares = np.zeros(len(children))
-    for rows in _blocks(children, population):
-        ours, theirs = children.objectives[rows, None], population.objectives
-        violations = children.violations[rows, None]
-        dominates = (ours <= theirs).all(axis=2) & (ours < theirs).any(axis=2) & (violations == 0)
-        shares[rows] = (dominates | (violations < population.violations)).mean(axis=1)
-    return shares
+    # It beats every member with a larger violation, and if both are feasible, those it dominates.
+    violations = np.sort(population.violations)
+    counts = len(population) - violations.searchsorted(children.violations, "right").astype(float)
+    if violations[0] == 0 and (feasible := children.violations == 0).any():
+        tree = Tree(population.objectives[population.violations == 0])
+        counts[feasible] += tree.dominated(children.objectives[feasible])
+    return counts / len(population)
 
 
 def advance(children: Solutions, population: Solutions) -> Floats:
@@ -119,8 +121,8 @@ def advance(children: Solutions, population: Solutions) -> Floats:
     else:
         feasible = children.violations == 0
         leads[feasible] = _leads(children[feasible], population[population.violations == 0])
-    ahead = leads > 0
-    leads[ahead] = np.sqrt(leads[ahead]) * dominated_share(children[ahead], population)
+    if (ahead := leads > 0).any():
+        leads[ahead] = np.sqrt(leads[ahead]) * dominated_share(children[ahead], population)
     return leads
 
 
@@ -136,21 +138,16 @@ def ranking(children: Solutions, rewards: Floats) -> Floats:
 def _leads(children: Solutions, population: Solutions) -> Floats:
     ours = np.minimum(children.objectives, _LARGEST)
     theirs = np.minimum(population.objectives, _LARGEST)
-    # A quartile, because the worst members are often penalties far from the rest.
-    spread = np.quantile(theirs, 0.75, axis=0) - np.vstack([ours, theirs]).min(axis=0)
+    # A quartile, because the worst members are often penalties far from the rest. `np.quantile`
+    # would take longer than all else here, for a single child.
+    ordered, (place, part) = np.sort(theirs, axis=0), divmod(0.75 * (len(theirs) - 1), 1)
+    below, above = ordered[int(place)], ordered[int(place) + (part > 0)]
+    spread = (
+        below + part * (above - below) - np.minimum(ours.min(axis=0, initial=np.inf), ordered[0])
+    )
     spread = np.maximum(spread, np.finfo(float).tiny)
-    if theirs.shape[1] == 1:
-        theirs = theirs.min(axis=0, keepdims=True)
-    leads = np.zeros(len(children))
-    for rows in _blocks(children, population):
-        gains = np.clip(theirs - ours[rows, None], 0.0, spread)
-        leads[rows] = (gains / spread).max(axis=2).min(axis=1)
+    leads: Floats = Tree(theirs).leads(ours, spread)
     return leads
-
-
-def _blocks(children: Solutions, population: Solutions) -> Iterator[slice]:
-    step = max(1, _BLOCK // population.objectives.size)
-    return (slice(start, start + step) for start in range(0, len(children), step))
 
 
 def _check(children: Solutions, population: Solutions) -> None:

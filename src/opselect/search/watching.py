@@ -53,6 +53,8 @@ class Observer:
 
     def rank(self, value: Any, name: str = "objective") -> tuple[Any, ...]:
         """Lower is better, and an objective that is not finite is the worst."""
+        if isinstance(value, float):  # The usual case, which is quick.
+            return (self.sign * value if -math.inf < value < math.inf else math.inf,)
         entries = value if isinstance(value, tuple) else (value,)
         try:
             if all(-math.inf < float(entry + 0) < math.inf for entry in entries):

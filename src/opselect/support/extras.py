@@ -1,6 +1,7 @@
 """Optional packages: which extra to install when one is missing, and our types for Numba."""
 
 import sys
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -17,6 +18,7 @@ def require(extra: str, *modules: str) -> None:
         )
 
 
+@cache
 def numba_type(name: str) -> Any:
     """For `numba.typeof`, which may be called before Numba has loaded its extensions."""
     if "numba" not in sys.modules:

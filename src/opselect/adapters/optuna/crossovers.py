@@ -26,7 +26,7 @@ class ChosenCrossover(nsgaii.BaseCrossover):
         """Begin a trial. Without `choose` it has only categories, which Optuna crosses itself."""
         self._choose, self._tries = choose, 0
         self._chosen: Any = None
-        self.parents: Floats | None = None  # those of the latest try, as a crossover sees them
+        self.parents: Any = None  # those of the latest try, as a crossover sees them
 
     @property
     def n_parents(self) -> int:

@@ -18,6 +18,7 @@ from opselect.adapters.building import build
 from opselect.adapters.optuna.crossovers import ChosenCrossover, default_crossovers
 from opselect.adapters.outcomes import Measured, PopulationReward, Standing, standings
 from opselect.core.naming import Operators
+from opselect.rewards.population import Floats
 from opselect.selector import Prior
 
 _NUMERICAL = FloatDistribution | IntDistribution
@@ -74,6 +75,7 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
     def _set_up(self, seed: int | None) -> None:
         # Threads share the sampler. One at a time breeds, learns or copies it.
         self._lock, self._chosen = threading.RLock(), ChosenCrossover()
+        self._described: tuple[Any, tuple[Solutions, list[Standing], Floats]] | None = None
         NSGAIISampler.__init__(self, crossover=self._chosen, seed=seed, **self._options)
 
     # With the stock sampler's keys, either can continue a study that the other began.
@@ -111,15 +113,27 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
                 # Optuna draws again those that it leaves out, and an enqueued trial has its own.
                 kept = numerical.keys() & params and not trial.system_attrs.get("fixed_params")
                 if choices and kept:
-                    population = _solutions(study, [each.values for each in parents], parents)
-                    crossed = population[_places(self._chosen.parents, parents, numerical)]
+                    population, ranks, points = self._describe(study, parents, numerical)
+                    # Optuna shows a crossover only the numerical parameters of the members.
+                    distances = np.abs(points - self._chosen.parents[:, None]).sum(axis=2)
+                    best = min(ranks[place] for place in distances.argmin(axis=1).tolist())
                     key, name = (study.study_name, trial._trial_id), choices[0].name
                     study._storage.set_trial_system_attr(key[1], "opselect:crossover", name)
-                    self._running[key] = choices.pop(), population, min(standings(crossed))
+                    self._running[key] = choices.pop(), population, best
             finally:
                 for choice in choices:
                     self._root.discard(choice)
             return params
+
+    def _describe(
+        self, study: Study, parents: list[FrozenTrial], numerical: dict[str, Any]
+    ) -> tuple[Solutions, list[Standing], Floats]:
+        """The parents, their standings and their points, which a whole generation shares."""
+        key = study.study_name, [each._trial_id for each in parents], list(numerical.items())
+        if self._described is None or self._described[0] != key:
+            population = _solutions(study, [each.values for each in parents], parents)
+            self._described = key, (population, standings(population), _points(parents, numerical))
+        return self._described[1]
 
     def _warn_if_futile(self, numerical: int, shared: int) -> None:
         rate = self._options.get("mutation_prob")
@@ -176,7 +190,7 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
 
     def __getstate__(self) -> dict[str, Any]:
         # Optuna's attributes differ among its versions. They are made anew from the options.
-        remade = {*vars(NSGAIISampler()), "_lock", "_chosen"} - {"_population_size"}
+        remade = {*vars(NSGAIISampler()), "_lock", "_chosen", "_described"} - {"_population_size"}
         with self._lock:
             state = {k: v for k, v in Adapter.__getstate__(self).items() if k not in remade}
             # Copies, for pickle reads them only after the lock is released.
@@ -192,14 +206,13 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
         self._rng._rng, self._random_sampler._rng._rng = vars(self).pop("_generators")
 
 
-def _places(crossed: Any, parents: list[FrozenTrial], numerical: dict[str, Any]) -> list[int]:
-    """Which members were crossed. Optuna shows only their numerical parameters, some as logs."""
+def _points(parents: list[FrozenTrial], numerical: dict[str, Any]) -> Floats:
+    """A row for each, as a crossover sees it: with some parameters as logs."""
     columns = [
         (np.log if space.log else np.array)([each.params.get(name, np.inf) for each in parents])
         for name, space in numerical.items()
     ]
-    members = np.array(columns, dtype=float).T
-    return [int(np.abs(members - row).sum(axis=1).argmin()) for row in crossed]
+    return np.array(columns, dtype=float).T
 
 
 def _solutions(study: Study, values: Sequence[Any], trials: Sequence[FrozenTrial]) -> Solutions:

@@ -168,4 +168,5 @@ def _by_tag(individuals: Any) -> dict[int | None, Any]:
 
 def solutions(individuals: Any) -> Solutions:
     violations = [0.0 if each.feas else each.cv for each in individuals]
-    return Solutions([np.ravel(each.F) for each in individuals], violations)
+    objectives = np.array([each.F for each in individuals], dtype=float)
+    return Solutions(objectives.reshape(len(objectives), -1) if violations else [], violations)

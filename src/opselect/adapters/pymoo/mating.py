@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import cycle
 from typing import Any
 
+import numpy as np
 from pymoo.algorithms.moo.dnsga2 import DNSGA2
 from pymoo.algorithms.soo.nonconvex.de import DE
 from pymoo.core.crossover import Crossover
@@ -102,11 +103,13 @@ class AdaptiveMating(OffspringAdapter):
         offspring, unique = Population.create(), algorithm.eliminate_duplicates
         chosen: list[Choices] = []
         born: list[Birth] = []
+        members = solutions(pop)
+        known = dict(zip(pop, standings(members), strict=True))
         try:
             for _ in range(n_max_iterations or self.n_max_iterations):
                 if len(offspring) < n_offsprings:
                     chosen += (more := self._choose(n_offsprings - len(offspring)))
-                    children, parents = self._breed(problem, pop, more, kwargs)
+                    children, parents = self._breed(problem, pop, known, more, kwargs)
                     children = algorithm.repair(problem, children, **kwargs)
                     born += zip(children, more, parents, strict=True)
                     new = children if unique is None else unique.do(children, pop, offspring)
@@ -114,11 +117,16 @@ class AdaptiveMating(OffspringAdapter):
         except BaseException:
             self._discard(chosen)
             raise
-        self._follow(born, offspring, solutions(pop))
+        self._follow(born, offspring, members)
         return offspring
 
-    def _breed(self, problem: Any, pop: Any, chosen: list[Choices], kwargs: Any) -> tuple[Any, Any]:
-        """A child for each entry of `chosen`, and the standing of its best parent."""
+    def _breed(
+        self, problem: Any, pop: Any, known: dict[Any, Standing], chosen: list[Choices], kwargs: Any
+    ) -> tuple[Any, Any]:
+        """A child for each entry of `chosen`, and the standing of its best parent.
+
+        `known` has that of each member. A selection may also take parents from elsewhere.
+        """
         selection = self.selection or _default(self._algorithms[0], "selection")
         born = Population([None] * len(chosen))
         better: dict[int, Standing] = {}
@@ -126,7 +134,10 @@ class AdaptiveMating(OffspringAdapter):
             matings = math.ceil(len(places) / crossover.n_offsprings)
             parents = selection(problem, pop, matings, n_parents=crossover.n_parents, **kwargs)
             # pymoo lists the first child of every mating, then the second of each, and so on.
-            better |= zip(places, cycle(min(standings(solutions(mates))) for mates in parents))
+            mates = np.asarray(parents).tolist()
+            if others := [each for own in mates for each in own if each not in known]:
+                known |= zip(others, standings(solutions(others)), strict=True)
+            better |= zip(places, cycle(min(map(known.__getitem__, own)) for own in mates))
             # A choice is made for each child that is wanted, so surplus ones have none to answer.
             children = crossover(problem, parents, **kwargs)[: len(places)]
             # `NoCrossover` returns the parents themselves, which mutation must not touch.
