@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -11,6 +12,8 @@ from setuptools.command.build_ext import build_ext
 # No fused multiply-add, so that our own arithmetic rounds alike on every processor. The C library's
 # `exp` and `log` need not, so a seed is sure to repeat a run only on the same kind of machine.
 FLAGS = [] if os.name == "nt" else ["-O2", "-g0", "-ffp-contract=off", "-fno-math-errno"]
+# A module's set-up runs once, and is much of what there is to compile.
+FLAGS += ["-DCYTHON_SMALL_CODE=__attribute__((cold,optimize(0)))"] * (sys.platform == "linux")
 FLAGS += os.environ.get("OPSELECT_CFLAGS", "").split()
 # Cython's own helpers go into this one module, which makes each of the others quicker to build.
 SHARED = "opselect._cyutility"
@@ -45,7 +48,8 @@ if __name__ == "__main__":
                 include_dirs=["src/opselect/include"],
                 extra_compile_args=FLAGS,
             )
-            for path in sorted(Path("src").rglob("*.py"))
+            # The largest first, so that no core is left with one of them at the end.
+            for path in sorted(Path("src").rglob("*.py"), key=lambda path: -path.stat().st_size)
             if re.search(r"^import cython$", path.read_text(encoding="utf-8"), re.MULTILINE)
         ],
         cmdclass={"build_ext": TranslateAndBuild},

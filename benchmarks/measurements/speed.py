@@ -1,6 +1,7 @@
-"""What one choice and its update cost, here and in other libraries, and what a parameter adds.
+"""What a step costs through each interface, beside a roulette wheel by hand, river and alns.
 
-Every contender runs the same loop on the same rewards, and the loop's own time is included.
+The unit is one step of that wheel: `random.choices` among five operators, and one weight updated.
+Ours is a choice and its `report`, and about one in fifteen gains. A loop's own time is included.
 """
 
 from functools import partial
@@ -9,115 +10,88 @@ import numpy as np
 from alns.select import RouletteWheel
 from river import bandit
 
-from benchmarks.support import loops
-from benchmarks.support.handwritten import HandwrittenPursuit
+from benchmarks.support import frameworks, loops, steps
 from benchmarks.support.results import Result, Table
-from benchmarks.support.timing import nanoseconds_a_step
-from opselect import AdaptivePursuit, Categorical, Integer, Real, Selector, improvement, tunable
+from benchmarks.support.timing import best_seconds, nanoseconds_a_step
+from opselect import Selector, lab
 
-SIZES = (5, 100)
-ALPHA, BETA = 0.1, 0.3
-HAND = "Adaptive Pursuit by hand"
-# A contender, and the most time that it may take as a multiple of another's.
-LIMITS = (
-    ("AdaptivePursuit", 1 / 3, HAND),
-    ("AdaptivePursuit", 1 / 15, "river's UCB"),
-    ("Auto", 1 / 3, "river's UCB"),
-    ("Auto, report", 1.3, "Auto, improvement"),
-)
-PARAMETERS = {
-    "no parameter": None,
-    "Real": Real(0, 1),
-    "Integer, log": Integer(2, 60, log=True),
-    "Categorical of 4": Categorical(["a", "b", "c", "d"]),
+# The most that each should take, in units; and for an adapter, as a multiple of the stock run.
+GOALS = {
+    "from Python": 0.33,
+    "inside a Numba loop": 0.08,
+    "a context of 4 features": 2,
+    "a context of 32 features": 8,
+    "a Categorical of 50, with 4 features": 4,
+    "three objectives: each of 2,000 children": 10,
+    "three objectives: each of 20,000 children": 10,
+    "a Numba call for each step, with a Categorical": 5,
 }
+ADAPTER_GOAL = 1.3
 
 
-def masked_loop(selector, allowed, rows):
-    for rewards in rows:
-        choice = selector.select(allowed)
-        selector.update(choice, rewards[choice.index])
-
-
-def calling_loop(selector, rows):
-    for rewards in rows:
-        choice = selector.select()
-        choice.operator()
-        selector.update(choice, rewards[choice.index])
-
-
-def reporting_descent(selector, rows):
-    value = 0.0
-    for rewards in rows:
-        choice = selector.select()
-        child = value - (rewards[choice.index] or -1.0)
-        selector.report(choice, value, child, accepted=child < value)
-        value = min(value, child)
-
-
-def updating_descent(selector, rows):
-    value = 0.0
-    for rewards in rows:
-        choice = selector.select()
-        child = value - (rewards[choice.index] or -1.0)
-        selector.update(choice, improvement(value, child))
-        value = min(value, child)
-
-
-def contenders(size):
-    auto = partial(Selector, size, seed=0)
-    pursuit = partial(auto, AdaptivePursuit(alpha=ALPHA, beta=BETA))
-    wheel = RouletteWheel([5, 2, 1, 0.5], 0.8, num_destroy=size, num_repair=1)
+def peers():
+    """Label → a function of the rows of rewards."""
+    count = steps.OPERATORS
     return {
-        "Auto": partial(loops.selector_loop, auto()),
-        "Auto, improvement": partial(updating_descent, auto()),
-        "Auto, report": partial(reporting_descent, auto()),
-        "Uniform": partial(loops.selector_loop, auto("uniform")),
-        "AdaptivePursuit": partial(loops.selector_loop, pursuit()),
-        "AdaptivePursuit, with a mask": partial(masked_loop, pursuit(), np.arange(size) > 0),
-        HAND: partial(loops.handwritten_loop, HandwrittenPursuit(size, 0.25 / size, ALPHA, BETA)),
-        "river's UCB": partial(loops.river_loop, bandit.UCB(delta=1.0, seed=0), size),
-        "alns's RouletteWheel": partial(loops.alns_loop, wheel),
+        "river's EpsilonGreedy": partial(
+            loops.river_loop, bandit.EpsilonGreedy(0.1, seed=0), count
+        ),
+        "river's UCB": partial(loops.river_loop, bandit.UCB(delta=1.0, seed=0), count),
+        "alns's RouletteWheel": partial(
+            loops.alns_loop, RouletteWheel([5, 2, 1, 0.5], 0.8, count, 1)
+        ),
+        "from Python, with update": partial(loops.selector_loop, Selector(count, seed=0)),
     }
 
 
-def with_parameters(loop):
-    def move(value=None):
-        pass
+def step_times(rounds, children):
+    changes = steps.changes(20_000)
+    rows, rewards = changes.tolist(), np.maximum(-changes, 0).tolist()
+    ours, compiled = steps.python_loops(), steps.compiled_loops()
+    for loop in ours.values():
+        loop(rows[:100])  # This compiles what needs it.
+    times = nanoseconds_a_step(ours, rows, rounds) | nanoseconds_a_step(peers(), rewards, rounds)
+    jobs = {label: (partial(loop, changes), len(changes)) for label, loop in compiled.items()}
+    for count in children:
+        jobs[f"three objectives: each of {count:,} children"] = steps.generation(count), count
+    seconds = best_seconds({label: job for label, (job, _) in jobs.items()}, rounds + 1)
+    return times | {label: 1e9 * seconds[label] / count for label, (_, count) in jobs.items()}
 
-    return {
-        label: partial(loop, Selector([tunable(move, value=span) if span else move] * 5, seed=0))
-        for label, span in PARAMETERS.items()
-    }
+
+def adapter_rows(rounds, generations):
+    for label, run in frameworks.RUNS.items():
+        jobs = {adaptive: partial(run, generations, adaptive) for adaptive in (False, True)}
+        seconds = best_seconds(jobs, rounds)
+        yield [label, 1e3 * seconds[False], seconds[True] / seconds[False]]
 
 
-def ratios_table(title, times, unit):
-    """For each case in `times`, the contenders' nanoseconds and their ratios to that of `unit`."""
-    columns, rows = {"contender": ""}, {}
-    for case, own in times.items():
-        columns |= {f"{case}: ns": ",.0f", f"{case}: ratio": ".2f"}
-        for label, time in own.items():
-            rows.setdefault(label, [label]).extend([time, time / own[unit]])
-    return Table(f"{title}, and its ratio to {unit}", columns, list(rows.values()))
+def fit_overhead(runs):
+    """The seconds that `lab.fit` takes for each run of a search that does nothing."""
+
+    def search(selector, seed):
+        selector.update(choice := selector.select(), 1)
+        return choice.index
+
+    job = partial(lab.fit, search, steps.OPERATORS, runs=runs, workers=1)
+    return best_seconds({"fit": job}, 1)["fit"] / runs
 
 
 def measure(options):
-    timed = partial(nanoseconds_a_step, rounds=1 if options.quick else 9)
-    by_size = {f"K = {size}": timed(contenders(size), loops.reward_rows(size)) for size in SIZES}
-    dense, rare = loops.reward_rows(5), loops.reward_rows(5, best_rate=0.01)
-    by_rewards = {
-        "dense": timed(with_parameters(loops.selector_loop), dense),
-        "1% succeed": timed(with_parameters(loops.selector_loop), rare),
-        "dense, with the call": timed(with_parameters(calling_loop), dense),
-    }
-    missed = [
-        f"{case}: {ours} takes at most {most:.2f} times as long as {other}"
-        for case, times in by_size.items()
-        for ours, most, other in LIMITS
-        if times[ours] > most * times[other]
+    rounds = 1 if options.quick else 9
+    times = step_times(rounds, [200] if options.quick else [2000, 20_000])
+    times["lab.fit, for each run"] = 1e9 * fit_overhead(50 if options.quick else 200)
+    rows = [[label, ns, ns / times[steps.UNIT], GOALS.get(label)] for label, ns in times.items()]
+    adapters = list(adapter_rows(min(rounds, 5), 2 if options.quick else 20))
+    missed = [f"{label}: at most {goal}" for label, _, own, goal in rows if goal and own > goal]
+    missed += [
+        f"{label}: at most {ADAPTER_GOAL}" for label, _, own in adapters if own > ADAPTER_GOAL
     ]
     tables = [
-        ratios_table("A step with K operators", by_size, HAND),
-        ratios_table("A step of Auto with 5 operators", by_rewards, "no parameter"),
+        Table("A step", {"a step": "", "ns": ",.0f", "units": ",.2f", "goal": "g"}, rows),
+        Table(
+            "A run of 20 generations",
+            {"framework": "", "stock: ms": ",.0f", "with the adapter, as a multiple": ".2f"},
+            adapters,
+        ),
     ]
     return Result(tables, "0", missed)

@@ -273,3 +273,11 @@ def test_rare_values_of_a_count_have_groups_of_their_own():
 
 def test_the_summary_says_that_a_quantity_moved_one_way():
     assert "moves one way" in told(range(300)).summary().feature_table()
+
+
+def test_too_many_operators_for_so_many_groups_are_refused_and_nothing_changes():
+    selector = Selector(20_000)
+    with pytest.raises(ValueError, match="20,000 operators and values, in 2,048 groups"):
+        selector.select(context={f"f{n}": "label" for n in range(32)})
+    assert selector.pending == 0
+    assert selector.select(context={"f0": 0.5})  # It did not even note that f0 had labels.

@@ -54,7 +54,7 @@ def test_units_and_goals_change_nothing(width):
     assert advance(*moved) == pytest.approx(expected)
 
 
-def test_agrees_with_moocore_across_blocks():
+def test_agrees_with_moocore_on_a_large_population():
     rng = np.random.default_rng(0)
     children, population = rng.random((600, 3)) * 0.3, rng.random((700, 3))
     spread = np.quantile(population, 0.75, axis=0) - np.vstack([children, population]).min(axis=0)
