@@ -66,7 +66,7 @@ class Loan:
         self.earlier, self.refusals = earlier, {}
         with lent._guard.lock:
             self.kernel, self.mask = lent._kernel, bytearray(lent._kernel.state.size)
-            self.mask_data: cython.p_uchar = self.mask
+            self.mask_data = cython.cast(cython.p_uchar, self.mask)
             if not lent._guard.loans:
                 prepare(lent)
             self.owner, self.selector, self.course = weakref.ref(lent), lent, lent.course

@@ -94,7 +94,7 @@ def dominated_share(children: Solutions, population: Solutions) -> Floats:
     if violations[0] == 0 and (feasible := children.violations == 0).any():
         tree = Tree(population.objectives[population.violations == 0])
         counts[feasible] += tree.dominated(children.objectives[feasible])
-    return counts / len(population)
+    return np.asarray(counts / len(population))
 
 
 def advance(children: Solutions, population: Solutions) -> Floats:
