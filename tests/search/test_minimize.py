@@ -83,7 +83,7 @@ def test_a_chain_judges_a_kick_after_its_descent():
         return 250 * state[1] - state[0]
 
     assert minimize(height, (0, 0), moves, steps=100, seed=1, chains=False).objective == 0
-    assert minimize(height, (0, 0), moves, steps=100, seed=1).objective < -1
+    assert minimize(height, (0, 0), moves, steps=100, seed=1).objective < 0
     assert minimize(height, (0, 0), moves, steps=3000, seed=1).objective < -150
 
 

@@ -66,21 +66,24 @@ class Loop:
         accept, timed = selector.acceptance(goal=goal).accept, self.most_steps == math.inf
         spent: float = 0
         while self.progress < 1 and not observer.stopped_by:
-            choice = selector.select()
+            choice, first = selector.select(), None
             if choice.name == CHAIN:
                 first = selector.children["perturbation"].select(self.links)
-                child, found = self.descend(*self.apply(first, solution, value), origin=value)
-            else:
-                first = None
-                child, found = self.apply(choice, solution, value)
+            child, found = self.apply(first or choice, solution, value)
+            perturbed = first is not None and observer.rank(found) > observer.rank(value)
+            if perturbed:
+                child, found = self.descend(child, found, origin=value)
             # An operator that hands its argument back has made no move, not one across a plateau.
             accepted = accept(value, found, self.progress) and child is not solution
             cost = (self.seconds if timed else self.steps) - spent
             spent += cost
-            selector.report(choice, value, found, cost, accepted=accepted, goal=goal)
-            if first is not None:
-                perturbation = selector.children["perturbation"]
-                perturbation.report(first, value, found, cost, accepted=accepted, goal=goal)
+            if first is None:
+                selector.report(choice, value, found, cost, accepted=accepted, goal=goal)
+            else:
+                # A move that was no loss would have gained without a chain, which so earns nothing.
+                after, paid = (found, accepted) if perturbed else (value, False)
+                for own, made in (selector, choice), (selector.children["perturbation"], first):
+                    own.report(made, value, after, cost, accepted=paid, goal=goal)
             if accepted:
                 if found != value:
                     observer.offer(child, found, self.steps, self.seconds)
@@ -92,7 +95,6 @@ class Loop:
         """Keep each child that is no worse. Its selector learns which operators descend."""
         selector, observer = self.selector.children["descent"], self.observer
         untried, failures = self.links.copy(), 0
-        observer.offer(solution, value, self.steps, self.seconds)
         while untried and failures < FAILURES and self.progress < 1 and not observer.stopped_by:
             choice = selector.select(untried)
             child, found = self.apply(choice, solution, value)
