@@ -42,6 +42,10 @@ for policy in (Auto(), opselect.UCB1(), AdaptivePursuit(credit=ExtremeValue()), 
     check_policy(policy, ["saving"])
 print(selector.summary())
 
+found = opselect.minimize(abs, 9, [lambda x, rng: x - 1, lambda x, rng: x + 1], steps=99, seed=1)
+assert found.solution == 0
+assert_type(found.steps, int)
+assert_type(opselect.Acceptance().accept(1, 0, 0.5), bool)
 assert_type(choice, Choice)
 assert_type((choice.name, choice.index, choice.id), tuple[str, int, int])
 assert_type(selector.select_many(2, allowed=["good"]), list[Choice])

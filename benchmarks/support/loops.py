@@ -16,12 +16,6 @@ def selector_loop(selector, rows):
         selector.update(choice, rewards[choice.index])
 
 
-def handwritten_loop(pursuit, rows):
-    for rewards in rows:
-        index = pursuit.select()
-        pursuit.update(index, rewards[index])
-
-
 def river_loop(policy, size, rows):
     arms = list(range(size))
     for rewards in rows:
