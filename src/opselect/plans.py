@@ -82,10 +82,9 @@ def _content(
 
 def check_values(prior: priors.Experience, parameters: Mapping[str, Sequence[Parameter]]) -> None:
     """Raise unless these operators' parameters can take the values of a plan."""
+    optional = prior.content["operators"].get("optional", ())
     for operator, planned in prior.content["parameters"].items():
-        if operator not in parameters and operator in prior.content["operators"].get(
-            "optional", ()
-        ):
+        if operator not in parameters and operator in optional:
             continue
         members = {member.name: member for member in parameters.get(operator, ())}
         for name, own in planned.items():

@@ -308,13 +308,8 @@ class Selector(ReportingSelector):
 
         `lab.fit` fits the heat of a search that calls this. `goal` is for a selector without one.
         """
-        if goal is not None and self.goal not in (None, goal):
-            raise ValueError(
-                f"goal is {goal!r}, but the selector was made with goal={self.goal!r}: "
-                "give the goal in one place"
-            )
         heat = self._prior.get("heat", 1.0) if self._prior else 1.0
-        made = Acceptance(goal=goal or self.goal or "min", seed=self._seed, heat=heat)
+        made = Acceptance(goal=self._goal_of(goal), seed=self._seed, heat=heat)
         if self._watcher is not None:
             self._watcher.made_acceptance(made)
         return made

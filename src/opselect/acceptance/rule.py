@@ -51,6 +51,11 @@ class Rule:
         self.stream, self.sign = Stream(0, "acceptance"), 1.0
         self._leash, self._patience, self._thaw_steps = LEASH, PATIENCE, THAW_STEPS
 
+    @property
+    def goal(self) -> str:
+        """The goal that it was given."""
+        return "min" if self.sign > 0.0 else "max"
+
     def accept(self, before: Any, after: Any, progress: SupportsFloat) -> bool:
         """Whether to go on from the child. Call it for every child, and do as it says.
 
@@ -149,7 +154,7 @@ class Rule:
     def _snapshot(self) -> dict[str, Any]:
         """All its state, as plain data."""
         memory: dict[str, Any] = self.memory
-        settings = {"goal": "min" if self.sign > 0.0 else "max", "heat": self.heat}
+        settings = {"goal": self.goal, "heat": self.heat}
         return settings | {"stream": list(map(str, self.stream.position)), "memory": memory}
 
     def _set_up(self, sign: float, heat: float, stream: Stream, memory: Any = None) -> None:

@@ -43,11 +43,6 @@ class Acceptance(Rule):
     def __repr__(self) -> str:
         return f"Acceptance(goal={self.goal!r}, heat={self.heat:g})"
 
-    @property
-    def goal(self) -> str:
-        """The goal that it was given."""
-        return str(self._snapshot()["goal"])
-
     def reseed(self, seed: SupportsIndex) -> None:
         """Draw from `seed` from now on. What was learned stays."""
         self._set_up(goal_sign(self.goal), self.heat, Stream(seed, "acceptance"))

@@ -332,14 +332,18 @@ class Kernel:
             self.state._recall(prior["operators"])
         if prior:
             for index in range(len(self.names)):
-                self.recall(index, prior)
+                self.recall_parameters(index, prior)
 
     def recall(self, index: int, prior: Any) -> None:
+        """Start an operator that was just added from a prior. A plan may have odds for it."""
+        if self.state.pools and self.names[index] in prior["operators"].get("optional", ()):
+            self.state._recall(prior["operators"])
+        self.recall_parameters(index, prior)
+
+    def recall_parameters(self, index: int, prior: Any) -> None:
         """Start an operator's new parameters from a prior. No trial overrules given odds."""
         member: Parameter
         name = self.names[index]
-        if self.state.pools and name in prior["operators"].get("optional", ()):  # from a plan
-            self.state._recall(prior["operators"])
         if self.parameters[index] is None or (self.policy.adapts and not self.state.pools):
             return
         known = prior["parameters"].get(name, {})

@@ -209,6 +209,10 @@ class ReportingSelector(SelectorBase):
             if max(ids, default=-1) >= 0:
                 self._kernel.conclude()
 
+    def _goal_of(self, goal: str | None) -> str:
+        """The one that holds for a call."""
+        return name_of(self._sign_of(goal))
+
     def _sign_of(self, goal: Any) -> float:
         """That of a call's goal."""
         if goal is None:

@@ -44,22 +44,28 @@ class Guard:
         """Apply an operator, and raise if it changes the parent, whose objective is `value`."""
         before = self.digest(parent)
         child = operator(parent, rng)
-        self.check(parent, value, before, f"the operator {name!r}")
+        after, culprit = self.digest(parent), f"the operator {name!r}"
+        if before is not None and after == before:
+            return child
+        self.check_objective(parent, value, before is not None, culprit)
         # The objective may be read from a cache. Filling one changes a solution too, but only once.
-        if before is not None and (after := self.digest(parent)) != before:
+        if before is not None:
             operator(parent, np.random.default_rng(0))
             if self.digest(parent) != after:
-                raise _error(f"the operator {name!r}")
+                raise _error(culprit)
         return child
 
     def check(self, solution: Any, value: Any, digest: bytes | None, culprit: str) -> None:
         """Raise if a solution has lost both its digest and its objective."""
-        if digest is not None and self.digest(solution) == digest:
-            return
+        if digest is None or self.digest(solution) != digest:
+            self.check_objective(solution, value, digest is not None, culprit)
+
+    def check_objective(self, solution: Any, value: Any, changed: bool, culprit: str) -> None:
+        """Raise if it is no longer `value`. Unless the pickle has `changed`, that may be noise."""
         now = self.rank(self.objective(solution))
         if _agree(now, self.rank(value)):
             return
-        if digest or all(self.rank(self.objective(solution)) == now for _ in range(REPEATS)):
+        if changed or all(self.rank(self.objective(solution)) == now for _ in range(REPEATS)):
             raise _error(culprit)
 
 

@@ -80,9 +80,9 @@ class Selectors:
 
     Attributes:
         calls: A path → the name of each operator that it had in every run → its calls.
-        added: The paths of the operators that the search added.
         prices: Likewise, the mean cost of a call.
         ranges: Of those operators, but for large categories.
+        added: The paths of the operators that the search added.
     """
 
     def __init__(self, runs: Sequence[Run]) -> None:
