@@ -327,3 +327,21 @@ def test_a_conditional_space_learns_from_the_parameters_that_are_shared(total):
     adaptive = in_or_out()
     run(adaptive, 80, lambda trial: size(trial) + 1e-9 * conditional(trial))
     assert total(adaptive, "gain", name="in") > total(adaptive, "gain", name="out")
+
+
+def test_a_second_study_of_the_same_name_is_measured_against_its_own_parents():
+    populations = []
+
+    def reward(children, population):
+        populations.append(population.objectives.min())
+        return [0.0]
+
+    sampler = AdaptiveNSGAIISampler(population_size=4, seed=1, reward=reward)
+    for offset in (0, 100):
+        study = optuna.create_study(study_name="same", sampler=sampler)
+        for number in range(6):
+            trial = study.ask()
+            for name in "xyzuv":
+                trial.suggest_float(name, 0, 1)
+            study.tell(trial, offset + number)
+    assert populations == [0, 0, 100, 100]

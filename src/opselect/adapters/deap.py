@@ -239,7 +239,7 @@ def _genes(individual: Any) -> bytes:
 
 
 def _evaluated(individual: Any) -> bool:
-    return bool(individual.fitness.wvalues) or _violation(individual.fitness) > 0
+    return bool(individual.fitness.valid) or _violation(individual.fitness) > 0
 
 
 def _any_evaluated(children: Iterable[_Child]) -> bool:

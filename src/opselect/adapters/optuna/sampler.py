@@ -129,7 +129,9 @@ class AdaptiveNSGAIISampler(Adapter, NSGAIISampler):
         self, study: Study, parents: list[FrozenTrial], numerical: dict[str, Any]
     ) -> tuple[Solutions, list[Standing], Floats]:
         """The parents, their standings and their points, which a whole generation shares."""
-        key = study.study_name, [each._trial_id for each in parents], list(numerical.items())
+        # Two studies in memory may share a name and the ids of their trials.
+        trials = [(each._trial_id, each.datetime_complete) for each in parents]
+        key = study.study_name, trials, list(numerical.items())
         if self._described is None or self._described[0] != key:
             population = _solutions(study, [each.values for each in parents], parents)
             self._described = key, (population, standings(population), _points(parents, numerical))
