@@ -19,12 +19,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from opselect.core.context import MOST_IDLE_RUNS, for_next_run
 from opselect.parameters import experience as of_parameters
 from opselect.policies.auto import experience as of_operators
 from opselect.support.text import closest
 
 Saved = dict[str, Any]
+
+# The next run counts this part of a feature's values so far. It drops a feature, or a spawned
+# selector, that so many runs lacked.
+CARRIED, MOST_IDLE_RUNS = 0.9, 5
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ def from_run(tree: Saved) -> Experience:
     earlier = tree["prior"] or _content(None)
     if "gains" in (earlier["operators"] or ()) and "evidence" not in table:
         return Experience(earlier)  # The policy made no use of it, and passes it on.
-    features = for_next_run(tree["features"]) if "evidence" in table else {}
+    features = _for_next_run(tree["features"]) if "evidence" in table else {}
     totals = np.array([tree["totals"][key] for key in ("successes", "reward", "cost")], float)
     groups = of_operators.features_of(table, features)
     operators = of_operators.gather(names, totals[:, live], earlier["operators"], groups)
@@ -82,6 +85,19 @@ def from_run(tree: Saved) -> Experience:
             content["children"][name] = child | {"idle": child["idle"] + 1}
     content["children"] |= {name: from_run(child).content for name, child in tree["children"]}
     return Experience(content)
+
+
+def _for_next_run(saved: list[Saved]) -> dict[int, Saved]:
+    """The features that the next run starts with, by their old places."""
+    carried = {}
+    for place, feature in enumerate(saved):
+        idle = 0 if any(feature["uses"]) else feature["idle"] + 1
+        seen = max(round(CARRIED * feature["seen"]), len(feature["sample"]))
+        if idle < MOST_IDLE_RUNS:
+            uses = [0.0] * len(feature["uses"])
+            recent = [count / (1 + max(feature["recent"])) for count in feature["recent"]]
+            carried[place] = feature | {"idle": idle, "seen": seen, "uses": uses, "recent": recent}
+    return carried
 
 
 def check_names(prior: Experience, names: Sequence[str]) -> None:

@@ -32,8 +32,6 @@ MAX_FEATURES = MOST_FEATURES
 NUMPY_NUMBERS = cython.declare(frozenset, frozenset({np.float64, np.int64}))
 # A label is rare by its uses in about so many choices: a power of 2.
 RECENT = cython.declare(cython.longlong, 4096)
-# The next run counts this part of the values so far, and drops a feature that so many runs lacked.
-CARRIED, MOST_IDLE_RUNS = 0.9, 5
 
 
 class Feature:
@@ -253,6 +251,15 @@ class Features:
             f"{inherited[0]!r}: use the prior's names for the same features, or leave prior= out"
         )
 
+    def count_groups(self, newcomers: dict[str, Any]) -> int:
+        """Of all the features, with the `newcomers` of `read`."""
+        count = 0
+        for feature in self.members:
+            count += cython.cast(Feature, feature).groups
+        for labelled in newcomers.values():
+            count += LABELS if labelled else BINS
+        return count
+
     def add(self, newcomers: dict[str, Any]) -> cython.void:
         for name, labelled in newcomers.items():
             feature = Feature(str.__str__(name), labelled)
@@ -301,19 +308,6 @@ def is_namedtuple(context: object) -> bool:
 def key_of(text: str) -> bytes:
     """UTF-8 with no byte of 0, at which C would stop."""
     return text.encode("utf-8", "surrogatepass").replace(b"\0", b"\xc0\x80")
-
-
-def for_next_run(saved: list[dict[str, Any]]) -> dict[int, dict[str, Any]]:
-    """From a `snapshot`, the features that the next run starts with, by their old places."""
-    carried = {}
-    for place, feature in enumerate(saved):
-        idle = 0 if any(feature["uses"]) else feature["idle"] + 1
-        seen = max(round(CARRIED * feature["seen"]), len(feature["sample"]))
-        if idle < MOST_IDLE_RUNS:
-            uses = [0.0] * len(feature["uses"])
-            recent = [count / (1 + max(feature["recent"])) for count in feature["recent"]]
-            carried[place] = feature | {"idle": idle, "seen": seen, "uses": uses, "recent": recent}
-    return carried
 
 
 @cython.cfunc

@@ -1,6 +1,6 @@
 cimport cython
 
-from opselect.core.context cimport Feature, Features
+from opselect.core.context cimport Features
 from opselect.core.ledger cimport Ledger, Ticket
 from opselect.core.parameter cimport Parameter, Parameters
 from opselect.core.state cimport Answer, State

@@ -12,14 +12,14 @@ from typing import Any
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY
-from cython.cimports.opselect.core.groups import BINS, LABELS
 from cython.cimports.opselect.core.ledger import extras, has_room
 from cython.cimports.opselect.core.table import item, length
 
-from opselect.core.context import Feature, Features
+from opselect.core.context import Features
 from opselect.core.ledger import Ledger
 from opselect.core.parameter import Parameter, Parameters
 from opselect.core.policy import Policy
+from opselect.core.room import check_room
 from opselect.core.state import State
 from opselect.core.stream import Stream, derive_key
 from opselect.core.table import Column, address
@@ -27,9 +27,6 @@ from opselect.core.table import Column, address
 # What each operator has done since the selector was made: the fields of the struct `Totals`.
 # `judged` counts the outcomes of which it is known whether the search accepted them.
 TOTALS = ("uses", "successes", "gain", "cost", "discards", "reward", "judged", "accepted", "net")
-
-# Of a context, at 16 bytes each.
-MOST_CELLS = 32_000_000
 
 
 class Kernel:
@@ -253,8 +250,11 @@ class Kernel:
     ) -> cython.void:
         """Bring back a removed operator, or add one at the next free index."""
         self.check_idle()
-        self.prepare(parameters)
         count = len(self.names)
+        if self.state.pools and self.features.members:
+            all_parameters = [*self.parameters, parameters if index == count else None]
+            check_room(self.state.size + 1, all_parameters, self.features.count_groups({}))
+        self.prepare(parameters)
         if index >= len(self.row_table):  # Doubling the room makes a long series of these cheap.
             totals: Column = Column((2 * index, len(TOTALS)))
             totals.values[:index] = self.totals_table.values
@@ -286,7 +286,7 @@ class Kernel:
         """Add features of the context. What learns from them makes room for each."""
         member: Parameter
         if self.state.pools:
-            self.check_room(newcomers)
+            check_room(self.state.size, self.parameters, self.features.count_groups(newcomers))
         self.features.add(newcomers)
         if self.state.pools:
             self.ledger.widen(0, len(self.features.members))
@@ -294,22 +294,6 @@ class Kernel:
             for index in range(len(self.parameters)):
                 for member in self.parameters_of(index):
                     member.meet(self.features.members)
-
-    def check_room(self, newcomers: dict[str, Any]) -> None:
-        """Each operator, and each value of a category, has a cell in each group of each feature."""
-        member: Parameter
-        rows = self.state.size
-        for index in range(len(self.parameters)):
-            for member in self.parameters_of(index):
-                rows += len(member.labels) or BINS
-        groups = sum([cython.cast(Feature, each).groups for each in self.features.members])
-        groups += sum([LABELS if labelled else BINS for labelled in newcomers.values()])
-        if rows * groups > MOST_CELLS:
-            raise ValueError(
-                f"context: {rows:,} operators and values, in {groups:,} groups, are past the limit "
-                f"of {MOST_CELLS:,} pairs. Give fewer features: one with labels has {LABELS} "
-                f"groups, and a quantity {BINS}"
-            )
 
     def remove(self, index: cython.Py_ssize_t) -> cython.void:
         kept = np.flatnonzero(self.index_table != index)
@@ -323,6 +307,7 @@ class Kernel:
         features = self.features
         if self.state.pools:
             features = Features(prior["features"] if prior else ())
+            check_room(self.state.size, self.parameters, features.count_groups({}))
         self.change(self.index_table, None, features)
         for each in self.parameters:
             self.prepare(each)

@@ -8,6 +8,7 @@ from opselect.core.table cimport Column
 cdef class Parameter:
     cdef readonly str name
     cdef readonly object range
+    cdef readonly Py_ssize_t rows
     cdef Stream random
     cdef double low, high, bottom, top, given, given_number, kept, kept_number
     cdef bint logarithmic, whole

@@ -23,6 +23,7 @@ class Parameter:
     """Draws evenly from a `Real`, an `Integer` or a `Categorical`. A subclass learns.
 
     Attributes:
+        rows: How many values, or parts of its range, it learns about.
         bottom: The number at position 0, or its log; and `top` that at position 1.
         labels: Those of a `Categorical`, whose number is an index into them.
         given: The position of the range's own `start`, or NaN. It stands for just `given_number`.
@@ -31,6 +32,7 @@ class Parameter:
 
     name: str
     range: Any
+    rows: int
     labels: tuple[str, ...]
     low: float
     high: float

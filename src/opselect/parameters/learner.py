@@ -73,13 +73,14 @@ class Learner(Parameter):
         self.given_row = -1
         if not isnan(self.given):
             self.given_row = self.count if self.width else self.row_of(self.given)
+        self.rows = self.count + (self.given_row == self.count)
         self.given_share = constants.start_share ** (1.0 / parameters)
 
     @cython.cfunc
     def clear(self) -> cython.void:
         names = list(self.labels or map(str, range(self.count)))
         names += [f"start {self.given_number}"] * (self.given_row == self.count)
-        odds, rows = np.ones(len(names)), len(names)
+        odds, rows = np.ones(self.rows), self.rows
         self.stretches = Column((rows, cython.sizeof(Stretch) // cython.sizeof(cython.double)))
         for row in range(rows):
             self.stretch(row).centre, self.stretch(row).narrowing = (row + 0.5) / self.count, 1.0
