@@ -5,7 +5,6 @@ import re
 import sys
 from pathlib import Path
 
-from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
@@ -24,12 +23,15 @@ class TranslateAndBuild(build_ext):
     """Translates to C only when about to compile, which metadata and the sdist never are."""
 
     def build_extensions(self):
+        from Cython.Build import cythonize
+
         translated = cythonize(
             self.extensions,
             build_dir="build/cython",
             include_path=["src"],
             nthreads=JOBS,
             shared_utility_qualified_name=SHARED,
+            shared_utility_features_disabled=["MemoryView"],
             compiler_directives={"language_level": 3, "cdivision": True, "auto_pickle": False},
         )
         sources = {extension.name: extension.sources for extension in translated}

@@ -3,14 +3,11 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import ClassVar
-
-import cython
-from cython.cimports.opselect.core.drawing import Drawings
-from cython.cimports.opselect.core.state import State
-from cython.cimports.opselect.core.table import Column
+from typing import Any, ClassVar
 
 from opselect.core.policy import Policy
+from opselect.core.state import State
+from opselect.policies.base.fixed import FixedState
 
 
 @dataclass(frozen=True)
@@ -23,6 +20,9 @@ class Uniform(Policy):
 
     def start(self) -> State:
         return FixedState(self)
+
+    def _odds(self, names: list[str], indices: Any) -> float:
+        return 1.0
 
 
 @dataclass(frozen=True)
@@ -60,37 +60,18 @@ class Fixed(Policy):
     def start(self) -> State:
         return FixedState(self)
 
-
-@cython.final
-@cython.cclass
-class FixedState(State):
-    given: Column
-
-    @cython.cfunc
-    def _configure(self) -> cython.void:
-        self.opening = self.normalised = self.bounded = False
-        self.drawings = Drawings(self.size)
-        self.given = Column(self.size)
-        self.given.array[:] = self.live_odds() if isinstance(self.policy, Fixed) else 1.0
-
-    def live_odds(self) -> list[float]:
-        odds = self.policy.probabilities
+    def _odds(self, names: list[str], indices: Any) -> list[float]:
+        odds: Any = self.probabilities
         if not isinstance(odds, Mapping):
-            if len(odds) != len(self.name_list):
+            if len(odds) != len(names):
                 raise ValueError(
                     f"Fixed: probabilities has {len(odds)} entries, {odds}, for "
-                    f"{len(self.name_list)} operators: give one for each"
+                    f"{len(names)} operators: give one for each"
                 )
-            odds = dict(zip(self.name_list, odds, strict=True))
-        live = [self.name_list[index] for index in self.indices.tolist()]
+            odds = dict(zip(names, odds, strict=True))
+        live = [names[index] for index in indices.tolist()]
         if missing := [name for name in live if name not in odds]:
             raise ValueError(f"Fixed: probabilities has no entry for {missing}: give one for each")
         if not any(odds[name] for name in live):
             raise ValueError(f"Fixed: probabilities is 0 for all of {live}: keep one above 0")
         return [odds[name] for name in live]
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _weights(self) -> cython.p_double:
-        return self.given.data
