@@ -33,6 +33,7 @@ p_char: TypeAlias = _Pointer[builtins.int]
 p_void: TypeAlias = _Pointer[None]
 
 NULL: Any
+Py_buffer: Any
 gil: AbstractContextManager[None]
 pointer: Any
 

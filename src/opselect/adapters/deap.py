@@ -27,6 +27,8 @@ require("deap", "deap")
 
 __all__ = ["AdaptiveVariation"]
 
+_WVALUES = operator.attrgetter("individual.fitness.wvalues")
+_NUMBERS = {float, np.float64}
 _PROBED = 32  # children looked at to tell whether their generation has been evaluated
 _PATIENCE = 100  # so many choices in a row whose children are all dropped are no accident
 _DOUBT = 10  # so many are worth a warning to someone who asks what was learned
@@ -36,6 +38,10 @@ _NO_FITNESS = (
     "none of the children that {} returned has been given a fitness, so nothing is learned. If a "
     "repair or a clone replaces them, change them in place, or do that inside each operator that "
     "AdaptiveVariation is given"
+)
+_NO_INDIVIDUAL = (
+    "operators must take whole individuals, with a `fitness` attribute to learn from: "
+    'creator.create("Individual", list, fitness=creator.FitnessMin)'
 )
 _IN_ORDER = (
     "several weights are read in order, as by selTournament. If you select by dominance or "
@@ -123,16 +129,14 @@ class AdaptiveVariation(Adapter):
     def _vary(self, kind: str, parents: Sequence[Any], args: Any, kwargs: Any) -> tuple[Any, ...]:
         if kind not in self._kinds:
             raise ValueError(f"no {kind} operators were given: pass {kind}=[...]")
-        if not all(hasattr(getattr(parent, "fitness", None), "wvalues") for parent in parents):
-            raise TypeError(
-                "operators must take whole individuals, with a `fitness` attribute to learn from: "
-                'creator.create("Individual", list, fitness=creator.FitnessMin)'
-            )
+        for parent in parents:
+            if not hasattr(getattr(parent, "fitness", None), "wvalues"):
+                raise TypeError(_NO_INDIVIDUAL)
         if parents[0].fitness.weights != self._weights or self._root.goal:
             self._aim(*parents[0].fitness.weights)
-        self._seed_from(lambda: random.getrandbits(63))
+        self._seed_from(_draw_seed)
         latest = islice(reversed(self._children.values()), _PROBED)
-        if _any_evaluated(latest) or len(self._open) >= _LARGEST:
+        if _any_evaluated(latest, parents[0].fitness) or len(self._open) >= _LARGEST:
             self._end_generation()
         if self._unanswered.get(kind, 0) >= _PATIENCE:
             self._unanswered[kind] = 0
@@ -150,7 +154,7 @@ class AdaptiveVariation(Adapter):
         # A child of `mate` that is mutated next is the work of both, and has the same parent.
         earlier = [self._children.pop(id(parent), None) for parent in parents]
         rows += [before.parent for before in earlier if before and before.parent]
-        best = min(rows, key=_order, default=None)
+        best = rows[0] if len(rows) == 1 else min(rows, key=_order, default=None)
         for child, before in zip(children, earlier, strict=True):
             del child.fitness.values  # so that a fitness, when it comes, is the child's own
             choices = [*(before.choices if before else []), (kind, choice)]
@@ -225,6 +229,10 @@ class AdaptiveVariation(Adapter):
         self._children = {id(child[0]): _Child(*child) for child in state["_children"]}
 
 
+def _draw_seed() -> int:
+    return random.getrandbits(63)
+
+
 def _apply(choice: Choice, parents: Sequence[Any], args: Any, kwargs: Any) -> tuple[Any, ...]:
     result = choice.operator(*parents, *args, **kwargs)
     children = tuple(result) if isinstance(result, tuple | list) else ()
@@ -242,14 +250,11 @@ def _evaluated(individual: Any) -> bool:
     return bool(individual.fitness.valid) or _violation(individual.fitness) > 0
 
 
-def _any_evaluated(children: Iterable[_Child]) -> bool:
+def _any_evaluated(children: Iterable[_Child], fitness: Any) -> bool:
     """This runs at each call of an operator, so it first looks for any sign of a fitness."""
-    for individual, _, _ in children:
-        fitness = individual.fitness
-        has_sign = fitness.wvalues or getattr(fitness, "constraint_violation", None) is not None
-        if has_sign and _evaluated(individual):
-            return True
-    return False
+    if hasattr(fitness, "constraint_violation"):
+        return any(_evaluated(child.individual) for child in children)
+    return any(_evaluated(each.individual) for each in filter(_WVALUES, children))
 
 
 def _order(row: list[float]) -> list[float]:
@@ -268,7 +273,7 @@ def _violation(fitness: Any) -> float:
 def _row(individual: Any) -> list[float]:
     fitness = individual.fitness
     values = fitness.wvalues or [0.0] * len(fitness.weights)
-    if set(map(type, values)) != {float}:
+    if not _NUMBERS.issuperset(map(type, values)):
         # A value may be an array, such as a model's prediction for one individual.
         values = [x for value in values for x in np.ravel(value).tolist()]
     return [_violation(fitness), *values]

@@ -58,7 +58,7 @@ def teach(selector: Selector, outcomes: Iterable[Outcome], weights: Sequence[flo
         if not reported:
             selector.update_many(choices, rewards=first, fitness=second)
             continue
-        before, after = ([tuple(map(truediv, x, scales)) for x in xs] for xs in (first, second))
+        before, after = _unscaled(first, scales), _unscaled(second, scales)
         totals = None if set(survived) != {None} else selector._kernel.all_totals()
         if not totals or sum(totals["judged"]) > 0.75 * sum(totals["uses"]):
             # A few unknown verdicts do no harm. A warning would ask the user for what is ours.
@@ -70,6 +70,10 @@ def teach(selector: Selector, outcomes: Iterable[Outcome], weights: Sequence[flo
             selector.update_many(choices, rewards, fitness=ranking(children, rewards))
             for objective in map(better, before, after) if selector._watcher else ():
                 selector._watcher.reported(objective, 1.0, goal)  # for the lab's curve and goal
+
+
+def _unscaled(given: Sequence[Standing], scales: list[float]) -> Sequence[Standing]:
+    return given if set(scales) == {1.0} else [tuple(map(truediv, each, scales)) for each in given]
 
 
 def _leads(children: Sequence[Standing], parents: Sequence[Standing]) -> Floats:

@@ -21,6 +21,7 @@ from typing import Any, ClassVar
 
 import cython
 import numpy as np
+from cython.cimports.cpython.buffer import PyBUF_C_CONTIGUOUS, PyBuffer_Release, PyObject_GetBuffer
 from cython.cimports.cpython.object import PyObject_GenericSetAttr
 from cython.cimports.libc.string import memset
 
@@ -29,9 +30,11 @@ IMMUTABLE_TYPE = 1 << 8  # CPython's flag of a compiled class.
 
 def address(array: Any) -> cython.size_t:
     """Where the first element of a contiguous NumPy array is. The caller keeps the array alive."""
-    if not array.flags.c_contiguous:
-        raise ValueError("the array must be contiguous: pass numpy.ascontiguousarray(array)")
-    return cython.cast(cython.size_t, array.ctypes.data)
+    view = cython.declare(cython.Py_buffer)
+    PyObject_GetBuffer(array, cython.address(view), PyBUF_C_CONTIGUOUS)
+    start = cython.cast(cython.size_t, view.buf)
+    PyBuffer_Release(cython.address(view))
+    return start
 
 
 @cython.cfunc

@@ -22,6 +22,7 @@ from opselect.rewards.single import goal_sign
 Floats = NDArray[np.float64]
 
 _LARGEST = np.finfo(float).max / 4  # differences of such numbers do not overflow
+_TINY = np.finfo(float).tiny
 
 
 class Solutions:
@@ -113,16 +114,19 @@ def advance(children: Solutions, population: Solutions) -> Floats:
         [0.0, 0.25, 0.71]
     """
     _check(children, population)
-    least = population.violations.min()
-    leads = np.zeros(len(children))
+    least, leads = population.violations.min(), np.zeros(len(children))
     if least > 0:
         better = children.violations < least
         leads[better] = 1 - children.violations[better] / least
-    else:
-        feasible = children.violations == 0
-        leads[feasible] = _leads(children[feasible], population[population.violations == 0])
-    if (ahead := leads > 0).any():
-        leads[ahead] = np.sqrt(leads[ahead]) * dominated_share(children[ahead], population)
+        return np.sqrt(leads)  # Such a child dominates every member.
+    feasible = children.violations == 0
+    ours = np.minimum(children.objectives[feasible], _LARGEST)
+    theirs = np.minimum(population.objectives[population.violations == 0], _LARGEST)
+    if len(ours):
+        tree, infeasible = Tree(theirs), len(population) - len(theirs)
+        own = tree.leads(ours, _spread(ours, theirs))
+        if own.any():
+            leads[feasible] = np.sqrt(own) * ((infeasible + tree.dominated(ours)) / len(population))
     return leads
 
 
@@ -135,19 +139,13 @@ def ranking(children: Solutions, rewards: Floats) -> Floats:
         return np.where(children.violations > 0, children.violations * 1e200, fitness)
 
 
-def _leads(children: Solutions, population: Solutions) -> Floats:
-    ours = np.minimum(children.objectives, _LARGEST)
-    theirs = np.minimum(population.objectives, _LARGEST)
+def _spread(ours: Floats, theirs: Floats) -> Floats:
     # A quartile, because the worst members are often penalties far from the rest. `np.quantile`
     # would take longer than all else here, for a single child.
     ordered, (place, part) = np.sort(theirs, axis=0), divmod(0.75 * (len(theirs) - 1), 1)
     below, above = ordered[int(place)], ordered[int(place) + (part > 0)]
-    spread = (
-        below + part * (above - below) - np.minimum(ours.min(axis=0, initial=np.inf), ordered[0])
-    )
-    spread = np.maximum(spread, np.finfo(float).tiny)
-    leads: Floats = Tree(theirs).leads(ours, spread)
-    return leads
+    best = np.minimum(ours.min(axis=0), ordered[0])
+    return np.asarray(np.maximum(below + part * (above - below) - best, _TINY))
 
 
 def _check(children: Solutions, population: Solutions) -> None:

@@ -112,7 +112,8 @@ class OffspringAdapter(Adapter, InfillCriterion):  # type: ignore[misc]
         for child, choices, parent in born:
             if child in unique:
                 self._tags += 1
-                generation["children"][self._tags] = child.set(_TAG, self._tags), choices, parent
+                child.data[_TAG] = self._tags
+                generation["children"][self._tags] = child, choices, parent
             else:
                 generation["duplicates"].append((choices, parent))
 
@@ -167,6 +168,6 @@ def _by_tag(individuals: Any) -> dict[int | None, Any]:
 
 
 def solutions(individuals: Any) -> Solutions:
-    violations = [0.0 if each.feas else each.cv for each in individuals]
+    violations = [0.0 if (cv := each.CV[0]) <= 0 or each.feas else cv for each in individuals]
     objectives = np.array([each.F for each in individuals], dtype=float)
     return Solutions(objectives.reshape(len(objectives), -1) if violations else [], violations)

@@ -4,6 +4,7 @@ import inspect
 import math
 from collections import defaultdict
 from contextlib import suppress
+from functools import cache
 from itertools import cycle
 from typing import Any
 
@@ -24,6 +25,7 @@ from opselect.core.naming import Operators
 from opselect.selector import Prior
 
 _KINDS = {"crossover": Crossover, "mutation": Mutation}
+_signature = cache(inspect.signature)
 
 
 class AdaptiveMating(OffspringAdapter):
@@ -166,7 +168,7 @@ class AdaptiveMating(OffspringAdapter):
 def _default(algorithm: Any, name: str) -> Any:
     """The operator that the algorithm would have used without a mating."""
     for owner in type(algorithm).__mro__[:-1]:
-        parameters = inspect.signature(owner).parameters
+        parameters = _signature(owner).parameters
         if name in parameters and parameters[name].default not in (None, inspect.Parameter.empty):
             return parameters[name].default
         # Some, such as NicheGA and BRKGA, make it in their constructor. So one is built to see it.

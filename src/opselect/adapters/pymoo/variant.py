@@ -104,11 +104,11 @@ class AdaptiveVariant(OffspringAdapter):
         self._begin(algorithm)
         chosen = self._choose(n_offsprings)
         try:
-            operators, choices = self._root.operators, [each["strategy"] for each in chosen]
-            strategies = [_strategy(operators[each.name], each.params) for each in choices]
+            usual = {name: vars(_strategy(each, {})) for name, each in self._root.operators.items()}
+            rows = [usual[each["strategy"].name] | each["strategy"].params for each in chosen]
             # pymoo's own variant takes a value of each parameter for each trial.
-            _, bases, counts, crossovers = np.array([s.variant.split("/") for s in strategies]).T
-            F, CR = np.array([(s.F, s.CR) for s in strategies], dtype=float).T
+            _, bases, counts, crossovers = np.array([row["variant"].split("/") for row in rows]).T
+            F, CR = np.array([(row["F"], row["CR"]) for row in rows], dtype=float).T
             given = bases, counts.astype(int), F, crossovers, CR, self._jitter, self._prob_mut
             variant = Variant(*given, NoParameterControl, repair=self._algorithms[0].repair)
             trials = variant.do(problem, pop, n_offsprings, algorithm=algorithm, **kwargs)
