@@ -19,6 +19,7 @@ from opselect import Selector, lab
 GOALS = {
     "from Python": 0.33,
     "inside a Numba loop": 0.08,
+    "from C": 0.08,
     "a context of 4 features": 2,
     "a context of 32 features": 8,
     "a Categorical of 50, with 4 features": 4,

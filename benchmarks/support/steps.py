@@ -4,8 +4,14 @@ A loop takes a row for each step, with the change that each of five operators wo
 step in fifteen gains.
 """
 
+import ctypes
 import random
+import shlex
+import subprocess
+import sysconfig
+import tempfile
 from functools import partial
+from pathlib import Path
 
 import numba
 import numpy as np
@@ -73,6 +79,24 @@ def called_for_each_step(selector, rows):
         one_step(selector, row[0])
 
 
+def loop_in_c():
+    """`reporting`, from steps.c. It is compiled as Python's own extensions are on Unix."""
+    includes = [f"-I{each}" for each in (opselect.get_include(), sysconfig.get_path("include"))]
+    linker, source = sysconfig.get_config_var("LDSHARED"), Path(__file__).with_suffix(".c")
+    with tempfile.TemporaryDirectory() as folder:
+        built = f"{folder}/steps.so"
+        command = [*shlex.split(linker), "-O2", "-fPIC", *includes, source, "-o", built]
+        subprocess.run(command, check=True)
+        function = ctypes.PyDLL(built).reporting
+    function.argtypes = ctypes.py_object, ctypes.c_void_p, ctypes.c_long, ctypes.c_long
+
+    def loop(selector, rows):
+        if status := function(selector, rows.ctypes.data, *rows.shape):
+            raise RuntimeError(f"a step in C returned the status {status}")
+
+    return loop
+
+
 def contexts(count):
     """64 of them. Half of the features are quantities, and half have four labels."""
     draws = np.random.default_rng(1).random((64, count)).tolist()
@@ -128,5 +152,6 @@ def compiled_loops():
     """Label → a function of the rows, as an array."""
     return {
         "inside a Numba loop": partial(compiled_reporting, selector()),
+        "from C": partial(loop_in_c(), selector()),
         "Acceptance, inside a Numba loop": partial(compiled_accepting, opselect.Acceptance(seed=0)),
     }
