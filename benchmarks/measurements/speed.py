@@ -63,7 +63,8 @@ def adapter_rows(rounds, generations):
     for label, run in frameworks.RUNS.items():
         jobs = {adaptive: partial(run, generations, adaptive) for adaptive in (False, True)}
         seconds = best_seconds(jobs, rounds)
-        yield [label, 1e3 * seconds[False], seconds[True] / seconds[False]]
+        added = (seconds[True] - seconds[False]) / (generations * frameworks.population_of(label))
+        yield [label, 1e3 * seconds[False], 1e6 * added, seconds[True] / seconds[False]]
 
 
 def fit_overhead(runs):
@@ -85,13 +86,14 @@ def measure(options):
     adapters = list(adapter_rows(min(rounds, 5), 2 if options.quick else 20))
     missed = [f"{label}: at most {goal}" for label, _, own, goal in rows if goal and own > goal]
     missed += [
-        f"{label}: at most {ADAPTER_GOAL}" for label, _, own in adapters if own > ADAPTER_GOAL
+        f"{label}: at most {ADAPTER_GOAL}" for label, *_, own in adapters if own > ADAPTER_GOAL
     ]
     tables = [
         Table("A step", {"a step": "", "ns": ",.0f", "units": ",.2f", "goal": "g"}, rows),
         Table(
             "A run of 20 generations",
-            {"framework": "", "stock: ms": ",.0f", "with the adapter, as a multiple": ".2f"},
+            {"framework": "", "stock run: ms": ",.0f", "added for each child: µs": ".0f"}
+            | {"with the adapter, as a multiple": ".2f"},
             adapters,
         ),
     ]

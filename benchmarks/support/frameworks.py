@@ -20,6 +20,8 @@ from opselect.adapters.deap import AdaptiveVariation
 from opselect.adapters.optuna import AdaptiveNSGAIISampler
 from opselect.adapters.pymoo import AdaptiveMating, AdaptiveVariant
 
+POPULATION, OPTUNA_POPULATION = 100, 30
+
 
 class Minimised(base.Fitness):
     weights = (-1.0,)
@@ -43,7 +45,7 @@ def deap(generations, adaptive):
         mate, mutate = variation.mate, variation.mutate
     toolbox.register("mate", mate)
     toolbox.register("mutate", mutate)
-    population = [Individual(random.choices((0, 1), k=50)) for _ in range(100)]
+    population = [Individual(random.choices((0, 1), k=50)) for _ in range(POPULATION)]
     algorithms.eaSimple(population, toolbox, 0.7, 0.3, generations, verbose=False)
 
 
@@ -53,7 +55,9 @@ def pymoo(kind, problem, generations, adaptive):
         options["variant"] = AdaptiveVariant()
     elif adaptive:
         options["mating"] = AdaptiveMating(dict.fromkeys("abc", SBX()), dict.fromkeys("abc", PM()))
-    minimize(get_problem(problem), kind(pop_size=100, **options), ("n_gen", generations), seed=0)
+    minimize(
+        get_problem(problem), kind(pop_size=POPULATION, **options), ("n_gen", generations), seed=0
+    )
 
 
 def optuna_study(generations, adaptive):
@@ -65,9 +69,13 @@ def optuna_study(generations, adaptive):
     crossovers = dict.fromkeys("abc", optuna.samplers.nsgaii.UniformCrossover())
     make = partial(AdaptiveNSGAIISampler, crossovers) if adaptive else optuna.samplers.NSGAIISampler
     study = optuna.create_study(
-        sampler=make(population_size=30, seed=0), directions=["minimize"] * 2
+        sampler=make(population_size=OPTUNA_POPULATION, seed=0), directions=["minimize"] * 2
     )
-    study.optimize(objective, 30 * generations)
+    study.optimize(objective, OPTUNA_POPULATION * generations)
+
+
+def population_of(label):
+    return OPTUNA_POPULATION if label == "Optuna" else POPULATION
 
 
 # Each is called with a number of generations, and whether to use the adapter.
