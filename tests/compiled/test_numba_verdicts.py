@@ -83,3 +83,23 @@ def test_a_wrong_value_is_refused_and_changes_nothing(own, accepted, goal, error
 def test_a_wrong_type_is_refused_with_its_cure(after, accepted, message):
     with pytest.raises(numba.TypingError, match=message):
         report(Selector(1), (0, 5), after, accepted)
+
+
+def test_a_verdict_inside_try_is_never_taken_for_the_cost():
+    @numba.njit
+    def guarded(selector):
+        choice = selector.select()
+        try:  # Here some versions of Numba pass keyword arguments by position.
+            selector.report(choice, 0.0, 1.0, accepted=False)
+        except Exception:
+            selector.discard(choice)
+
+    selector = Selector(1)
+    try:
+        guarded(selector)
+    except numba.TypingError as error:
+        refused = "make the call in a function of its own" in str(error)
+    else:
+        refused = False
+    (row,) = selector.summary().rows()
+    assert (row["cost"], row["accepted_rate"]) == ((0, None) if refused else (1, 0))

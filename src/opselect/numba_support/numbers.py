@@ -23,6 +23,11 @@ def number_type(kind: Any, name: str) -> Any:
     if not isinstance(plain, types.Integer | types.Float | types.Boolean):
         several = ", or a tuple of numbers such as (x[0], x[1])" * (name in ("before", "after"))
         raise TypingError(f"{name} cannot be {kind}: give a number{several}")
+    if name == "cost" and isinstance(plain, types.Boolean):
+        raise TypingError(
+            "cost cannot be a boolean. Inside `try`, Numba may pass accepted= by position, as the "
+            "cost: make the call in a function of its own"
+        )
     return plain
 
 
