@@ -4,15 +4,8 @@ A simulated step should take at most 1/15 of the loop's, and ten times the runs 
 long.
 """
 
-import contextlib
 import random
-import subprocess
-import sys
-import tempfile
-import time
 from functools import partial
-
-import psutil
 
 from benchmarks.support.handwritten import HandwrittenPursuit
 from benchmarks.support.results import Result, Table
@@ -57,35 +50,7 @@ def step_times(runs, rounds):
     return {label: 1e9 * seconds[label] / (2000 * count) for label, (_, count) in cases.items()}
 
 
-def reproduction(arguments):
-    """The elapsed seconds, CPU seconds and peak MB of a reproduction, its workers included."""
-    with tempfile.TemporaryDirectory() as folder:
-        start, peak, cpu = time.perf_counter(), 0, {}
-        line = [sys.executable, "-m", "opselect", "reproduce", *arguments.split(), "--out", folder]
-        parent = psutil.Popen(line, stdout=subprocess.DEVNULL)
-        while parent.poll() is None:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                family = [parent, *parent.children(recursive=True)]
-                peak = max(peak, sum(process.memory_info().rss for process in family))
-                cpu |= {process.pid: sum(process.cpu_times()[:2]) for process in family}
-            time.sleep(0.1)
-    if parent.returncode:
-        sys.exit(f"{' '.join(line)} failed")
-    return time.perf_counter() - start, sum(cpu.values()), peak / 1e6
-
-
-def add_options(parser):
-    parser.add_argument("--reproduce", action="store_true", help="time `opselect reproduce`")
-
-
 def measure(options):
-    if options.reproduce:
-        commands = ["thierens"] if options.quick else ["thierens", "dacosta", "dacosta --full"]
-        columns = {"command": "", "elapsed seconds": ".0f", "CPU seconds": ".0f", "peak MB": ".0f"}
-        rows = [[command, *reproduction(command)] for command in commands]
-        table = Table("opselect reproduce", columns, rows)
-        return Result([table], "the commands' own", variant="reproduce")
-
     times = step_times(10, 1) if options.quick else step_times(200, 7)
     claims = {
         "a simulated step takes 1/15 of the loop's": 15 * times["AdaptivePursuit"] <= times[HAND],

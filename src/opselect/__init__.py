@@ -20,7 +20,7 @@ from opselect.selector import Selector
 from opselect.storage.migrations import modules as _moved_modules  # noqa: F401
 from opselect.summary import Summary
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "AbsentOperator",

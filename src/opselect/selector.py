@@ -250,12 +250,12 @@ class Selector(ReportingSelector):
             for child in self._children.values():
                 child.reset()
 
-    def _share_course(self) -> None:
+    def _share_profile(self) -> None:
         for child in self._children.values():
             child._join(self)
             # While a cycle is being unpickled, a child may be empty yet. It then shares later.
             if "_children" in vars(child):
-                child._share_course()
+                child._share_profile()
 
     def reseed(self, seed: SupportsIndex) -> None:
         """Draw from `seed` from now on, in spawned selectors too. What was learned stays.
@@ -414,7 +414,7 @@ class Selector(ReportingSelector):
         snapshots.restore(selector, tree, version, [absent] * len(tree["names"]), policy)
         for name, branch in tree["children"]:
             selector._children[check_name(name)] = Selector._from_tree(branch, policy, version)
-        selector._share_course()
+        selector._share_profile()
         return selector
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -431,4 +431,4 @@ class Selector(ReportingSelector):
         version, snapshot, operators, policy, attributes = saved
         snapshots.restore(self, snapshot, version, operators, policy)
         vars(self).update(attributes)
-        self._share_course()
+        self._share_profile()

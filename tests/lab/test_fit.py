@@ -129,7 +129,7 @@ def test_it_goes_on_from_its_folder_after_an_interruption(tmp_path):
 def test_the_page_in_a_narrow_browser_window(tmp_path, open_page):
     page = open_page(fit(prior={NASTY: 5, "deep": 1, "idle": 1}).to_html(tmp_path / "page.html"))
     text = page.inner_text("body")
-    assert text.index("your own odds") < text.index("Odds and values") < text.index("The course")
+    assert text.index("your own odds") < text.index("Odds and values") < text.index("The rounds")
     assert NASTY in text
     assert "repair/slow" in text
     assert page.locator("script").count() == 0

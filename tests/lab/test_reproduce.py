@@ -72,7 +72,7 @@ def test_the_full_design_has_the_papers_size():
 
 @pytest.mark.long
 def test_omitted_methods_are_tuned_and_shown(bandits):
-    rows = {(row["cell"], row["method"]): row for row in records(bandits.tables["methods"])}
+    rows = {(row["scenario"], row["method"]): row for row in records(bandits.tables["methods"])}
     assert len(rows) == 6 * 8
     assert sum(row["paper"] is not None for row in rows.values()) == 21
     assert rows["outlier 50", "AP"]["paper's setting"] == "p_min=0.09 α=0.1 β=any"
@@ -95,9 +95,9 @@ def test_verdicts_follow_the_figures():
     only_ap = verdicts(lambda cell, m: 0.9 if m == "AP" or "50" in cell else 0.1, [6, 6, 7000])
     assert only_ap == [
         "does not hold",
-        "holds in 2 of 4 cells",
+        "holds in 2 of 4 scenarios",
         "holds",
-        "holds in 3 of 6 cells",
+        "holds in 3 of 6 scenarios",
         "does not hold",
     ]
 

@@ -296,14 +296,14 @@ def test_every_policy_learns_from_reports_and_a_copy_goes_on_exactly(policy):
     assert others == [first, first]
 
 
-def test_a_reset_forgets_the_course():
+def test_a_reset_forgets_the_profile():
     selector = recording()
     rewards([("a", 10, 14), ("a", 14, 20)], selector)
     selector.reset()
     assert rewards([("a", 20, 14)], selector) == [1]
 
 
-def test_a_choice_from_before_a_reset_teaches_the_new_course_nothing():
+def test_a_choice_from_before_a_reset_teaches_the_new_profile_nothing():
     selector = recording()
     stale = selector.select()
     selector.reset()
@@ -311,7 +311,7 @@ def test_a_choice_from_before_a_reset_teaches_the_new_course_nothing():
     assert rewards([("a", 10, 9)], selector) == [1]
 
 
-def test_a_spawned_selector_that_is_reset_alone_still_shares_the_course():
+def test_a_spawned_selector_that_is_reset_alone_still_shares_the_profile():
     root = recording()
     child = root.spawn(["a", "b"], "repair")
     rewards([("a", 26, 10)], root)

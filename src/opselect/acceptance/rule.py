@@ -1,5 +1,5 @@
 # cython: infer_types=True
-"""The rule of `Acceptance`. The numbers in brackets are the equations of docs/search.md.
+"""The rule of `Acceptance`. The numbers in brackets are the equations of docs/default.md.
 
     size = heat × (1 − progress) × usual gain × thaw                                      (1)
     chance of accepting a loss = exp(−loss / (HEAT × (1 − progress) × size))              (2)

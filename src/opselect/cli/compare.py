@@ -30,7 +30,7 @@ def compare(
     """Run policies on the same seeds, and say which did better than uniform choice.
 
     \b
-    opselect compare boolean outlier:epoch=50      scenarios; also scenario:SHAPE
+    opselect compare boolean outlier:epoch=50      scenarios; also scenario:NAME
     opselect compare a.tsp b.vrp onemax --out dir  files and built-in problems
     opselect compare solver.py:search --goal max   your search(selector, seed)
 

@@ -45,8 +45,8 @@ class Picture:
             self.uses[point.steps] = {(row["selector"], row["name"]): row["uses"] for row in rows}
             for row in rows:
                 for name, now in row["params"].items():
-                    course = self.values.setdefault(name, {}).setdefault(row["name"], {})
-                    course[point.steps] = [now["low"], now["value"], now["high"]]
+                    trace = self.values.setdefault(name, {}).setdefault(row["name"], {})
+                    trace[point.steps] = [now["low"], now["value"], now["high"]]
             self.points[point.steps] = point
             self.due = 1.01 * point.steps
 
@@ -73,8 +73,8 @@ class Picture:
             plots.shares(series, middles, xlabel="", ax=ax)
             if group:
                 ax.set_ylabel(f"share of choices: {group}")
-        for ax, (name, courses) in zip(axes[1 + len(groups) :], self.values.items(), strict=False):
-            _parameter(ax, name, courses, edges)
+        for ax, (name, traces) in zip(axes[1 + len(groups) :], self.values.items(), strict=False):
+            _parameter(ax, name, traces, edges)
         if optimal is not None:
             _against_optimal(axes[-1], steps, optimal, middles, groups[""])
         if logarithmic:
@@ -110,11 +110,11 @@ def _objective(ax: Axes, steps: Array, current: Array, best: Array, name: str) -
         ax.set_yscale("log")
 
 
-def _parameter(ax: Axes, name: str, courses: dict[str, dict[int, list[float]]], at: Array) -> None:
+def _parameter(ax: Axes, name: str, traces: dict[str, dict[int, list[float]]], at: Array) -> None:
     middles, bands = {}, {}
-    for operator, course in courses.items():
-        columns = np.transpose(list(course.values()))
-        low, middles[operator], high = (np.interp(at, list(course), each) for each in columns)
+    for operator, trace in traces.items():
+        columns = np.transpose(list(trace.values()))
+        low, middles[operator], high = (np.interp(at, list(trace), each) for each in columns)
         bands[operator] = low, high
     plots.curves(middles, at, bands=bands, xlabel="", ylabel=name, ax=ax)
     low, high = np.min(list(bands.values())), np.max(list(bands.values()))

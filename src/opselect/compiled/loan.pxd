@@ -5,7 +5,7 @@ from opselect.compiled.header cimport *
 from opselect.core.kernel cimport Kernel
 from opselect.core.parameter cimport Parameter, Parameters
 from opselect.core.table cimport Column
-from opselect.rewards.course cimport Course
+from opselect.rewards.profile cimport Profile
 from opselect.rewards.reporting cimport ReportingSelector
 
 
@@ -17,7 +17,7 @@ cdef class Loan:
     cdef dict refusals
     cdef Loan earlier
     cdef ReportingSelector selector
-    cdef Course course
+    cdef Profile profile
     cdef Kernel kernel
     cdef bytearray mask
     cdef unsigned char* mask_data

@@ -53,7 +53,7 @@ class Loan:
 
     owner: Any
     selector: Any
-    course: Any
+    profile: Any
     is_open: cython.bint
     failure: BaseException | None
     refusals: dict[str, BaseException]
@@ -69,12 +69,12 @@ class Loan:
             self.mask_data = cython.cast(cython.p_uchar, self.mask)
             if not lent._guard.loans:
                 prepare(lent)
-            self.owner, self.selector, self.course = weakref.ref(lent), lent, lent.course
-            self.handle = claim(cython.cast(cython.p_void, self), cython.address(lent.course.busy))
+            self.owner, self.selector, self.profile = weakref.ref(lent), lent, lent.profile
+            self.handle = claim(cython.cast(cython.p_void, self), cython.address(lent.profile.busy))
             self.had_expired, self.is_open = self.kernel.ledger.expired >= 0, True
             lent._guard.loans += 1
             lent._guard.depth += 1
-            lent.course.loans += 1
+            lent.profile.loans += 1
 
     def __del__(self) -> None:
         """One may be dropped unclosed, as when Ctrl-C comes just as it is handed over."""
@@ -90,10 +90,10 @@ class Loan:
         expired: cython.bint = self.kernel.ledger.expired >= 0
         lent._guard.loans -= 1
         lent._guard.depth -= 1
-        self.course.loans -= 1
-        last: cython.bint = not self.course.loans
+        self.profile.loans -= 1
+        last: cython.bint = not self.profile.loans
         # Numba never frees what a function held when it raised, so this lets go of the selector.
-        self.selector = self.course = self.kernel = self.mask = None  # type: ignore[assignment]
+        self.selector = self.profile = self.kernel = self.mask = None  # type: ignore[assignment]
         if PyErr_Occurred():
             return
         try:

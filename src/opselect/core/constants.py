@@ -1,6 +1,6 @@
 """The constants of the default: of `Auto`, and of the credit that `report` pays.
 
-None has a unit of reward or of cost. The equations are those of docs/auto-model.md, K is the number
+None has a unit of reward or of cost. The equations are those of docs/default.md, K is the number
 of operators, and time is counted in expected successes. `python -m benchmarks constants` fits them.
 The C struct in constants.pxd has the fields that a step needs.
 """

@@ -41,7 +41,7 @@ def warn_of_expiry() -> None:
     """Compiled code has no frames, so here level 1 is the line that called the selector."""
     warnings.warn(
         f"more than {MAX_PENDING:,} choices are unanswered, so the oldest now expire: "
-        "answer every choice with update() or discard()",
+        "answer every choice with report(), update() or discard()",
         RuntimeWarning,
         stacklevel=1,
     )
@@ -185,7 +185,10 @@ class SelectorBase:
         *,
         fitness: SupportsFloat | None = None,
     ) -> None:
-        """Report how a choice turned out.
+        """Answer a choice with a reward of your own, which is taken at face value.
+
+        Use it for a published method with its paper's reward, or where there is no objective. If
+        there is one, `report` derives a reward that also suits searches that accept losses.
 
         Args:
             choice: A `Choice`, a copy of one, or its id.
@@ -212,7 +215,11 @@ class SelectorBase:
         *,
         fitness: Iterable[SupportsFloat] | None = None,
     ) -> None:
-        """Report one generation. If any part of it is invalid, none of it is taken."""
+        """As `update`, for one generation: a reward for each choice.
+
+        Rules that count generations see one, where a call of `update` for each would be many. If
+        any part of it is invalid, none of it is taken.
+        """
         batch = as_batch(choices, "choices", None)
         size: cython.Py_ssize_t = len(batch)
         needed: cython.bint = self._kernel.state.needs_fitness
@@ -229,7 +236,7 @@ class SelectorBase:
                 self._kernel.conclude()
 
     def discard(self, choice: Choice | SupportsIndex) -> None:
-        """Take back a choice that was never applied. A failure is not that: it is a reward of 0."""
+        """Take back a choice that was never applied. One that failed is answered like any other."""
         with self._guard:
             self._kernel.discard(self._id_of(choice))
 

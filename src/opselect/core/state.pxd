@@ -18,8 +18,8 @@ cdef struct Answer:
     double gain  # For the totals. It is the reward, unless `report` derived that.
     Advice advice
     double* context  # The code of each feature when the choice was made, or NULL: see context.py.
-    void* outcome  # Under `report`, the `Outcome` and the `Course`; otherwise NULL.
-    void* course
+    void* outcome  # Under `report`, the `Outcome` and the `Profile`; otherwise NULL.
+    void* profile
 
 
 cdef inline Answer plain_answer(double reward, double cost, double fitness) noexcept nogil:

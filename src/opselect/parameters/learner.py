@@ -21,9 +21,9 @@ from cython.cimports.opselect.core.parameter import Parameter
 from cython.cimports.opselect.core.state import Answer, State
 from cython.cimports.opselect.core.table import Column
 from cython.cimports.opselect.parameters.stretch import Stretch
-from cython.cimports.opselect.rewards.course import Course
 from cython.cimports.opselect.rewards.credit import Credit
 from cython.cimports.opselect.rewards.outcome import Outcome
+from cython.cimports.opselect.rewards.profile import Profile
 
 from opselect.core.policy import Policy
 from opselect.parameters.experience import is_comparable
@@ -161,9 +161,9 @@ class Learner(Parameter):
     @cython.exceptval(check=False)
     def learn(self, position: float, answer: cython.pointer[Answer]) -> cython.void:
         row, own = self.row_of(position), answer[0]
-        if own.course:
+        if own.profile:
             outcome = cython.cast(cython.pointer[Outcome], own.outcome)
-            self.credit.pay(row, outcome, cython.cast(Course, own.course), cython.address(own))
+            self.credit.pay(row, outcome, cython.cast(Profile, own.profile), cython.address(own))
         if self.width:
             # `draw` sees to what is kept, since a stretch's own draws are not even. And a number
             # that only ties is one too small to change anything.

@@ -2,7 +2,7 @@ cimport cython
 
 from opselect.core.state cimport Answer
 from opselect.core.table cimport Column
-from opselect.rewards.course cimport Course
+from opselect.rewards.profile cimport Profile
 from opselect.rewards.outcome cimport Outcome
 
 
@@ -21,7 +21,7 @@ cdef class Credit:
     cdef Record* of(self, Py_ssize_t index) noexcept nogil
     cdef int make_room(self, Py_ssize_t index) except -1 with gil
     cdef int pay(
-        self, Py_ssize_t index, Outcome* outcome, Course course, Answer* answer
+        self, Py_ssize_t index, Outcome* outcome, Profile profile, Answer* answer
     ) except -1 nogil
-    cdef double helps(self, Record* own, Outcome* outcome, Course course) noexcept nogil
-    cdef void accept(self, Py_ssize_t index, double change, Course course) noexcept nogil
+    cdef double helps(self, Record* own, Outcome* outcome, Profile profile) noexcept nogil
+    cdef void accept(self, Py_ssize_t index, double change, Profile profile) noexcept nogil

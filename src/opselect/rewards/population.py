@@ -6,7 +6,7 @@ that is nowhere worse and somewhere better. `advance` rewards a child c of a pop
 
     share of P that c dominates × √lead,   lead = min over p in P of max over j of (pⱼ − cⱼ) / sⱼ
 
-The lead is the additive ε-indicator of P over c, kept within [0, 1]. The spread sⱼ of objective j
+The lead is the additive ε-indicator of P over c, kept within [0, 1]. The range sⱼ of objective j
 runs from its best value, the children's included, to the population's upper quartile.
 """
 
@@ -102,12 +102,12 @@ def advance(children: Solutions, population: Solutions) -> Floats:
     """For each child, how far it moves the population's best forward, from 0 to 1.
 
     With one objective, that is the root of its gain over the best member, relative to the
-    population's spread. With several, the gain is over the front, and is weighed by the share of
+    population's range. With several, the gain is over the front, and is weighed by the share of
     members that the child dominates. While no member is feasible, it is the root of the share of
     the least violation that the child removes. Rescaling or shifting an objective changes nothing.
 
     A child that merely beats its parent, or survives, earns nothing: operators that take tiny
-    steps do that most often, and favouring them stalls the search.
+    steps do that most often, and favouring them stops the search's progress.
 
     Examples:
         >>> advance(Solutions([11, 9, 2]), Solutions([10, 12, 14, 18, 30])).round(2).tolist()
@@ -124,7 +124,7 @@ def advance(children: Solutions, population: Solutions) -> Floats:
     theirs = np.minimum(population.objectives[population.violations == 0], _LARGEST)
     if len(ours):
         tree, infeasible = Tree(theirs), len(population) - len(theirs)
-        own = tree.leads(ours, _spread(ours, theirs))
+        own = tree.leads(ours, _ranges(ours, theirs))
         if own.any():
             leads[feasible] = np.sqrt(own) * ((infeasible + tree.dominated(ours)) / len(population))
     return leads
@@ -139,7 +139,7 @@ def ranking(children: Solutions, rewards: Floats) -> Floats:
         return np.where(children.violations > 0, children.violations * 1e200, fitness)
 
 
-def _spread(ours: Floats, theirs: Floats) -> Floats:
+def _ranges(ours: Floats, theirs: Floats) -> Floats:
     # A quartile, because the worst members are often penalties far from the rest. `np.quantile`
     # would take longer than all else here, for a single child.
     ordered, (place, part) = np.sort(theirs, axis=0), divmod(0.75 * (len(theirs) - 1), 1)

@@ -11,7 +11,7 @@ cdef enum:
 
 
 @cython.final
-cdef class Course(Table):
+cdef class Profile(Table):
     cdef public Column parent, child, log_sizes, counts, verdicts
     cdef public double step, digest, levels, open_gain, is_open
     cdef public double gains, losses, blind, outcomes, all_gains, recent_gains

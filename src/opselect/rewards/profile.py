@@ -3,7 +3,7 @@
 
 A *step* is one call of `report` or of `report_many`. If a step does not say whether its child was
 accepted, the next `before` does, for a search of one solution: it is that child or its parent.
-The numbers in brackets are those of the equations in docs/auto-model.md.
+The numbers in brackets are those of the equations in docs/default.md.
 """
 
 from typing import Any
@@ -11,14 +11,14 @@ from typing import Any
 import cython
 from cython.cimports.libc.math import INFINITY, exp, fabs, log, pow
 from cython.cimports.opselect.core.table import add_at, flushed
-from cython.cimports.opselect.rewards.course import RING
 from cython.cimports.opselect.rewards.outcome import UNKNOWN, is_kept, is_same, is_sideways
+from cython.cimports.opselect.rewards.profile import RING
 
 from opselect.core.table import Column, Table
 from opselect.rewards.outcome import MOST_LEVELS
 
 
-class Course(Table):
+class Profile(Table):
     """One selector and those spawned from it share this. It has no rows.
 
     Attributes:

@@ -2,13 +2,13 @@
 from opselect.core.choice cimport Choice
 from opselect.core.selector_base cimport SelectorBase
 from opselect.core.state cimport Answer
-from opselect.rewards.course cimport Course
+from opselect.rewards.profile cimport Profile
 from opselect.rewards.credit cimport Credit
 from opselect.rewards.outcome cimport Outcome
 
 
 cdef class ReportingSelector(SelectorBase):
-    cdef Course course
+    cdef Profile profile
     cdef Credit credit
     cdef bint spawned
     cdef double sign, step, open_gain
@@ -20,7 +20,7 @@ cdef class ReportingSelector(SelectorBase):
     cdef double _sign_of(self, object goal) except 0.0
     cdef int _report_one(self, long long id, Outcome* outcome, double cost) except -1 nogil
     cdef bint _fits(self, int levels) noexcept nogil
-    cdef void _check_course(self, int levels)
+    cdef void _check_profile(self, int levels)
     cdef bint _follow(self, Outcome* outcomes, Py_ssize_t count) noexcept nogil
     cdef int _settle_outcome(
         self, long long id, Outcome* outcome, double cost, bint alone

@@ -13,9 +13,9 @@ from cython.cimports.libc.math import INFINITY, NAN, isfinite
 from cython.cimports.opselect.core.arguments import as_amount, as_answer
 from cython.cimports.opselect.core.state import Answer, plain_answer
 from cython.cimports.opselect.core.table import Column
-from cython.cimports.opselect.rewards.course import Course, digest_of
 from cython.cimports.opselect.rewards.credit import Credit
 from cython.cimports.opselect.rewards.outcome import UNKNOWN, Outcome, as_verdict, read
+from cython.cimports.opselect.rewards.profile import Profile, digest_of
 
 from opselect.core.arguments import as_batch, as_costs
 from opselect.core.choice import Choice
@@ -29,7 +29,7 @@ Verdict: TypeAlias = bool | np.bool_
 
 
 class ReportingSelector(SelectorBase):
-    """The course is shared with spawned selectors. What each operator did in it is kept here.
+    """The profile is shared with spawned selectors. What each operator did in it is kept here.
 
     Attributes:
         sign: That of its own goal: 1 to minimise, -1 to maximise, or 0 if it was given none.
@@ -38,7 +38,7 @@ class ReportingSelector(SelectorBase):
         open_gain: That step's gain.
     """
 
-    course: Course
+    profile: Profile
     credit: Credit
     spawned: cython.bint
     sign: float
@@ -61,7 +61,9 @@ class ReportingSelector(SelectorBase):
         accepted: Verdict | None = None,
         goal: str | None = None,
     ) -> None:
-        """Say what a choice did, whether or not its child is accepted. The selector does the rest.
+        """Answer a choice with the objectives before and after it, whether or not it is accepted.
+
+        The selector derives the reward. To give one of your own, call `update` instead.
 
         Args:
             choice: A `Choice`, a copy of one, or its id.
@@ -84,11 +86,11 @@ class ReportingSelector(SelectorBase):
         if self._guard.depth or self._kernel.state.interpreted or type(choice) is not Choice:
             with self._guard:
                 id = self._id_of(choice)
-                self._check_course(outcome.levels)
+                self._check_profile(outcome.levels)
                 new = self._report_one(id, cython.address(outcome), spent)
         else:
             id = self._id_of(choice)
-            self._check_course(outcome.levels)
+            self._check_profile(outcome.levels)
             new = self._report_one(id, cython.address(outcome), spent)
         if new and self._watcher is not None:
             self._watcher.reported(after if outcome.gain > 0.0 else before, spent, name_of(sign))
@@ -104,11 +106,11 @@ class ReportingSelector(SelectorBase):
         accepted: Iterable[Verdict] | None = None,
         goal: str | None = None,
     ) -> None:
-        """Report one generation. If any part of it is invalid, none of it is taken.
+        """As `report`, for one generation. If any part of it is invalid, none of it is taken.
 
         `before` and `after` have an objective for each choice, and `accepted` says whether each
         child survives. With constraints or several objectives, both are `Solutions`, which have
-        their own goal.
+        their own goal. For rewards of your own, call `update_many` instead.
         """
         batch = as_batch(choices, "choices", None)
         count: cython.Py_ssize_t = len(batch)
@@ -135,7 +137,7 @@ class ReportingSelector(SelectorBase):
                 raise ValueError(f"before holds {olds[item]!r}: give tuples of one length")
         with self._guard:
             ids = self._ids_of(batch)
-            self._check_course(levels)
+            self._check_profile(levels)
             newest: cython.longlong = max(ids, default=-1)
             new: cython.bint = newest >= self._kernel.ledger.restarted
             new = new and self._follow(outcomes, count)
@@ -183,7 +185,7 @@ class ReportingSelector(SelectorBase):
             answer = as_answer(reward, cost, fitness, self._kernel.state.needs_fitness)
         with self._guard:
             if reported:
-                self._check_course(outcome.levels)
+                self._check_profile(outcome.levels)
             index, positions, codes = self._read_observed(name, params, context)
             if reported:
                 self._follow(cython.address(outcome), 1)
@@ -234,30 +236,30 @@ class ReportingSelector(SelectorBase):
 
     def _fits(self, levels: cython.int) -> cython.bint:
         """Whether objectives with so many levels can go with the earlier ones."""
-        return levels == self.course.levels or min(levels, self.course.levels) <= 1.0
+        return levels == self.profile.levels or min(levels, self.profile.levels) <= 1.0
 
-    def _check_course(self, levels: cython.int) -> cython.void:
+    def _check_profile(self, levels: cython.int) -> cython.void:
         self._kernel.check_idle()
-        if self.course.loans:
+        if self.profile.loans:
             self._check_not_lent()
         if not self._fits(levels):
             raise ValueError(
-                f"these are tuples of {levels}, and earlier ones of {self.course.levels:.0f}: "
+                f"these are tuples of {levels}, and earlier ones of {self.profile.levels:.0f}: "
                 "give tuples of one length, or call reset() before a new kind of search"
             )
 
     def _follow(self, outcomes: Any, count: cython.Py_ssize_t) -> cython.bint:
-        """Show the course a step, unless a related selector just has. Says whether it was new."""
+        """Show the profile a step, unless a related selector just has. Says whether it was new."""
         digest: float = digest_of(outcomes, count)
-        new: cython.bint = self.step == self.course.step or digest != self.course.digest
+        new: cython.bint = self.step == self.profile.step or digest != self.profile.digest
         if new:
-            self.course.advance(outcomes, count)
-            self.course.digest = digest
+            self.profile.advance(outcomes, count)
+            self.profile.digest = digest
         if self.open_index >= 0:
-            verdict = self.course.verdict_on(self.step)
+            verdict = self.profile.verdict_on(self.step)
             if verdict != UNKNOWN:
                 self._kernel.judge(self.open_index, verdict == 1, self.open_gain)
-        self.step, self.open_index = self.course.step, -1
+        self.step, self.open_index = self.profile.step, -1
         return new
 
     def _settle_outcome(
@@ -270,61 +272,63 @@ class ReportingSelector(SelectorBase):
 
     def _pay(self, index: cython.Py_ssize_t, outcome: Any, answer: Any) -> cython.int:
         """Give an operator its credit. Its verdict is counted now, or once it can be inferred."""
-        self.credit.pay(index, outcome, self.course, answer)
-        answer.outcome, answer.course = outcome, cython.cast(cython.p_void, self.course)
+        self.credit.pay(index, outcome, self.profile, answer)
+        answer.outcome, answer.profile = outcome, cython.cast(cython.p_void, self.profile)
         if outcome.accepted != UNKNOWN:
             self._kernel.judge(index, outcome.accepted, counted_gain(outcome))
-        elif self.course.is_open and self.open_index < 0 and outcome.gain == self.course.open_gain:
+        elif (
+            self.profile.is_open and self.open_index < 0 and outcome.gain == self.profile.open_gain
+        ):
             self.open_index, self.open_gain = index, counted_gain(outcome)
-        elif self.course.is_open and self.course.unclear < 0.5:  # A sibling was at least as good.
+        elif self.profile.is_open and self.profile.unclear < 0.5:  # A sibling was at least as good.
             self._kernel.judge(index, False, 0.0)
         return 0
 
     def _advise(self, sign: float) -> cython.void:
         """Say once if the reports look wrong."""
-        if self.course.warned:
+        if self.profile.warned:
             return
-        if self.course.looks_reversed():
+        if self.profile.looks_reversed():
             message = (
                 f"the goal is {name_of(sign)!r}, but this search keeps the children that are worse "
                 f"by it and drops the better ones: pass goal={name_of(-sign)!r}, "
                 "or check the order of before and after"
             )
-        elif self.course.is_in_the_dark() and self._kernel.policy.adapts:
+        elif self.profile.is_in_the_dark() and self._kernel.policy.adapts:
             message = (
                 "the selector cannot tell which children this search keeps, and so learns little: "
                 "pass accepted=, which says whether the search goes on from each child"
             )
         else:
             return
-        self.course.warned = 1.0
+        self.profile.warned = 1.0
         warnings.warn(message, RuntimeWarning, stacklevel=1)
 
     def _check_not_lent(self) -> None:
-        """Raise if compiled code has this selector, or one that shares its course."""
-        if self.course.loans:
+        """Raise if compiled code has this selector, or one that shares its profile."""
+        if self.profile.loans:
             raise RuntimeError(LENT)
 
     def _join(self, parent: ReportingSelector) -> None:
-        """Share the course of `parent`."""
-        self.course, self.spawned = parent.course, True
+        """Share the profile of `parent`."""
+        self.profile, self.spawned = parent.profile, True
 
     def _forget_reports(self) -> None:
-        """A spawned selector forgets its own operators' part, and leaves the course to its root."""
+        """A spawned selector forgets its operators' part, and leaves the profile to its root."""
         if not self.spawned:
-            self.course._clear()
+            self.profile._clear()
         self._restore_reports(None, self.goal)
 
     def _restore_reports(self, saved: Any, goal: str | None) -> None:
-        """Go on from a `_reports`, or from none. A course that was joined already stays."""
+        """Go on from a `_reports`, or from none. A profile that was joined already stays."""
         self.sign = 0.0 if goal is None else goal_sign(goal)
-        if not self.course:
-            self.course = Course(vars(self._kernel.policy._constants))
-            self.course._allocate(1)
+        if not self.profile:
+            self.profile = Profile(vars(self._kernel.policy._constants))
+            self.profile._allocate(1)
             if saved is not None:
-                self.course._restore(saved["course"])
+                self.profile._restore(saved["course"])
         self.credit = Credit(saved["credit"] if saved else None)
-        self.step = saved["step"] if saved else self.course.step
+        self.step = saved["step"] if saved else self.profile.step
         index, self.open_gain = saved["open"] if saved else (-1, 0.0)
         if not -1 <= index < len(self._kernel.names):
             raise ValueError(f"there is no operator {index}")
@@ -332,10 +336,10 @@ class ReportingSelector(SelectorBase):
 
     def _reports(self) -> dict[str, Any] | None:
         """What `report` has learned, as plain data."""
-        if not self.course.step:
+        if not self.profile.step:
             return None
         return {
-            "course": self.course.snapshot(),
+            "course": self.profile.snapshot(),  # Its name in the released formats.
             "credit": self.credit.snapshot(),
             "step": self.step,
             "open": [self.open_index, self.open_gain],

@@ -37,14 +37,14 @@ class Summary:
         return [dict(row) for row in self._rows]
 
     def parameter_table(self) -> str:
-        """Each parameter's present value and spread, as text; empty if there are none."""
+        """Each parameter's present value and usual draws, as text; empty if there are none."""
         return text_table(parameter_cells(self._rows), right=(False, False, True, False))
 
     def features(self) -> list[dict[str, Any]]:
         """A dict for each group of each feature of the context: what was learned there.
 
         `feature` is its name, and `relevance` the probability that it bears on the operators'
-        outcomes. The group is a `label`, or the stretch of a quantity from `low` to `high`, and
+        outcomes. The group is a `label`, or the range of a quantity from `low` to `high`, and
         came `uses` times in this run. `values` has what each operator has gained there for its
         cost, by a cautious estimate and as a part of the best. `probabilities` are those of a
         choice there now, and `params` has each `tunable` operator's, as in `rows`. `selector` is

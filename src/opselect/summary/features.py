@@ -9,7 +9,7 @@ import numpy as np
 
 from opselect.core.kernel import Kernel
 from opselect.parameters.operators import outlook
-from opselect.summary.operators import Rows, shortened, value_and_spread
+from opselect.summary.operators import Rows, shortened, value_and_draws
 from opselect.support.text import printable
 
 # How many labels of a feature are printed: the most used.
@@ -107,7 +107,7 @@ def _values(group: dict[str, Any], varying: set[tuple[str, str]]) -> list[str]:
     leader = _leader(group)
     own = group["params"].get(leader, {})
     return [
-        f"{name} = {value_and_spread(own[name])[0]}" for name in own if (leader, name) in varying
+        f"{name} = {value_and_draws(own[name])[0]}" for name in own if (leader, name) in varying
     ]
 
 

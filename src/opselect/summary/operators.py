@@ -98,11 +98,11 @@ def operator_cells(rows: Rows) -> list[list[str]]:
 
 def parameter_cells(rows: Rows) -> list[list[str]]:
     lines = [
-        [_label(row), printable(name), *value_and_spread(parameter)]
+        [_label(row), printable(name), *value_and_draws(parameter)]
         for row in rows
         for name, parameter in row.get("params", {}).items()
     ]
-    return [["operator", "parameter", "value", "spread"], *lines] if lines else []
+    return [["operator", "parameter", "value", "usual draws"], *lines] if lines else []
 
 
 def _label(row: dict[str, Any]) -> str:
@@ -110,7 +110,7 @@ def _label(row: dict[str, Any]) -> str:
     return printable(label) + " (removed)" * int(row["removed"])
 
 
-def value_and_spread(parameter: dict[str, Any]) -> tuple[str, str]:
+def value_and_draws(parameter: dict[str, Any]) -> tuple[str, str]:
     if odds := parameter.get("probabilities"):
         first = sorted(odds, key=odds.get, reverse=True)[:SHOWN_VALUES]
         labels = [printable(shortened(name)) for name in first]

@@ -22,7 +22,9 @@ def check_policy(policy: Policy, cases: Iterable[str] | None = None) -> dict[str
     """Put a policy through the hard cases. All seeds are fixed, so the verdict never varies.
 
     A policy that sets `adapts` or `follows_change` to False is not asked to do that. One with
-    parameters other than its defaults need not suit every scale or number of operators.
+    parameters other than its defaults need not suit every scale or number of operators. Quality
+    is judged against the policy's own result on an easy problem: in a hard case the best operator
+    must keep a third of its lead over an even share (60% in "scale").
 
     Args:
         policy: Any policy, your own included.

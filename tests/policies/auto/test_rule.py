@@ -1,4 +1,4 @@
-"""The equations of docs/auto-model.md, worked by hand, and the guarantee."""
+"""The equations of docs/default.md, worked by hand, and the guarantee."""
 
 import itertools
 import math

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from opselect.lab.findings import courses
+from opselect.lab.findings import over_time
 from opselect.lab.findings.convergence import Convergence, convergence
 from opselect.lab.findings.dropping import droppable, dropped
 from opselect.lab.statistics import differences
@@ -122,7 +122,7 @@ class ComparisonFindings:
         if len(self.instances) > 1:
             raise ValueError("shares belong to one instance: use by_instance[name].shares(...)")
         label = inputs.check_label("label", label, self.scores)
-        return courses.shares(self.record, label, self.instances[0], selector)
+        return over_time.shares(self.record, label, self.instances[0], selector)
 
     def parameters(self, label: str) -> dict[str, dict[str, Floats]]:
         """Parameter → operator → its mean value in each of 40 parts of a run, for `plots.curves`.
@@ -133,7 +133,9 @@ class ComparisonFindings:
             raise ValueError("parameters belong to one instance: use by_instance[name].parameters")
         label = inputs.check_label("label", label, self.scores)
         found: dict[str, dict[str, Floats]] = {}
-        for (name, _), series in courses.parameters(self.record, label, self.instances[0]).items():
+        for (name, _), series in over_time.parameters(
+            self.record, label, self.instances[0]
+        ).items():
             found.setdefault(name, {}).update(series)
         return found
 

@@ -1,4 +1,4 @@
-"""A fitted plan, how it did on fresh seeds, and the course of the search for it."""
+"""A fitted plan, how it did on fresh seeds, and the rounds of the search for it."""
 
 import json
 from collections import defaultdict
@@ -101,7 +101,7 @@ class FitFindings:
                 found.append(path)
         return found
 
-    def course(self) -> tuple[list[float], dict[str, list[float]]]:
+    def by_round(self) -> tuple[list[float], dict[str, list[float]]]:
         """For each round, its plans' mean rank among all on their instance, and their mean odds.
 
         A rank is from 0, the worst, to 1.

@@ -1,4 +1,4 @@
-"""How the operators' shares and their parameters moved in the course of a run, on average."""
+"""How the operators' shares and their parameters moved over a run, on average."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,7 @@ def shares(
 def parameters(
     record: Record, policy: str, instance: str, stage: str = "main"
 ) -> dict[tuple[str, bool], dict[str, NDArray[np.float64]]]:
-    """A parameter's name and whether its scale is log → a series' label → its mean course.
+    """A parameter's name and whether its scale is log → a series' label → its mean over time.
 
     The series of a number are its operators. Those of a `Categorical` are its values.
     """
@@ -34,11 +34,11 @@ def parameters(
             series = runs.setdefault((name, use["log"]), {})
             series.setdefault(use["label"] or use["operator"], []).append(use["means"])
     return {
-        (name, log): {label: _mean_course(rows, log) for label, rows in series.items()}
+        (name, log): {label: _mean_over_runs(rows, log) for label, rows in series.items()}
         for (name, log), series in runs.items()
     }
 
 
-def _mean_course(runs: list[list[float]], log: bool) -> NDArray[np.float64]:
+def _mean_over_runs(runs: list[list[float]], log: bool) -> NDArray[np.float64]:
     mean: NDArray[np.float64] = np.ma.masked_invalid(runs).mean(axis=0).filled(np.nan)
     return np.exp(mean) if log else mean

@@ -52,7 +52,7 @@ def tables(result: FitFindings) -> list[Table]:
 
 def page(result: FitFindings) -> Page:
     """The whole report."""
-    about, (ranks, odds) = result.record.plan, result.course()
+    about, (ranks, odds) = result.record.plan, result.by_round()
     rounds = np.arange(1, len(ranks) + 1)
     effects = parts.effect_charts(
         result.differences, "advantage", "Right of the line, the fitted plan is the better."
@@ -67,7 +67,7 @@ def page(result: FitFindings) -> Page:
         shown,
         xlabel="share of calls",
     )
-    course = [
+    charts = [
         Chart(
             plots.curves({"mean rank": ranks}, rounds, xlabel="round", ylabel="mean rank"),
             "How each round's plans ended: 0 is the worst run on an instance, and 1 the best.",
@@ -79,7 +79,7 @@ def page(result: FitFindings) -> Page:
         Section(
             "Odds and values", [Chart(bars, "In the fresh runs."), _odds(result), *_values(result)]
         ),
-        Section("The course of the fit", course),
+        Section("The rounds of the fit", charts),
         Section("Method", [_METHOD]),
     ]
     title = f"A plan for {parts.subject(about, list(about.instances))}"

@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 
 from opselect.lab import plots
-from opselect.lab.findings import courses
+from opselect.lab.findings import over_time
 from opselect.lab.findings.feedback import UNUSED, faults
 from opselect.lab.reports.page import LARGEST_DRAWN, Chart, Section
 from opselect.lab.reports.tables import Table
@@ -179,14 +179,14 @@ def operator_blocks(
         uses = [use for run in runs for use in run]
         answered = {use["selector"] for use in uses if use["uses"]}
         for selector in list(dict.fromkeys(use["selector"] for use in uses))[:4]:
-            shares = courses.shares(record, label, instance, selector, stage)
+            shares = over_time.shares(record, label, instance, selector, stage)
             if place < charted and np.sum(list(shares.values())):
                 percent = np.linspace(0, 100, len(next(iter(shares.values()))))
                 axes = plots.shares(shares, percent, xlabel="% of the run's choices")
                 whose = f"{shown}, selector {selector}" if selector else shown
                 charts.append(Chart(axes, f"{whose}: mean of {counted(len(runs), 'run')}."))
         if place < charted:
-            charts += _parameter_charts(courses.parameters(record, label, instance, stage), shown)
+            charts += _parameter_charts(over_time.parameters(record, label, instance, stage), shown)
         rows += [{"policy": shown, **row} for row in _operator_rows(uses, answered)]
     formats = dict.fromkeys(("share", "cost share", "success rate", "accepted"), ".1%")
     caption = (

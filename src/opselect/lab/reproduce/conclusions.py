@@ -72,4 +72,4 @@ def _listed(shares: Mapping[str, float]) -> str:
 def _verdict(passed: list[bool]) -> str:
     if all(passed):
         return "holds"
-    return f"holds in {sum(passed)} of {len(passed)} cells" if any(passed) else "does not hold"
+    return f"holds in {sum(passed)} of {len(passed)} scenarios" if any(passed) else "does not hold"

@@ -1,4 +1,7 @@
-"""Da Costa, Fialho, Schoenauer and Sebag (GECCO 2008): six methods in six cells."""
+"""Da Costa, Fialho, Schoenauer and Sebag (GECCO 2008): six methods in six scenarios.
+
+A scenario is a *cell* of the paper's design: a kind of reward, and a length of epochs.
+"""
 
 from typing import Any
 
@@ -102,11 +105,12 @@ def reproduce(
     over_time = {(cell, "uniform"): tuned[cell, "uniform"] for cell in CELLS} | ours
     gain = "A method's gain is its total reward, at our best setting, less that of uniform choice."
     verdicts = Table(["conclusion", "verdict"], [claim[:2] for claim in claims])
+    tables["conclusions"] = Table(["conclusion", "verdict", "evidence"], claims)
     evidence = [f"{claim}? {figures}" for claim, _, figures in claims]
     sections = [
         Section("The paper's conclusions", [verdicts, gain, *evidence]),
         Section("The published totals", [tables["totals"], differences_chart(differences)]),
-        Section("Every method in every cell", [tables["methods"]]),
+        Section("Every method in every scenario", [tables["methods"]]),
         Section("Which parameters matter", [tables["effects"]], folded=True),
         Section("Response surfaces", surface_charts(planes, surfaces)),
         Section("p_best over time", curve_charts(over_time, "p_best")),
@@ -117,7 +121,7 @@ def reproduce(
         "paper": "L. Da Costa, Á. Fialho, M. Schoenauer and M. Sebag, Adaptive Operator Selection "
         "with Dynamic Multi-Armed Bandits, GECCO 2008",
         "command": f"opselect reproduce dacosta{' --full' * full} --runs {runs} --seed {seed}",
-        "cells": "a kind of reward and the steps in an epoch; a run has ten epochs",
+        "scenarios": "a kind of reward and the steps in an epoch; a run has ten epochs",
         "methods": "PM: Probability Matching. AP: Adaptive Pursuit. MAB: UCB1. D-MAB: UCB1 with "
         "restarts by a Page-Hinkley test (δ = 0.15). -M, -A: multiplicative or affine scaling.",
         "runs": f"{runs:,} for each of {settings:,} settings; {10 * runs:,} fresh ones a total",

@@ -28,7 +28,7 @@ def totals_table(paper: Paper, ours: Mapping[Key, Simulation], differences: Arra
     """Our figures at the published settings."""
     records = [
         {
-            "cell": key[0],
+            "scenario": key[0],
             "method": key[1],
             "total": ours[key].total_reward.mean(),
             "paper": row["total_reward"],
@@ -55,7 +55,7 @@ def methods_table(
             totals = tuned[key].total_reward
             records.append(
                 {
-                    "cell": cell,
+                    "scenario": cell,
                     "method": method,
                     "total": totals.mean(),
                     "paper": paper[key]["total_reward"] if key in paper else None,
@@ -89,7 +89,9 @@ def effects_table(analyses: Mapping[Key, Analysis]) -> Table:
         "One-way ANOVA at 95%, one parameter after another, and the values that pairwise tests "
         "do not find worse than the best."
     )
-    return Table(["cell", "method", "parameter", "best", "p", "as good"], rows, caption, FORMATS)
+    return Table(
+        ["scenario", "method", "parameter", "best", "p", "as good"], rows, caption, FORMATS
+    )
 
 
 def differences_chart(differences: Arrays) -> Chart:

@@ -24,11 +24,22 @@ RAREST = 0.001
 
 
 class RandomWorld(TableScenario):
-    """The scenario that `seed` determines. docs/scenarios.md gives the distribution.
+    """A scenario drawn at random from `seed`, so that a policy meets cases that nobody picked.
+
+    Ranges are drawn evenly on a log scale:
+
+    - 2 to 100 operators. In 40% of the scenarios, up to 80% of them never succeed.
+    - A budget of 50 to 100,000 calls.
+    - The highest rate of success is from 0.001 to 1, and the others are up to 100 times lower.
+    - Sizes and costs are equal, or up to 1,000 times apart.
+    - Answers come one by one in 70%; else in batches of up to 200, or with up to 32 pending.
 
     Attributes:
-        change: How its operators change: one of `CHANGES`.
-        accident: One of `ACCIDENTS`, or `None` in half of the worlds.
+        change: How its operators change: "none" in 30%, or else "epochs", "drift", "awakening",
+            "bursts", "shrinking gains", "shrinking success" or "exhaustion".
+        accident: None in half, or else "huge reward" (10⁹ times too large), "slow call" (1,000
+            times), "coarse clock", "tiny sure gains", "cheap exhausted" (only the dearest operator
+            still succeeds) or "stall" (all successes become rare).
 
     >>> world = RandomWorld(1)
     >>> 2 <= world.operators <= 100, world.best_total >= world.uniform_total

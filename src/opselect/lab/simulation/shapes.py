@@ -1,8 +1,4 @@
-"""Shapes of change that real searches have and the published scenarios lack.
-
-Most have five operators that succeed 10% to 50% of the time, with exponential sizes of mean 1, so
-that each differs from that plain case in the one way that its name says.
-"""
+"""Kinds of change that real searches have and the published scenarios lack."""
 
 from typing import Any
 
@@ -15,7 +11,13 @@ RATES = np.array([0.5, 0.3, 0.2, 0.15, 0.1])
 
 
 def shapes(seed: int = 0) -> dict[str, TableScenario]:
-    """Named scenarios for testing a policy beyond the published ones.
+    """Named scenarios for testing a policy beyond the published ones, each with one kind of change.
+
+    Five operators succeed 10% to 50% of the time, with exponential sizes, unless the name says
+    otherwise: "2-operators", "20-operators", "100-operators", "no-change", "slow-drift",
+    "uneven-epochs", "idle-becomes-best", "shrinking-gains" (a millionfold), "shrinking-success" (a
+    hundredfold), "heavy-tails", "unequal-costs", "batches" (of 200) and "in-flight" (16 pending).
+    The shrinking is divided out of the scores.
 
     Args:
         seed: Sets what a scenario keeps for all its runs, such as the times of change. Tune

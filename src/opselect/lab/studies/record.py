@@ -60,7 +60,7 @@ class OperatorUse(TypedDict):
 
 
 class ParameterUse(TypedDict):
-    """One parameter's course in one run, in the `periods` of its operator, whose path is given.
+    """One parameter over one run, in the `periods` of its operator, whose path is given.
 
     Each of the `means` is that of the values drawn in a period, or of their logs; NaN if there were
     none. A `Categorical` has an entry for each `label`, with the share of the draws that it had.
@@ -106,7 +106,7 @@ class Run:
         left_best: Whether its last reports were all worse than its curve's end.
         deltas: Whether it seems to have reported changes, so that its curve is no objective's.
         digest: Of what it was made with; see `digests.py`.
-        parameters: The course of each parameter, if it was followed.
+        parameters: Each parameter over time, if it was followed.
         added: The paths of the operators that the search added to its selectors, likewise.
         annealed: Whether it called `Selector.acceptance`, likewise.
         rounding: How far a spreadsheet may have moved the score of a version 1 study.

@@ -125,7 +125,7 @@ class Usage(Watcher):
         return uses + [use for child in self._children for use in child.usage()]
 
     def parameters(self) -> list[ParameterUse]:
-        """The course of each parameter, here and in spawned selectors."""
+        """Each parameter over time, here and in spawned selectors."""
         marks, sums = [*self._marks, self._chosen], [*self._drawn_marks, self._drawn]
         times, names = [sum(mark.values()) for mark in marks], self._selector.names
         uses = []

@@ -1,4 +1,4 @@
-"""`Auto`, the default policy. docs/auto-model.md has its equations.
+"""`Auto`, the default policy. docs/default.md has its equations.
 
 outcomes ─▶ costs.py, evidence.py ─▶ a score for each operator ─▶ policy.py ─▶ the odds of each
 """

@@ -4,7 +4,7 @@
 A group is scored as the whole run is, from its own outcomes and in its own unit of reward. A choice
 follows the feature by the probability that a group foretells its outcomes better than the other
 groups do, which each outcome renews by Bayes' rule. The numbers in brackets are those of the
-equations in docs/auto-model.md.
+equations in docs/default.md.
 """
 
 from typing import Any

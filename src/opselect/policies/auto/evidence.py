@@ -6,7 +6,7 @@ quasi-likelihood. That proportion, the *dispersion*, is the unit in which they a
 units then says as much as n successes of one size, whether rewards are rare and large or steady.
 
 A step adds to the sums of the present *block*, and the estimates change when the block ends. The
-numbers in brackets are those of the equations in docs/auto-model.md.
+numbers in brackets are those of the equations in docs/default.md.
 """
 
 from typing import Any

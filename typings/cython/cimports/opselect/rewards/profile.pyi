@@ -1,3 +1,3 @@
-from opselect.rewards.course import *  # noqa: F403
+from opselect.rewards.profile import *  # noqa: F403
 
 RING: int
