@@ -103,8 +103,8 @@ def _for_next_run(saved: list[Saved]) -> dict[int, Saved]:
 def check_names(prior: Experience, names: Sequence[str]) -> None:
     """Raise unless the prior says something of these operators."""
     operators = prior.content["operators"]
-    known = operators["names"]
-    if set(known).isdisjoint(names):
+    known, present = operators["names"], set(names)
+    if present.isdisjoint(known):
         raise ValueError(
             f"prior: none of its operators, {reprlib.repr(known)}, has a name among these, "
             f"{reprlib.repr(list(names))}: give them the names that they had, or leave prior= out"
@@ -112,12 +112,13 @@ def check_names(prior: Experience, names: Sequence[str]) -> None:
     if "gains" in operators:
         return
     # An operator that a plan leaves out may be gone, and one that the search adds is yet to come.
+    optional = set(operators.get("optional", ()))
     needed = [
         n
         for n, odds in zip(known, operators["odds"], strict=True)
-        if (odds or "lean" not in operators) and n not in operators.get("optional", ())
+        if (odds or "lean" not in operators) and n not in optional
     ]
-    if unknown := [name for name in needed if name not in names]:
+    if unknown := [name for name in needed if name not in present]:
         raise ValueError(
             f"prior: no operator is called {unknown[0]!r}; "
             f"did you mean {closest(unknown[0], names)!r}? Give odds, or a plan, only for these"
@@ -125,7 +126,7 @@ def check_names(prior: Experience, names: Sequence[str]) -> None:
     if not any(operators["odds"]):
         raise ValueError("prior: its odds are 0 for all of these operators: give one above 0")
     if len(set(operators["odds"])) == 1 and len(known) < len(names):
-        missing = [name for name in names if name not in known]
+        missing = sorted(present.difference(known))
         raise ValueError(
             f"prior: these odds favour no operator, since {reprlib.repr(missing)} would get the "
             "mean of the others: give odds for those too"

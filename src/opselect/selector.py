@@ -4,7 +4,7 @@ import array
 import copyreg
 import operator
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import count
 from typing import Any, Self, SupportsIndex, TypeAlias
 
@@ -45,7 +45,7 @@ from opselect.storage.migrations import formats
 from opselect.storage.specs import parse_policy
 from opselect.summary import Summary
 from opselect.summary.features import feature_rows
-from opselect.summary.operators import operator_rows
+from opselect.summary.operators import Rows, operator_rows
 from opselect.support.extras import numba_type
 
 Prior: TypeAlias = "Selector | str | bytes | Mapping[str, Any] | priors.Experience"
@@ -328,16 +328,16 @@ class Selector(ReportingSelector):
     def summary(self) -> Summary:
         """What each operator did, here and in spawned selectors. It prints as a table."""
         with self._guard:
-            rows = operator_rows(self._kernel, self.names, self._operators)
-            features = feature_rows(self._kernel, self.names, self._operators)
+            return Summary(self._rows(), self._rows(feature_rows))
+
+    def _rows(self, rows_of: Callable[..., Rows] = operator_rows) -> Rows:
+        """One table of the summary, with the rows of spawned selectors after its own."""
+        with self._guard:
+            rows = rows_of(self._kernel, self.names, self._operators)
             for name, child in self._children.items():
-                summary = child.summary()
-                for ours, theirs in ((rows, summary.rows()), (features, summary.features())):
-                    for row in theirs:
-                        ours.append(
-                            row | {"selector": f"{name}/{row['selector']}".removesuffix("/")}
-                        )
-            return Summary(rows, features)
+                for row in child._rows(rows_of):
+                    rows.append(row | {"selector": f"{name}/{row['selector']}".removesuffix("/")})
+            return rows
 
     @property
     def history(self) -> dict[str, NDArray[Any]]:

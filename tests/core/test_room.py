@@ -22,7 +22,7 @@ def test_a_context_past_the_limit_is_refused_and_changes_nothing():
 
 
 def test_so_is_a_prior_that_brings_such_a_context():
-    with pytest.raises(ValueError, match="in 2,048 groups, are past the limit"):
+    with pytest.raises(ValueError, match=r"^context: .* in 2,048 groups, are past the limit"):
         Selector(100_000, prior=with_context(3, LABELLED))
 
 

@@ -404,3 +404,16 @@ def test_a_prior_that_goes_unused_is_warned_of_once_at_the_callers_line():
     with pytest.warns(RuntimeWarning, match="no use of a prior") as caught:
         lab.compare(lambda selector, seed: seed, ["a", "b"], policies, runs=3, workers=1)
     assert [each.filename for each in caught] == [__file__]
+
+
+def test_a_page_of_many_instances_draws_a_dozen_and_tabulates_all(tmp_path):
+    def page(count):
+        instances = {f"case {n}": n + 1.0 for n in range(count)}
+        options = {"instances": instances, "runs": 2, "goal": "max", "workers": 1}
+        lab.compare(collect, GAINS, ["auto"], **options).to_html(tmp_path / "page.html")
+        return (tmp_path / "page.html").read_text(encoding="utf-8")
+
+    some, many = page(13), page(20)
+    assert some.count("<img") == many.count("<img") > 12
+    assert "case 19" in many
+    assert "Only the first 12 have charts." in many

@@ -94,3 +94,9 @@ def test_any_numbers_give_a_reward_from_0_to_1(children, population, width):
 def test_bad_input_is_explained(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_dominance_is_exact_among_the_largest_floats():
+    population = Solutions([[1, 1e308], [2, 1.7e308]])
+    # It leads by 1 in a range of 1.75, and dominates one of the two.
+    assert advance(Solutions([[0, 1.7e308]]), population) == pytest.approx([(1 / 1.75) ** 0.5 / 2])

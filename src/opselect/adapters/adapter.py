@@ -136,7 +136,7 @@ class Adapter:
 
     def _totals(self) -> list[tuple[object, ...]]:
         keys = ("selector", "name", "uses", "discards", "pending", "removed")
-        return [tuple(row[key] for key in keys) for row in self._root.summary().rows()]
+        return [tuple(row[key] for key in keys) for row in self._root._rows()]
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_version": VERSION}

@@ -41,7 +41,7 @@ class Picture:
     def sample(self, point: Point) -> None:
         """Note the uses so far. Samples 1% apart keep even a run of days to a few thousand."""
         if point.steps >= self.due:
-            rows = self.selector.summary().rows()
+            rows = self.selector._rows()
             self.uses[point.steps] = {(row["selector"], row["name"]): row["uses"] for row in rows}
             for row in rows:
                 for name, now in row["params"].items():

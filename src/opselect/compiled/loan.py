@@ -298,11 +298,12 @@ def check_lendable(selector: Any) -> cython.void:
 def prepare(selector: ReportingSelector) -> cython.void:
     """Do in advance what a step could do only with the interpreter."""
     member: Parameter
+    index: cython.Py_ssize_t
     kernel = selector._kernel
     kernel.check_idle()
     selector.credit.make_room(len(kernel.names) - 1)
     for index in range(len(kernel.names) if kernel.ledger.extra else 0):
-        for member in kernel.parameters_of(index):
+        for member in kernel.parameters_of(index) if kernel.tuned(index) else ():
             if member.numbers is not None and member.numbered is selector._operators[index]:
                 continue
             member.key, count = member.name.encode(), len(member.labels)

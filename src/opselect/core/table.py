@@ -43,6 +43,14 @@ def compiled_bases(table: object) -> list[type]:
     return [base for base in type(table).__mro__ if base.__flags__ & IMMUTABLE_TYPE]
 
 
+@cython.cfunc
+def as_floats(array: Any) -> Any:
+    """A list in which the zeros are one object, since a large table is mostly zeros."""
+    floats, places = np.full(len(array), 0.0, object), np.flatnonzero(array)
+    floats[places] = array[places]
+    return floats.tolist()
+
+
 class Column:
     """Floats that start at 0. Compiled code has them as the array `values`, and as `data`."""
 
@@ -110,7 +118,7 @@ class Table:
         arrays = {name: column.array for name, column in self.stored.items()}
         for name in self.growing:
             arrays[name] = arrays[name][:, : len(np.trim_zeros(arrays[name].any(axis=0), "b"))]
-        saved = {name: array.ravel().tolist() for name, array in arrays.items()}
+        saved = {name: as_floats(array.ravel()) for name, array in arrays.items()}
         saved |= {name: float(getattr(self, name)) for name in self.scalar_names}
         return saved | {name: part.snapshot() for name, part in self.children.items()}
 

@@ -11,7 +11,8 @@ import cython
 import numpy as np
 from cython.cimports.opselect.core.table import Column
 
-LEAF = cython.declare(cython.Py_ssize_t, 32)
+# The most members of a leaf; and the fewest children for which it pays to build a tree.
+LEAF, MANY = 32, 100
 
 
 @cython.final
@@ -22,13 +23,16 @@ class Tree:
     members: Column
     lows: Column
     highs: Column
+    leaf: cython.Py_ssize_t
     size: cython.Py_ssize_t
     width: cython.Py_ssize_t
 
-    def __init__(self, objectives: Any) -> None:
+    def __init__(self, objectives: Any, children: int) -> None:
+        """It is to be asked about so many `children`."""
         self.size, self.width = objectives.shape
+        self.leaf = LEAF if children >= MANY else max(self.size, 1)
         self.members = column_of(objectives, self.width)
-        shape = 4 * (self.size // LEAF + 1), self.width
+        shape = 4 * (self.size // self.leaf + 1), self.width
         self.lows, self.highs = Column(shape), Column(shape)
         self.build(1, 0, self.size)
 
@@ -38,7 +42,7 @@ class Tree:
     ) -> cython.void:
         own = self.members.values[first:last]
         self.lows.values[node], self.highs.values[node] = own.min(axis=0), own.max(axis=0)
-        if last - first > LEAF:
+        if last - first > self.leaf:
             middle, axis = (first + last) // 2, (int(node).bit_length() - 1) % self.width
             own[:] = own[own[:, axis].argpartition(middle - first)]
             self.build(2 * node, first, middle)
@@ -76,7 +80,7 @@ class Tree:
         if self.dominates(child, self.lows.data + node * self.width):
             return last - first
         total: cython.Py_ssize_t = 0
-        if last - first > LEAF:
+        if last - first > self.leaf:
             middle = (first + last) // 2
             total = self.count(child, 2 * node, first, middle)
             return total + self.count(child, 2 * node + 1, middle, last)
@@ -98,7 +102,7 @@ class Tree:
         """The lesser of `least` and the child's leads over a node's members."""
         if self.lead(child, self.lows.data + node * self.width, units) >= least:
             return least
-        if last - first <= LEAF:
+        if last - first <= self.leaf:
             for row in range(first, last):
                 least = min(least, self.lead(child, self.members.data + row * self.width, units))
             return least

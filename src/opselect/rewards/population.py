@@ -93,7 +93,7 @@ def dominated_share(children: Solutions, population: Solutions) -> Floats:
     violations = np.sort(population.violations)
     counts = len(population) - violations.searchsorted(children.violations, "right").astype(float)
     if violations[0] == 0 and (feasible := children.violations == 0).any():
-        tree = Tree(population.objectives[population.violations == 0])
+        tree = Tree(population.objectives[population.violations == 0], len(children))
         counts[feasible] += tree.dominated(children.objectives[feasible])
     return np.asarray(counts / len(population))
 
@@ -120,10 +120,10 @@ def advance(children: Solutions, population: Solutions) -> Floats:
         leads[better] = 1 - children.violations[better] / least
         return np.sqrt(leads)  # Such a child dominates every member.
     feasible = children.violations == 0
-    ours = np.minimum(children.objectives[feasible], _LARGEST)
-    theirs = np.minimum(population.objectives[population.violations == 0], _LARGEST)
+    ours = children.objectives[feasible]
+    theirs = population.objectives[population.violations == 0]
     if len(ours):
-        tree, infeasible = Tree(theirs), len(population) - len(theirs)
+        tree, infeasible = Tree(theirs, len(ours)), len(population) - len(theirs)
         own = tree.leads(ours, _ranges(ours, theirs))
         if own.any():
             leads[feasible] = np.sqrt(own) * ((infeasible + tree.dominated(ours)) / len(population))
@@ -142,7 +142,8 @@ def ranking(children: Solutions, rewards: Floats) -> Floats:
 def _ranges(ours: Floats, theirs: Floats) -> Floats:
     # A quartile, because the worst members are often penalties far from the rest. `np.quantile`
     # would take longer than all else here, for a single child.
-    ordered, (place, part) = np.sort(theirs, axis=0), divmod(0.75 * (len(theirs) - 1), 1)
+    ordered = np.sort(np.minimum(theirs, _LARGEST), axis=0)
+    place, part = divmod(0.75 * (len(theirs) - 1), 1)
     below, above = ordered[int(place)], ordered[int(place) + (part > 0)]
     best = np.minimum(ours.min(axis=0), ordered[0])
     return np.asarray(np.maximum(below + part * (above - below) - best, _TINY))

@@ -95,7 +95,7 @@ def _search(goal: str, objective: Any, start: Any, operators: Any, **options: An
     observer = Observer(
         objective, selector, goal, options["target"], options["callback"], bar, options["check"]
     )
-    earlier = sum(row["uses"] for row in selector.summary().rows()) if is_lent else 0
+    earlier = sum(row["uses"] for row in selector._rows()) if is_lent else 0
     rng = np.random.default_rng(derive_key(selector.seed, f"operators {earlier}"))
     loop = Loop(objective, selector, rng, observer, seconds, steps)
     try:

@@ -50,8 +50,9 @@ class Loop:
             child = selector.children.get(part)
             if child is None or AbsentOperator in map(type, child.operators.values()):
                 child = selector.spawn(operators, part)  # Or it was loaded, and gets them back.
+            known = child.operators
             for name in operators:
-                if name not in child.operators:
+                if name not in known:
                     child.add(operators[name], name)
         selector.add(CHAIN, CHAIN)
 

@@ -6,9 +6,11 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 from opselect.core.policy import Policy
+from opselect.core.room import NoRoom
 from opselect.policies import Auto
 from opselect.storage.migrations.formats import VERSION, check_version, migrate
 from opselect.storage.migrations.versions import UnreadableVersion
@@ -98,7 +100,7 @@ def match_policy(saved: str, given: Policy | None) -> Policy:
 def damage_as_value_error(saved: str = "selector") -> Iterator[None]:
     try:
         yield
-    except UnreadableVersion:
+    except (UnreadableVersion, NoRoom):
         raise
     except DAMAGE as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
@@ -115,9 +117,8 @@ def describe(policy: Policy) -> str:
 
 def checksum(content: dict[str, Any]) -> str:
     """The same for any layout of the JSON, and whether 1.0 is written as 1, or -0.0 as 0."""
-    floats = json.loads(
-        json.dumps(content), parse_int=float, parse_float=lambda word: float(word) + 0.0
-    )
+    parse = lru_cache(lambda word: float(word) + 0.0)  # Most of a large state is zeros.
+    floats = json.loads(json.dumps(content), parse_int=float, parse_float=parse)
     return hashlib.sha256(json.dumps(floats, sort_keys=True).encode()).hexdigest()
 
 
@@ -126,6 +127,8 @@ def spell_infinities(value: Any) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else repr(value)
     if isinstance(value, list):
+        if set(map(type, value)) == {float} and math.isfinite(sum(value)):
+            return value
         return [spell_infinities(item) for item in value]
     if isinstance(value, dict):
         return {key: spell_infinities(item) for key, item in value.items()}

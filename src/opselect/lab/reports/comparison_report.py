@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from opselect.lab.findings import dropping
@@ -13,6 +14,8 @@ from opselect.lab.reports.parts import columns, counted, difference_table, liste
 from opselect.lab.reports.tables import Table
 from opselect.lab.statistics import differences
 from opselect.lab.statistics.differences import BETTER, UNDECIDED, WORSE
+
+MOST_DRAWN = 12  # instances that have charts, which take most of a page's time and size
 
 
 def verdict(result: ComparisonFindings) -> str:
@@ -131,10 +134,13 @@ def page(result: ComparisonFindings) -> Page:
     if dropped := _dropped(result):
         sections.append(Section("Which operators can go?", [*dropped, *_dropped_charts(result)]))
     if several:
-        sections.append(Section("Instances", _instances(result)))
+        notes = [f"Only the first {MOST_DRAWN} have charts."] * (len(result.instances) > MOST_DRAWN)
+        sections.append(Section("Instances", [*_instances(result), *notes]))
         charted = max(1, parts.MAX_SHARE_CHARTS // len(result.instances))
-        for name, own in result.by_instance.items():
-            blocks = [_policies(own), *_distributions(own), *_operators(own, charted)]
+        for place, (name, own) in enumerate(result.by_instance.items()):
+            drawn = place < MOST_DRAWN
+            charts = _distributions(own) if drawn else []
+            blocks = [_policies(own), *charts, *_operators(own, charted if drawn else 0)]
             sections.append(Section(name, blocks, folded=True))
     elif operators := _operators(result, parts.MAX_SHARE_CHARTS):
         sections.append(Section("Operators over time", operators))
@@ -146,7 +152,7 @@ def page(result: ComparisonFindings) -> Page:
 def _convergence(result: ComparisonFindings) -> Iterator[Section]:
     charts = [
         chart
-        for name, own in _each(result).items()
+        for name, own in islice(_each(result).items(), MOST_DRAWN)
         for chart in curves.charts(own.convergence, list(result.scores), name)
     ]
     if charts:

@@ -119,7 +119,7 @@ class Usage(Watcher):
                 cost=row["cost"],
                 periods=periods(times, [mark.get(index, 0) for mark in marks]),
             )
-            for index, row in enumerate(self._selector.summary().rows())
+            for index, row in enumerate(self._selector._rows())
             if not row["selector"]
         ]
         return uses + [use for child in self._children for use in child.usage()]
