@@ -12,6 +12,8 @@ markdown_extensions:
   - toc:
       permalink: true
 
+exclude_docs: "*.py"
+
 validation:
   omitted_files: warn
   anchors: warn
@@ -25,6 +27,7 @@ plugins:
           paths: [src]
           options:
             allow_inspection: false
+            extensions: [docs/plain_defaults.py]
             filters: ["!^_"]
             heading_level: 3
             members_order: source
@@ -38,30 +41,26 @@ nav:
   - Getting started: index.md
   - Using it:
       - Running a whole search: search.md
-      - Reporting outcomes: reporting.md
+      - Your own loop: loop.md
       - Parameters: parameters.md
       - Context and earlier runs: context.md
-      - Batches, costs and saving: selector.md
+      - Fitting a plan: fit.md
       - Compiled loops: compiled.md
-      - The default policy: auto.md
-      - Which policy?: league.md
-      - Choosing a reward: rewards.md
   - Frameworks:
       - alns: frameworks/alns.md
       - pymoo: frameworks/pymoo.md
       - DEAP: frameworks/deap.md
       - Optuna: frameworks/optuna.md
-  - Methods:
-      - Rules: methods.md
-      - Credit: credit.md
-      - How the default works: auto-model.md
-      - Writing a policy: writing-a-policy.md
   - The lab:
-      - Compare and tune: lab.md
-      - Fitting a plan: fit.md
+      - Comparing: compare.md
       - Long studies: studies.md
-      - Scenarios: scenarios.md
-      - The built-in searches: run.md
-      - More problems: problems.md
-      - Reproductions: reproductions.md
-  - API reference: api.md
+      - The command line: cli.md
+  - Understanding it:
+      - When not to use it: limits.md
+      - Results: results.md
+      - How the default works: default.md
+      - Published methods: methods.md
+      - Writing a policy: writing-a-policy.md
+  - Reference:
+      - API: api.md
+      - Glossary: glossary.md

@@ -16,6 +16,9 @@ BLOCK = re.compile(
     r"(?P<skip><!-- not run -->\s*?\n)?^ *```python\b.*\n(?P<code>(?:.*\n)*?) *```", re.MULTILINE
 )
 
+# A text block that follows a program at once is what that prints.
+PRINTED = re.compile(r"```\n\n```text\n(?P<text>(?:.*\n)*?)```")
+
 
 def program(page):
     """A page's Python blocks as one script, each at the line number that it has on the page."""
@@ -26,6 +29,11 @@ def program(page):
             first = page.count("\n", 0, block.start("code"))
             lines[first : first + len(code)] = code
     return "\n".join(lines)
+
+
+def words(text):
+    """Not its figures or their order, since a seed repeats a run only on one kind of machine."""
+    return set(re.findall(r"[A-Za-z_]{2,}", text))
 
 
 def read(name):
@@ -43,16 +51,21 @@ MODULES = [name for name in names("src/**/*.py") if ">>> " in read(name)]
 def test_blocks_are_found_dedented_and_skipped():
     page = "```python\na\n```\n<!-- not run -->\n```python\nb\n```\n- c\n  ```python\n  d\n  ```\n"
     assert program(page).split("\n") == ["", "a", *[""] * 7, "d", ""]
-    assert "docs/selector.md" in PAGES
+    assert "docs/loop.md" in PAGES
     assert "src/opselect/selector.py" in MODULES
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_a_page_runs_as_a_script(name, tmp_path):
+def test_a_page_runs_as_a_script_and_prints_what_it_shows(name, tmp_path):
     script = tmp_path / "page.py"
     script.write_text(program(read(name)), encoding="utf-8")
-    process = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True)
-    assert process.returncode == 0, process.stderr.decode(errors="replace")
+    process = subprocess.run(
+        [sys.executable, "-X", "utf8", script], cwd=tmp_path, capture_output=True, encoding="utf-8"
+    )
+    assert process.returncode == 0, process.stderr
+    for shown in PRINTED.finditer(read(name)):
+        assert words(shown["text"]) & words(process.stdout)
+        assert words(shown["text"]) <= words(process.stdout) | words(program(read(name)))
 
 
 @pytest.mark.parametrize("name", MODULES)

@@ -19,9 +19,9 @@ LARGEST_LOSS = 1.0
 VARIANTS = {
     "the whole rule": Adaptive(),
     "no loss is accepted": Adaptive(heat=0),
-    "no leash (3)": Adaptive(changes=(("_leash", math.inf),)),
-    "no patience (3)": Adaptive(changes=(("_patience", 0),)),
-    "no thaw (4)": Adaptive(changes=(("_thaw_steps", math.inf),)),
+    "no bound on the climb (A3)": Adaptive(changes=(("_most_climb", math.inf),)),
+    "no patience (A3)": Adaptive(changes=(("_patience", 0),)),
+    "no reheating (A4)": Adaptive(changes=(("_reheat_steps", math.inf),)),
 }
 
 

@@ -47,7 +47,7 @@ def test_a_loss_is_accepted_with_the_chance_of_the_equations(heat, loss):
     assert stats.binomtest(taken, 1500, math.exp(-loss / (2 * heat))).pvalue > 0.001
 
 
-def test_it_never_climbs_past_its_leash():
+def test_it_never_climbs_past_its_bound():
     """That is 8 × 0.5 × 2 above the record."""
     acceptance = settled(seed=1)
     assert sum(acceptance.accept(0, 1, 0.5) for _ in range(300)) == 7
@@ -98,7 +98,7 @@ def test_scale_offset_goal_and_constant_entries_change_nothing(objective, goal):
 def test_a_search_that_stands_still_is_heated_until_it_moves(gain):
     acceptance = settled(gain, 0.0, seed=1)
     first = next(step for step in range(10_000) if acceptance.accept(0, 100, step / 10_000))
-    assert 1200 < first < 2500  # In 0.24 of the budget, the size thaws to the usual change.
+    assert 1200 < first < 2500  # In 0.24 of the budget, the size is reheated to the usual change.
 
 
 def test_a_penalty_that_was_removed_is_soon_forgotten():

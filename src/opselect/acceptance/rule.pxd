@@ -21,7 +21,7 @@ cdef class Rule:
     cdef Stream stream
     cdef double sign
     cdef readonly double heat
-    cdef public double _leash, _patience, _thaw_steps  # Only the ablation varies them.
+    cdef public double _most_climb, _patience, _reheat_steps  # Only the ablation varies them.
 
     cdef bint decide(self, Outcome* outcome, double progress) noexcept nogil
     cdef bint is_rounding(self, int level, double log_size) noexcept nogil

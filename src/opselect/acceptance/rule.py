@@ -1,10 +1,10 @@
 # cython: infer_types=True
 """The rule of `Acceptance`. The numbers in brackets are the equations of docs/default.md.
 
-    size = heat × (1 − progress) × usual gain × thaw                                      (1)
-    chance of accepting a loss = exp(−loss / (HEAT × (1 − progress) × size))              (2)
-    but 0 if it ends LEASH × size above the record, or that is under PATIENCE steps old   (3)
-    thaw = max(e, (usual change / usual gain)^(1 / THAWS)) ^ time since the last move     (4)
+    size = heat × (1 − progress) × usual gain × reheating                                   (A1)
+    chance of accepting a loss = exp(−loss / (HEAT × (1 − progress) × size))                (A2)
+    but 0 at MOST_CLIMB × size above the record, or if that is under PATIENCE steps old     (A3)
+    reheating = max(e, (usual change / usual gain)^(1 / REHEATS)) ^ time since a move       (A4)
 
 A *record* is a solution that is better than all before it, and a *move* is a gain or an accepted
 loss. The rule adds up the changes that it accepts, so it needs only their differences.
@@ -19,19 +19,19 @@ from cython.cimports.opselect.acceptance.rule import Memory
 from cython.cimports.opselect.core.stream import Stream
 from cython.cimports.opselect.rewards.outcome import Outcome, read, read_floats
 
-# (1) The usual gain is the geometric mean of about so many, so that a penalty is soon forgotten.
+# (A1) The usual gain is the geometric mean of about so many, so that a penalty is soon forgotten.
 MEMORY = cython.declare(cython.double, 8.0)
-# (2) The first temperature, in usual gains.
+# (A2) The first temperature, in usual gains.
 HEAT = cython.declare(cython.double, 4.0)
-# (3) A hot search makes large gains, and so would stay hot, were it free to climb. And while
+# (A3) A hot search makes large gains, and so would stay hot, were it free to climb. And while
 # records come often, a descent is the fastest way down.
-LEASH = cython.declare(cython.double, 8.0)
+MOST_CLIMB = cython.declare(cython.double, 8.0)
 PATIENCE = cython.declare(cython.double, 120.0)
-# (4) A search that stands still gets e times as hot in this part of its budget, and so many steps.
-THAW_PART = cython.declare(cython.double, 0.06)
-THAW_STEPS = cython.declare(cython.double, 400.0)
+# (A4) A search that stands still gets e times as hot in this part of its budget, and so many steps.
+REHEAT_PART = cython.declare(cython.double, 0.06)
+REHEAT_STEPS = cython.declare(cython.double, 400.0)
 # However tiny its last gains were, so many such times take it to the usual change.
-THAWS = cython.declare(cython.double, 4.0)
+REHEATS = cython.declare(cython.double, 4.0)
 # A change that is 10^12 times smaller than the usual one of so many is what a delta makes of 0.
 CHANGES = cython.declare(cython.double, 50.0)
 LOG_ROUNDING = cython.declare(cython.double, log(1e-12))
@@ -49,7 +49,7 @@ class Rule:
 
     def __cinit__(self) -> None:
         self.stream, self.sign = Stream(0, "acceptance"), 1.0
-        self._leash, self._patience, self._thaw_steps = LEASH, PATIENCE, THAW_STEPS
+        self._most_climb, self._patience, self._reheat_steps = MOST_CLIMB, PATIENCE, REHEAT_STEPS
 
     @property
     def goal(self) -> str:
@@ -122,19 +122,21 @@ class Rule:
 
     def allows_loss(self, level: cython.int, loss: float, progress: float) -> cython.bint:
         memory = cython.address(self.memory)
-        if memory.since_record < self._patience:  # (3)
+        if memory.since_record < self._patience:  # (A3)
             return False
         stood: float = max(progress - memory.moved_at, 0.0)
-        log_thaw: float = min(stood / THAW_PART, memory.since_move / self._thaw_steps)  # (4)
-        log_thaw *= max((memory.log_change[level] - memory.log_gain[level]) / THAWS, 1.0)
+        log_reheating: float = min(
+            stood / REHEAT_PART, memory.since_move / self._reheat_steps
+        )  # (A4)
+        log_reheating *= max((memory.log_change[level] - memory.log_gain[level]) / REHEATS, 1.0)
         # While the later entries of a tuple gain, an earlier one is a constraint.
-        if level < memory.gain_level and log_thaw < 1.0:
+        if level < memory.gain_level and log_reheating < 1.0:
             return False
         left: float = max(1.0 - progress, 0.0)
-        size: float = self.heat * left * exp(memory.log_gain[level] + log_thaw)  # (1)
-        if not max(memory.excess[level], 0.0) + loss < self._leash * size:  # (3)
+        size: float = self.heat * left * exp(memory.log_gain[level] + log_reheating)  # (A1)
+        if not max(memory.excess[level], 0.0) + loss < self._most_climb * size:  # (A3)
             return False
-        return loss < -HEAT * left * size * log(1.0 - self.stream.uniform())  # (2)
+        return loss < -HEAT * left * size * log(1.0 - self.stream.uniform())  # (A2)
 
     def move(self, outcome: Any) -> cython.void:
         """Go on from the child, which may be a record."""

@@ -2,6 +2,10 @@
 
 A file has `KEYWORD : value` lines and sections of numbers, each under a `..._SECTION` line, in any
 order. What they mean is left to the reader of each problem.
+
+A byte-order mark, any line ends, tabs, lower case, blank rows, a title line, column headings, `#`
+comments and a missing `EOF` make no difference. An unknown section, or an unknown keyword whose
+value is a number, may be a constraint, and so is refused.
 """
 
 import re

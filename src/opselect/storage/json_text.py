@@ -1,4 +1,12 @@
-"""The JSON form of a selector or an `Acceptance`: its version, its state, and a checksum."""
+"""The JSON form of a selector or an `Acceptance`: its version, its state, and a checksum.
+
+    format, version   such as "opselect.selector" and 6. A later version than ours is refused.
+    checksum          SHA-256 of the other keys, whatever their order and indentation
+    policy            its `repr`, after "opselect." if it is built in. It is parsed, never run.
+    selector          the snapshot of snapshots.py, with those of its `children`
+
+Integers of 64 bits, infinities and NaN are written as strings, so the text is standard JSON.
+"""
 
 import hashlib
 import json

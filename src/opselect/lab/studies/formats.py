@@ -1,7 +1,7 @@
 """The files of a stored study.
 
 study.json   the plan
-runs.jsonl   a line a run, with all that is known of it; a run is finished once its line is whole
+runs.jsonl   a line a run, with the fields of `Run`; a run is finished once its line is whole
 runs.csv     a row a run, for people and spreadsheets; it is never read
 """
 
