@@ -33,7 +33,7 @@ WITHOUT = {
     "refuting given odds (13)": {"refuted": 0},
     "moving centres (16)": {"centre_memory": NEVER},
     "narrowing (16)": {"widest_share": 1},
-    "a stretch's own optimism": {
+    "an interval's own optimism": {
         "near_optimism": USUAL.optimism,
         "near_prior": USUAL.prior_successes,
     },
