@@ -210,6 +210,23 @@ def test_under_nsga2_a_child_is_paid_for_advancing_the_front(total):
     assert total(adaptive, "gain") == total(trading(tools.selNSGA2, reward=advance), "gain") > 0
 
 
+@pytest.mark.parametrize(
+    ("select", "reward"),
+    [
+        (tools.selSPEA2, advance),
+        (tools.selNSGA3WithMemory(tools.uniform_reference_points(2, 4)), advance),
+        (tools.selLexicase, advance),
+        (partial(tools.selEpsilonLexicase, epsilon=0.1), advance),
+        (tools.selBest, None),
+    ],
+)
+def test_a_watched_selection_shows_whether_objectives_are_traded(select, reward):
+    adaptive = AdaptiveVariation(mutate=up)
+    children = breed(adaptive, [(0, 0), (5, 5), (9, 9)], [(-1, -1), (4, 7), (9, 9)], Mixed)
+    adaptive.watch(select)(children, 2)
+    assert adaptive.reward is reward
+
+
 def test_another_selection_of_several_weights_is_asked_about_once():
     with pytest.warns(RuntimeWarning, match="read in order") as caught:
         assert trading(tools.selSPEA2).reward is None

@@ -66,8 +66,9 @@ class AdaptiveVariation(Adapter):
         policy: How to choose. The default is `Auto()`.
         seed: By default it is drawn from `random`, which DEAP uses.
         reward: A function of the children and their generation's parents, both `Solutions`. By
-            default each child is reported beside its better parent, and several weights count in
-            order, as in DEAP. A selection by dominance needs `advance`, which `selNSGA2` sets.
+            default a child is reported beside its better parent under `watch`, and otherwise earns
+            its `advance`. Several weights count in order, as in DEAP. A selection by dominance
+            needs `advance`: `selNSGA2` sets it, as does any of DEAP's own that is watched.
         prior: What to start from, as for `Selector`: such as the `selector` of an earlier run.
         context: A function of an operator's first individual, before it is changed, that returns
             the features of that call.
@@ -113,6 +114,8 @@ class AdaptiveVariation(Adapter):
 
     def _select(self, select: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         survivors = select(*args, **kwargs)
+        if self.reward is None and len(self._weights) > 1 and _is_for_fronts(select):
+            self.reward = advance
         self._end_generation(list(survivors))
         return survivors
 
@@ -227,6 +230,13 @@ class AdaptiveVariation(Adapter):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         self._children = {id(child[0]): _Child(*child) for child in state["_children"]}
+
+
+def _is_for_fronts(select: Any) -> bool:
+    """Whether it is one of DEAP's selections by dominance or lexicase."""
+    select = select.func if isinstance(select, partial) else select
+    module, name = getattr(select, "__module__", ""), getattr(select, "__name__", "")
+    return module == "deap.tools.emo" or (module == "deap.tools.selection" and "Lexicase" in name)
 
 
 def _draw_seed() -> int:
