@@ -121,7 +121,7 @@ def check_names(prior: Experience, names: Sequence[str]) -> None:
     if unknown := [name for name in needed if name not in present]:
         raise ValueError(
             f"prior: no operator is called {unknown[0]!r}; "
-            f"did you mean {closest(unknown[0], names)!r}? Give odds, or a plan, only for these"
+            f"did you mean {closest(unknown[0], names)!r}? Leave out any that the selector lacks"
         )
     if not any(operators["odds"]):
         raise ValueError("prior: its odds are 0 for all of these operators: give one above 0")

@@ -107,12 +107,12 @@ class Selector(ReportingSelector):
         policy: How to choose: a policy, or a spec such as "ap:alpha=0.3". The default is `Auto()`.
         goal: "min" or "max", for all that is reported. Left out, each call may give its own, and
             is otherwise minimised.
-        seed: Fixes all choices, on one kind of machine. It is salted, so your own generator can
-            take the same one.
+        seed: Fixes all choices, on one kind of machine. Your own generator can take the same one,
+            and will draw other numbers.
         record: Keep every outcome in `history`, at 32 bytes each and 8 for each parameter.
         prior: What to start from: a selector from a similar run, or the text of its `to_json()`;
             a plan from `lab.fit`, or its JSON; or your own odds of the operators, by name. Odds and
-            plans are the centre for the whole run.
+            plans do not fade: the choices lean away from them, and come back to them.
 
     Examples:
         >>> selector = Selector(["swap", "insert"], seed=1)

@@ -272,7 +272,7 @@ def test_rare_values_of_a_count_have_groups_of_their_own():
 
 
 def test_the_summary_says_that_a_quantity_moved_one_way():
-    assert "moves one way" in told(range(300)).summary().feature_table()
+    assert "only rises or falls" in told(range(300)).summary().feature_table()
 
 
 def test_too_many_operators_for_so_many_groups_are_refused_and_nothing_changes():

@@ -43,6 +43,8 @@ def test_it_finds_the_odds_and_values_with_which_runs_end_best():
     result = fit(runs=200)
     assert result.ahead
     assert result.verdict.startswith("The fitted plan is ahead, on 27 fresh seeds.")
+    assert "than the default, by" in result.verdict
+    assert "than uniform choice in 11 runs" in result.verdict
     assert len(result.record.runs) <= 200
     assert result.odds["deep"] > 0.8 < result.odds["repair/slow"]
     assert result.values == {"deep": {"size": pytest.approx(80, abs=15), "way": max}}
@@ -50,6 +52,24 @@ def test_it_finds_the_odds_and_values_with_which_runs_end_best():
     assert set(Selector(OPERATORS[:2], prior=result.plan).probabilities()) == {NASTY, "deep"}
     selector = Selector(OPERATORS, prior=json.dumps(result.plan), seed=1)
     assert misleading(selector, 1) > 130  # of 180 at best, and 50 at random
+
+
+def test_the_report_names_what_the_default_started_from_and_gives_scores_and_ranges():
+    result = fit(prior={"deep": 1, "idle": 9}, instances={"small": 1.0, "large": 100.0})
+    assert "the default that starts from your odds" in result.verdict
+    _, means, _, values = result.tables()
+    assert means.columns[:2] == ["instance", "plan"]
+    small, large = result.scores["plan"].reshape(2, -1).mean(axis=1)
+    assert [row[:2] for row in means.rows] == [
+        ("small", pytest.approx(small)),
+        ("large", pytest.approx(large)),
+    ]
+    assert [row[-1] for row in values.rows] == ["1 to 100", None]
+
+
+def test_odds_of_a_spawned_selector_without_its_name_are_refused_with_the_cure():
+    with pytest.raises(ValueError, match="Write 'repair/slow'"):
+        fit(prior={"deep": 1, "slow": 2})
 
 
 def test_the_test_shares_no_seed_with_the_search():

@@ -310,3 +310,22 @@ def test_it_runs_under_compare_and_fit():
     assert heard[0] == pytest.approx(odds)
     other = {"reverse": reverse, "again": reverse}  # What the plan leaves out can go.
     assert minimize(length, START, other, steps=50, prior=plan).steps == 50
+
+
+def test_the_summary_has_a_line_for_each_operator_with_all_its_calls():
+    calls = {"step": 0, "leap": 0}
+
+    def move(name, size):
+        def operator(x, rng):
+            calls[name] += 1
+            return x + rng.normal(0, size)
+
+        return operator
+
+    moves = {"step": move("step", 0.1), "leap": move("leap", 10)}
+    text = minimize(abs, 50.0, moves, steps=900, seed=1, check=False).summary()
+    for name, count in calls.items():
+        (line,) = [line.split() for line in text.splitlines() if line.startswith(f"{name} ")]
+        assert int(line[1]) + int(line[3]) == count > int(line[1])
+    assert "chains, " in text
+    assert "removed" not in text

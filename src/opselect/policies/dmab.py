@@ -2,7 +2,7 @@
 Selection with Dynamic Multi-Armed Bandits", GECCO 2008.
 
 UCB1, and for each operator a Page-Hinkley test on its unscaled rewards. An alarm on any operator
-restarts them all.
+restarts them all. Our default has the S of `UCB1` and λ = 6, on normalised rewards.
 """
 
 from dataclasses import dataclass

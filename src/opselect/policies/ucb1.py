@@ -8,8 +8,8 @@ Each untried operator is played first, then, with n_i uses and mean reward m_i,
     multiplicative:  q_i = S m_i
     affine:          q_i = 1/K + (S − 1/K) (m_i − mean m) / (max m − mean m)
 
-With credit from ranks, m_i is the credit itself, and n_i counts the entries in its window. What
-happens when no S is given is ours, and is in base/default_scale.py.
+With credit from ranks, m_i is the credit itself, and n_i counts the entries in its window. Our
+default normalises the rewards, and has S = 2.5 / sqrt(max m), or 1 for the affine form.
 """
 
 from dataclasses import dataclass

@@ -1,10 +1,11 @@
 """Real searches on which to test and show operator selection.
 
->>> import opselect
->>> from opselect import problems
->>> problem = problems.load("onemax:size=100")
->>> problem.solve(opselect.Selector(problem.operators, seed=1), seed=1).objective
-100
+Examples:
+    >>> import opselect
+    >>> from opselect import problems
+    >>> problem = problems.load("onemax:size=100")
+    >>> problem.solve(opselect.Selector(problem.operators, seed=1), seed=1).objective
+    100
 """
 
 from opselect.problems.base import Problem, Result

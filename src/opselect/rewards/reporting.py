@@ -292,7 +292,7 @@ class ReportingSelector(SelectorBase):
             message = (
                 f"the goal is {name_of(sign)!r}, but this search keeps the children that are worse "
                 f"by it and drops the better ones: pass goal={name_of(-sign)!r}, "
-                "or check the order of before and after"
+                "or check the order of before and after, and the goal of any Acceptance"
             )
         elif self.profile.is_in_the_dark() and self._kernel.policy.adapts:
             message = (

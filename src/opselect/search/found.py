@@ -1,11 +1,17 @@
 """What `minimize` returns."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from opselect.core.choice import or_absent
 from opselect.selector import Selector
+from opselect.summary import Summary
+from opselect.summary.operators import Rows
+from opselect.support.text import printable, text_table
 
+# The operator that stands for a chain, and the selectors of its two parts.
+CHAIN, CHAIN_PARTS = "(chain)", ("perturbation", "descent")
 ROWS = 8
 _ENDINGS = {
     "budget": "The budget was spent",
@@ -47,7 +53,10 @@ class Found:
     history: list[Point] = field(repr=False)
 
     def summary(self) -> str:
-        """How the best objective came down over the run, and what each operator did."""
+        """How the best objective came down over the run, and what each operator did.
+
+        It is text. `selector.summary()` has more, also as rows, with each part of the chains apart.
+        """
         ending = f"{_ENDINGS[self.stopped_by]} after {self.steps:,} steps and {self.seconds:.3g} s."
         lines = [f"The best objective is {in_words(self.objective)}. {ending}", ""]
         lines.append(f"{'steps':>12}  best")
@@ -55,7 +64,25 @@ class Found:
         points = ([point for point in self.history if point.steps <= it][-1] for it in limits)
         for steps, best in {point.steps: point.objective for point in points}.items():
             lines.append(f"{steps:12,}  {in_words(best)}")
-        return "\n".join([*lines, "", str(self.selector.summary())])
+        return "\n\n".join(filter(None, ["\n".join(lines), *_operators(self.selector._rows())]))
+
+
+def _operators(rows: Rows) -> list[str]:
+    """A table with a line for each operator, a sentence on the chains, and the learned values."""
+    own = [row for row in rows if not row["selector"] and row["name"] != CHAIN]
+    chained: Counter[str] = Counter()
+    for row in rows:
+        chained[row["name"]] += row["uses"] if row["selector"] in CHAIN_PARTS else 0
+    cells = [["operator", "calls alone", "improved", "calls in chains"]]
+    for row in own:
+        counts = row["uses"], row["successes"], chained[row["name"]]
+        cells.append([printable(row["name"]), *(f"{count:,}" for count in counts)])
+    chains = [
+        f"Of {row['uses']:,} chains, {row['successes']:,} improved the solution."
+        for row in rows
+        if row["name"] == CHAIN
+    ]
+    return [text_table(cells), *chains, Summary(own).parameter_table()]
 
 
 class FoundBeforeError(Found):

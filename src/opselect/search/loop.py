@@ -10,12 +10,11 @@ import numpy as np
 
 from opselect.core.choice import AbsentOperator, Choice
 from opselect.policies import Fixed
+from opselect.search.found import CHAIN, CHAIN_PARTS
 from opselect.search.guard import CHECKED_CALLS
 from opselect.search.watching import Observer
 from opselect.selector import Selector
 
-# The operator that stands for a chain: a perturbation, and the descent that follows it.
-CHAIN = "(chain)"
 # A descent ends after so many failures in a row, each of another operator.
 FAILURES = 3
 
@@ -46,7 +45,7 @@ class Loop:
         self.links = [name for name in operators if chances[name] or not selector.uses_context]
         if len(self.links) < 2 or isinstance(selector.policy, Fixed):
             return
-        for part in ("perturbation", "descent"):
+        for part in CHAIN_PARTS:
             child = selector.children.get(part)
             if child is None or AbsentOperator in map(type, child.operators.values()):
                 child = selector.spawn(operators, part)  # Or it was loaded, and gets them back.

@@ -58,7 +58,7 @@ def feature_cells(rows: Sequence[dict[str, Any]]) -> list[list[str]]:
         # Each value of such a quantity was the most extreme so far, and fell into the same group.
         one_way = any(g["uses"] > 0.8 * uses and g["low"] != g["high"] for g in groups)
         if one_way or (groups[0]["relevance"] < 0.5 and not varying):
-            why = "it moves one way: only a later run can tell" if one_way else "no effect found"
+            why = "it only rises or falls: needs a second run" if one_way else "no effect found"
             lines.append([*heading, "any", f"{uses:,}", why])
             continue
         for when, alike in _stretches(groups, varying):

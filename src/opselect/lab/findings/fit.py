@@ -33,7 +33,7 @@ class FitFindings:
             if key.policy == self.labels[DEFAULT] and key.stage == "main"
         ]
         selectors = Selectors(pilots)
-        self.added = selectors.added
+        self.added, self.ranges = selectors.added, selectors.ranges
         self.had = selectors.completed(json.loads(about.plans[self.labels[DEFAULT]]))
         fresh = {
             role: np.array(
@@ -90,7 +90,7 @@ class FitFindings:
 
     @property
     def droppable(self) -> list[str]:
-        """Those with odds of 0 that the user gave, and that no selector called under the plan."""
+        """Your operators to which the plan gives odds of 0, and which its runs never called."""
         used = {path.rpartition("/")[2] for path, share in self.shares(FITTED).items() if share}
         found = []
         for path, odds in self.odds.items():

@@ -28,6 +28,7 @@ from opselect.lab.studies.workers import Workers
 from opselect.parameters.ranges import describe
 from opselect.parameters.tunable import ranges_of
 from opselect.support.checks import whole
+from opselect.support.text import closest
 
 Places = Iterator[tuple[str, int]]
 
@@ -60,7 +61,8 @@ def fit(
         runs: In all. A third of them test the plan.
         instances: As for `compare`. Of six or more, up to a third are kept for the test.
         prior: The odds that you use today, by name, or as "repair/greedy" in a spawned
-            selector; or an earlier plan, or its JSON.
+            selector; or an earlier plan, or its JSON. The default that the plan must beat
+            starts from it.
 
     Raises:
         ValueError: `runs` is too few to learn anything; or as for `compare`.
@@ -153,8 +155,15 @@ def _what_the_user_has(operators: Mapping[str, Any], prior: Any) -> Plan:
         child, _, inner = str(name).partition("/")
         if inner and name not in operators:
             plan["children"].setdefault(child, new_part({}))["odds"][inner] = odds
-        else:
+        elif name in operators:
             own[name] = odds
+        else:
+            near = closest(str(name), operators)
+            raise ValueError(
+                f"prior: no operator is called {name!r}; did you mean {near!r}? "
+                f"Write 'repair/{name}' for a repair operator of alns, and likewise for an "
+                "operator of any other spawned selector"
+            )
     plan["odds"] = opselect.Selector(dict.fromkeys(operators), prior=own or None).probabilities()
     return plan
 

@@ -78,7 +78,7 @@ def undrawn(
     for cause, names in causes.items():
         yield (
             f"No curves are drawn{f' for {listed(names, 3)}' * any(names)}: {cause}. "
-            'Return a "curve" of the objective that counts.'
+            'To have them, report the true objective, or return it as a "curve" beside the "score".'
         )
 
 

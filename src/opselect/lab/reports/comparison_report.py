@@ -203,7 +203,7 @@ def _instances(result: ComparisonFindings) -> list[Table]:
         marks = {label: {BETTER: " +", WORSE: " −"}.get(v, "") for label, v in own.verdicts.items()}
         cells = [format(mean, spec) + marks.get(label, "") for label, mean in means.items()]
         rows.append([name, result.record.plan.instances[name]["goal"], *cells])
-    caption = f"Mean scores: + is better than {result.baseline}, − is worse."
+    caption = f"Mean scores: + is significantly better than {result.baseline}, − is worse."
     return [Table(["instance", "goal", *labels], rows, caption)]
 
 

@@ -2,22 +2,25 @@
 
 import numpy as np
 
+from opselect import Categorical
 from opselect.lab import plots
 from opselect.lab.findings.fit import DEFAULT, FITTED, OWN, UNIFORM, FitFindings
 from opselect.lab.findings.plans import odds_of, values_of
+from opselect.lab.findings.plans import parts as plan_parts
 from opselect.lab.reports import caveats, parts
 from opselect.lab.reports.page import Chart, Page, Section
 from opselect.lab.reports.parts import counted, listed
 from opselect.lab.reports.tables import Table
 from opselect.lab.statistics import differences
 from opselect.lab.statistics.differences import UNDECIDED
+from opselect.lab.studies.record import joined
 
 _RIVALS = {DEFAULT: "the default", UNIFORM: "uniform choice", OWN: "your own odds"}
 _METHOD = (
     "A few runs of the default give the first odds and values. CMA-ES then tries plans around "
-    "them, and ranks those that share an instance and a seed. The plan is the mean of its last "
-    "centres. It is then run on fresh seeds beside the default, which starts from any odds that "
-    "you gave. It is taken only if it is better at the level of 5%, on one side, and no other is "
+    "them, and ranks those that share an instance and a seed. The plan is the mean of the last "
+    "rounds. It is then run on fresh seeds beside the default, which starts from any odds that "
+    "you gave. It is taken only if it is better in a one-sided test at 5%, and no other is "
     "found better than it. So an interval here holds with 90% confidence."
 )
 
@@ -33,21 +36,29 @@ def verdict(result: FitFindings) -> str:
     else:
         sentences = [f"No gain was found for the fitted plan, on {where}: keep what you had."]
     for role, found in result.differences.items():
+        rival = _rival(result, role)
         if found.verdict == UNDECIDED:
             missed = parts.missed([found], score)
-            sentences.append(f"No difference from {_RIVALS[role]} was found; {missed}.")
+            sentences.append(f"No difference from {rival} was found; {missed}.")
         else:
             size = parts.size(found, score).replace("95%", "90%")
-            sentences.append(f"It did {found.verdict} than {_RIVALS[role]}, {size}.")
+            sentences.append(f"It did {found.verdict} than {rival}, {size}.")
         sentences += caveats.failures({"the fitted plan": found}, _RIVALS[role])
     if result.droppable:
-        sentences.append(f"It leaves out {listed(result.droppable)}, which can go.")
+        sentences.append(f"It never uses {listed(result.droppable)}, which you can delete.")
     return " ".join(sentences)
+
+
+def _rival(result: FitFindings, role: str) -> str:
+    if role != DEFAULT:
+        return f"{_RIVALS[role]} in {counted(len(result.scores[role]), 'run')}"
+    uneven = any(len(set(part["odds"].values())) > 1 for _, part in plan_parts(result.had))
+    return _RIVALS[role] + " that starts from your odds" * uneven
 
 
 def tables(result: FitFindings) -> list[Table]:
     """The fresh runs, the odds, and any values."""
-    return [_fresh(result), _odds(result), *_values(result)]
+    return [_fresh(result), *_means(result), _odds(result), *_values(result)]
 
 
 def page(result: FitFindings) -> Page:
@@ -59,6 +70,7 @@ def page(result: FitFindings) -> Page:
     )
     before, after = result.shares(DEFAULT), result.shares(FITTED)
     shown = sorted(after, key=lambda name: -max(after[name], before.get(name, 0.0)))[:20]
+    shown.sort(key=lambda name: name.rpartition("/")[0])  # Those of each selector together.
     bars = plots.bars(
         {
             "default": [before.get(name, 0.0) for name in shown],
@@ -69,13 +81,13 @@ def page(result: FitFindings) -> Page:
     )
     charts = [
         Chart(
-            plots.curves({"mean rank": ranks}, rounds, xlabel="round", ylabel="mean rank"),
+            plots.curves({"plans": ranks}, rounds, xlabel="round", ylabel="share of runs beaten"),
             "How each round's plans ended: 0 is the worst run on an instance, and 1 the best.",
         ),
         Chart(plots.shares(odds, rounds, xlabel="round"), "The mean odds of each round's plans."),
     ]
     sections = [
-        Section("On fresh seeds", [_fresh(result), *effects]),
+        Section("On fresh seeds", [_fresh(result), *_means(result), *effects]),
         Section(
             "Odds and values", [Chart(bars, "In the fresh runs."), _odds(result), *_values(result)]
         ),
@@ -102,6 +114,16 @@ def _fresh(result: FitFindings) -> Table:
     return parts.difference_table(rows, "The fitted plan against the others, on fresh seeds.")
 
 
+def _means(result: FitFindings) -> list[Table]:
+    """Over several instances, advantages are in standard deviations, so this gives the scores."""
+    tested = result.record.plan.tested
+    if len(tested) == 1:
+        return []
+    means = [map(differences.mean, own.reshape(len(tested), -1)) for own in result.scores.values()]
+    rows = list(zip(tested, *means, strict=True))
+    return [Table(["instance", *result.scores], rows, "Mean scores on fresh seeds.")]
+
+
 def _odds(result: FitFindings) -> Table:
     had, default, lean = odds_of(result.had), result.shares(DEFAULT), result.fitted["lean"]
     rows = [
@@ -109,16 +131,24 @@ def _odds(result: FitFindings) -> Table:
         for name, odds in odds_of(result.fitted).items()
     ]
     names = ["your odds", "default's calls", "fitted odds"]
-    caption = f"Odds of calls. The fitted plan leaves {lean:.0%} of the choices to be learned."
+    caption = f"Odds of calls. Under the plan, {lean:.0%} of the choices adapt during a run."
     return Table(["operator", *names], rows, caption, dict.fromkeys(names, ".1%"))
 
 
 def _values(result: FitFindings) -> list[Table]:
+    ranges = {
+        (joined(each.path, each.operator), each.name): f"{each.range.low:g} to {each.range.high:g}"
+        for each in result.ranges
+        if not isinstance(each.range, Categorical)
+    }
     rows = [
-        [operator, name, str(value)]
+        [operator, name, str(value), ranges.get((operator, name))]
         for operator, own in values_of(result.fitted).items()
         for name, value in own.items()
     ]
     if "heat" in result.fitted:
-        rows.append(["(acceptance)", "heat", str(result.fitted["heat"])])
-    return [Table(["operator", "parameter", "fitted value"], rows)] if rows else []
+        rows.append(["(acceptance)", "heat", str(result.fitted["heat"]), None])
+    caption = "If a value is at an end of its range, a wider range may do better."
+    return (
+        [Table(["operator", "parameter", "fitted value", "range"], rows, caption)] if rows else []
+    )

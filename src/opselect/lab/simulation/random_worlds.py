@@ -41,9 +41,10 @@ class RandomWorld(TableScenario):
             times), "coarse clock", "tiny sure gains", "cheap exhausted" (only the dearest operator
             still succeeds) or "stall" (all successes become rare).
 
-    >>> world = RandomWorld(1)
-    >>> 2 <= world.operators <= 100, world.best_total >= world.uniform_total
-    (True, True)
+    Examples:
+        >>> world = RandomWorld(1)
+        >>> 2 <= world.operators <= 100, world.best_total >= world.uniform_total
+        (True, True)
     """
 
     def __init__(self, seed: int) -> None:

@@ -36,9 +36,10 @@ class Scenario(TableScenario):
         epochs: How many epochs a run has; by default 10, or as many as `sequence` has.
             A sequence that is too short starts again.
 
-    >>> scenario = Scenario("boolean", epoch=50)
-    >>> scenario.uniform_total, scenario.best_total
-    (1500.0, 2500.0)
+    Examples:
+        >>> scenario = Scenario("boolean", epoch=50)
+        >>> scenario.uniform_total, scenario.best_total
+        (1500.0, 2500.0)
     """
 
     def __init__(

@@ -23,8 +23,9 @@ def shapes(seed: int = 0) -> dict[str, TableScenario]:
         seed: Sets what a scenario keeps for all its runs, such as the times of change. Tune
             with one seed and report with another.
 
-    >>> round(shapes()["shrinking-gains"].best_total)
-    2000
+    Examples:
+        >>> round(shapes()["shrinking-gains"].best_total)
+        2000
     """
     rng = np.random.default_rng(derive_key(seed, "shapes"))
     time = np.linspace(0, 1, 200)[:, None]

@@ -56,11 +56,12 @@ def simulate(
         seed: Determines all runs. Two policies with one seed meet the same luck, run by run.
         points: The most points that a curve may have.
 
-    >>> from opselect import Uniform
-    >>> from opselect.lab import Scenario
-    >>> result = simulate(Uniform(), Scenario("uniform"), runs=50)
-    >>> print(f"{result.p_best.mean():.2f}")
-    0.20
+    Examples:
+        >>> from opselect import Uniform
+        >>> from opselect.lab import Scenario
+        >>> result = simulate(Uniform(), Scenario("uniform"), runs=50)
+        >>> print(f"{result.p_best.mean():.2f}")
+        0.20
     """
     if not isinstance(scenario, TableScenario):
         raise TypeError(f"scenario must be one such as Scenario('uniform'), not {scenario!r}")

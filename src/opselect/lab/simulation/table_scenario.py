@@ -61,10 +61,11 @@ class TableScenario:
         tick: Costs are read off a clock that moves in steps of this size, so many are 0.
         name: A label for reports.
 
-    >>> from opselect import Fixed
-    >>> swap = TableScenario([[2, 1], [1, 2]], lengths=[30, 10])
-    >>> swap(Selector(swap.operators, Fixed([1, 0])), seed=0), swap.best_total
-    (70.0, 80.0)
+    Examples:
+        >>> from opselect import Fixed
+        >>> swap = TableScenario([[2, 1], [1, 2]], lengths=[30, 10])
+        >>> swap(Selector(swap.operators, Fixed([1, 0])), seed=0), swap.best_total
+        (70.0, 80.0)
     """
 
     goal = "max"
