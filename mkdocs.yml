@@ -5,6 +5,8 @@ theme:
   name: readthedocs
   highlightjs: false
 
+extra_css: [style.css]
+
 markdown_extensions:
   - pymdownx.highlight:
       noclasses: true
@@ -31,6 +33,7 @@ plugins:
             filters: ["!^_"]
             heading_level: 3
             members_order: source
+            merge_init_into_class: true
             separate_signature: true
             show_bases: false
             show_root_full_path: false
