@@ -1,7 +1,8 @@
 """Writes docs/results.md, and the README's figures, from the saved results.
 
-The templates beside this file hold the words. Every number in them is read from
-benchmarks/results, and a sentence that depends on the numbers is guarded by `claim`.
+The templates beside this file hold the words. Measured figures are read from benchmarks/results,
+and the main sentences that depend on them are guarded by `claim`. Settings, such as a number of
+runs, are mostly written out: check them when a measurement changes.
 """
 
 import json

@@ -125,9 +125,8 @@ class Rule:
         if memory.since_record < self._patience:  # (A3)
             return False
         stood: float = max(progress - memory.moved_at, 0.0)
-        log_reheating: float = min(
-            stood / REHEAT_PART, memory.since_move / self._reheat_steps
-        )  # (A4)
+        # (A4)
+        log_reheating: float = min(stood / REHEAT_PART, memory.since_move / self._reheat_steps)
         log_reheating *= max((memory.log_change[level] - memory.log_gain[level]) / REHEATS, 1.0)
         # While the later entries of a tuple gain, an earlier one is a constraint.
         if level < memory.gain_level and log_reheating < 1.0:

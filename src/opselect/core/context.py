@@ -28,7 +28,7 @@ from opselect.core.table import Column
 
 Context: TypeAlias = Mapping[str, SupportsFloat | str | Enum]
 
-MAX_FEATURES = MOST_FEATURES
+MAX_FEATURES, LABEL_GROUPS, QUANTITY_GROUPS = MOST_FEATURES, LABELS, BINS
 NUMPY_NUMBERS = cython.declare(frozenset, frozenset({np.float64, np.int64}))
 # A label is rare by its uses in about so many choices: a power of 2.
 RECENT = cython.declare(cython.longlong, 4096)
@@ -250,15 +250,6 @@ class Features:
             f", of which the prior takes {len(inherited)} that this run has not given, such as "
             f"{inherited[0]!r}: use the prior's names for the same features, or leave prior= out"
         )
-
-    def count_groups(self, newcomers: dict[str, Any]) -> int:
-        """Of all the features, with the `newcomers` of `read`."""
-        count = 0
-        for feature in self.members:
-            count += cython.cast(Feature, feature).groups
-        for labelled in newcomers.values():
-            count += LABELS if labelled else BINS
-        return count
 
     def add(self, newcomers: dict[str, Any]) -> cython.void:
         for name, labelled in newcomers.items():

@@ -253,7 +253,7 @@ class Kernel:
         count = len(self.names)
         if self.state.pools and self.features.members:
             all_parameters = [*self.parameters, parameters if index == count else None]
-            check_room(self.state.size + 1, all_parameters, self.features.count_groups({}))
+            check_room(self.state.size + 1, all_parameters, self.features)
         self.prepare(parameters)
         if index >= len(self.row_table):  # Doubling the room makes a long series of these cheap.
             totals: Column = Column((2 * index, len(TOTALS)))
@@ -286,7 +286,7 @@ class Kernel:
         """Add features of the context. What learns from them makes room for each."""
         member: Parameter
         if self.state.pools:
-            check_room(self.state.size, self.parameters, self.features.count_groups(newcomers))
+            check_room(self.state.size, self.parameters, self.features, newcomers.values())
         self.features.add(newcomers)
         if self.state.pools:
             self.ledger.widen(0, len(self.features.members))
@@ -307,7 +307,7 @@ class Kernel:
         features = self.features
         if self.state.pools:
             features = Features(prior["features"] if prior else ())
-            check_room(self.state.size, self.parameters, features.count_groups({}))
+            check_room(self.state.size, self.parameters, features)
         self.change(self.index_table, None, features)
         for each in self.parameters:
             self.prepare(each)

@@ -44,11 +44,11 @@ def compiled_bases(table: object) -> list[type]:
 
 
 @cython.cfunc
-def as_floats(array: Any) -> Any:
-    """A list in which the zeros are one object, since a large table is mostly zeros."""
+def with_one_zero(array: Any) -> Any:
+    """An array of objects whose zeros are all one, since a growing column is mostly zeros."""
     floats, places = np.full(len(array), 0.0, object), np.flatnonzero(array)
     floats[places] = array[places]
-    return floats.tolist()
+    return floats
 
 
 class Column:
@@ -117,8 +117,9 @@ class Table:
         """The whole table as floats, lists of floats and dicts."""
         arrays = {name: column.array for name, column in self.stored.items()}
         for name in self.growing:
-            arrays[name] = arrays[name][:, : len(np.trim_zeros(arrays[name].any(axis=0), "b"))]
-        saved = {name: as_floats(array.ravel()) for name, array in arrays.items()}
+            filled = len(np.trim_zeros(arrays[name].any(axis=0), "b"))
+            arrays[name] = with_one_zero(arrays[name][:, :filled].ravel())
+        saved = {name: array.ravel().tolist() for name, array in arrays.items()}
         saved |= {name: float(getattr(self, name)) for name in self.scalar_names}
         return saved | {name: part.snapshot() for name, part in self.children.items()}
 

@@ -125,8 +125,10 @@ def advance(children: Solutions, population: Solutions) -> Floats:
     if len(ours):
         tree, infeasible = Tree(theirs, len(ours)), len(population) - len(theirs)
         own = tree.leads(ours, _ranges(ours, theirs))
-        if own.any():
-            leads[feasible] = np.sqrt(own) * ((infeasible + tree.dominated(ours)) / len(population))
+        if (ahead := own > 0).any():
+            shares = (infeasible + tree.dominated(ours[ahead])) / len(population)
+            own[ahead] = np.sqrt(own[ahead]) * shares
+            leads[feasible] = own
     return leads
 
 

@@ -91,13 +91,15 @@ class FitFindings:
     @property
     def droppable(self) -> list[str]:
         """Your operators to which the plan gives odds of 0, and which its runs never called."""
+        if not self.ahead:
+            return []
         used = {path.rpartition("/")[2] for path, share in self.shares(FITTED).items() if share}
         found = []
         for path, odds in self.odds.items():
             name = path.rpartition("/")[2]
             # An operator that a spawned selector shares with the root is the root's to drop.
             is_own = path not in self.added and (path == name or name not in self.odds)
-            if self.ahead and is_own and not odds and name not in used:
+            if is_own and not odds and name not in used:
                 found.append(path)
         return found
 

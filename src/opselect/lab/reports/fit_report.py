@@ -44,8 +44,8 @@ def verdict(result: FitFindings) -> str:
             size = parts.size(found, score).replace("95%", "90%")
             sentences.append(f"It did {found.verdict} than {rival}, {size}.")
         sentences += caveats.failures({"the fitted plan": found}, _RIVALS[role])
-    if result.droppable:
-        sentences.append(f"It never uses {listed(result.droppable)}, which you can delete.")
+    if droppable := result.droppable:
+        sentences.append(f"It never uses {listed(droppable)}, which you can delete.")
     return " ".join(sentences)
 
 

@@ -105,7 +105,6 @@ def reproduce(
     over_time = {(cell, "uniform"): tuned[cell, "uniform"] for cell in CELLS} | ours
     gain = "A method's gain is its total reward, at our best setting, less that of uniform choice."
     verdicts = Table(["conclusion", "verdict"], [claim[:2] for claim in claims])
-    tables["conclusions"] = Table(["conclusion", "verdict", "evidence"], claims)
     evidence = [f"{claim}? {figures}" for claim, _, figures in claims]
     sections = [
         Section("The paper's conclusions", [verdicts, gain, *evidence]),
